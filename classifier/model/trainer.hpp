@@ -1,0 +1,36 @@
+// Learns a model. The same samples, added in any order, give the same bytes.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "classifier/model/model.hpp"
+
+namespace nearword {
+
+struct TrainedModel {
+    std::shared_ptr<const Model> model;
+    // For each message in the order added: its log-odds under a fit that had not seen it.
+    std::vector<double> out_of_fold;
+};
+
+class Trainer {
+public:
+    // Without vectors the result is the plain word-counting filter.
+    explicit Trainer(std::shared_ptr<const VectorTable> vectors);
+    ~Trainer();
+
+    // Keeps the message's features, not the message. `weight` is above 0 and at most 1.
+    void add(const Message& message, Label label, double weight = 1);
+    void add_known_word(std::string_view word, Label label);
+
+    // Throws Failure unless there is something of both classes.
+    [[nodiscard]] TrainedModel fit() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace nearword

@@ -1,0 +1,33 @@
+// What the classifier says of a message. It holds no action: the daemon chooses that.
+#pragma once
+
+#include <cmath>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nearword {
+
+enum class Label { ham, spam };
+
+constexpr std::string_view name_of(Label label) { return label == Label::spam ? "spam" : "ham"; }
+
+inline double probability_of(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
+inline double log_odds_of(double probability) { return std::log(probability / (1 - probability)); }
+
+struct Evidence {
+    std::string group;    // "words", "near words", "disguises", "links", "headers", "structure"...
+    std::string feature;  // "complimentary"
+    double weight = 0;    // in log-odds; above zero leans spam
+    std::string via;      // the known word that it was mapped to, if any: "free"
+};
+
+struct Verdict {
+    double log_odds = 0;
+    std::vector<Evidence> evidence;  // strongest first; the weights add up to log_odds
+    bool learned_enough = false;     // false: report the score, do not act on it
+
+    [[nodiscard]] double score() const { return probability_of(log_odds); }
+};
+
+}  // namespace nearword

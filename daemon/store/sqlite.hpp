@@ -1,0 +1,110 @@
+// A thin layer over SQLite. Errors throw DatabaseFailure. One thread uses a Database at a time.
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "classifier/support/failure.hpp"
+#include "classifier/support/files.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace nearword {
+
+class DatabaseFailure : public Failure {
+public:
+    DatabaseFailure(int code, const std::string& message);
+    [[nodiscard]] bool damaged() const;  // trying again will not help
+
+private:
+    int code_;
+};
+
+struct Blob {
+    std::string_view bytes;
+};
+
+class Statement {
+public:
+    explicit Statement(sqlite3_stmt* statement);
+
+    // Starts afresh with a copy of these values as parameters 1, 2 and so on.
+    template <class... Values>
+    Statement& with(const Values&... values) {
+        reset();
+        [[maybe_unused]] int index = 0;
+        (bind(++index, values), ...);
+        return *this;
+    }
+
+    bool next_row();
+    void run();
+    void reset();
+
+    [[nodiscard]] bool is_null(int column) const;
+    [[nodiscard]] std::int64_t integer(int column) const;
+    [[nodiscard]] double real(int column) const;
+    [[nodiscard]] std::string_view bytes(int column) const;  // text or blob, until the next row
+
+    void bind(int index, std::int64_t value);
+    void bind(int index, std::integral auto value) {
+        bind(index, static_cast<std::int64_t>(value));
+    }
+    void bind(int index, double value);
+    void bind(int index, std::string_view value);
+    void bind(int index, Blob value);
+    void bind(int index, std::nullopt_t);
+    template <class Value>
+    void bind(int index, const std::optional<Value>& value) {
+        value ? bind(index, *value) : bind(index, std::nullopt);
+    }
+
+private:
+    void check(int code) const;
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+};
+
+struct DatabaseFormat {
+    std::string_view name;  // for messages: "decision log"
+    std::int32_t application_id;
+    std::span<const char* const> migrations;  // the Nth script makes version N of version N-1
+};
+
+class Database {
+public:
+    // Creates or upgrades the file, in WAL mode with incremental vacuum. A file of another kind
+    // or a newer version is refused untouched. A lock is waited for as long as `patience`.
+    Database(const Path& path, const DatabaseFormat& format, std::chrono::milliseconds patience);
+
+    void execute(const char* script);
+    [[nodiscard]] Statement prepare(std::string_view sql);
+    [[nodiscard]] std::int64_t integer(std::string_view sql);  // of a query with one value
+    [[nodiscard]] std::int64_t changed_rows() const;
+    [[nodiscard]] sqlite3* handle() const { return database_.get(); }
+
+private:
+    std::size_t checked_version(const Path& path, const DatabaseFormat& format);
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+};
+
+// Takes the write lock at once, and rolls back unless committed.
+class Transaction {
+public:
+    explicit Transaction(Database& database);
+    Transaction(const Transaction&) = delete;
+    Transaction& operator=(const Transaction&) = delete;
+    ~Transaction();
+    void commit();
+
+private:
+    Database* database_;
+};
+
+}  // namespace nearword

@@ -1,0 +1,8 @@
+find_package(Catch2 2 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS classifier/*.cpp daemon/*.cpp milter/*.cpp support/*.cpp)
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE daemon Catch2::Catch2WithMain)
+target_compile_options(unit_tests PRIVATE -O0)  # compiles in half the time
+
+include(fuzz/targets.cmake OPTIONAL)

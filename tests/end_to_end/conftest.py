@@ -1,0 +1,31 @@
+"""Fixtures for tests that run the built program. Each rig has a module of its own."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from program import SHARED, Nearword
+
+
+@pytest.fixture
+def scratch():
+    """A folder that other users, such as Postfix's, can reach."""
+    folder = Path(tempfile.mkdtemp(prefix="nearword-"))
+    os.chmod(folder, 0o755)
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def nearword(scratch):
+    """The program, with an empty state and no downloaded vectors."""
+    return Nearword(scratch)
+
+
+@pytest.fixture
+def shared_data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("the measuring corpora (../shared/data) are absent")
+    return SHARED / "data"

@@ -1,0 +1,50 @@
+"""Runs the built program as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+PROGRAM = Path(os.environ.get("NEARWORD", ROOT / "build/nearword"))
+
+
+class Nearword:
+    def __init__(self, folder):
+        self.folder = folder
+        self.state = folder / "state"
+        self.config = None
+        self.environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
+
+    def configure(self, text):
+        self.config = self.folder / "nearword.toml"
+        self.config.write_text(text)
+
+    def command(self, *arguments):
+        config = ["--config", self.config] if self.config else []
+        return [str(word) for word in (PROGRAM, *config, "--state", self.state, *arguments)]
+
+    def attempt(self, *arguments, stdin=b""):
+        """The finished process, whatever its exit code, with its output as text."""
+        done = subprocess.run(
+            self.command(*arguments),
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            env=self.environment,
+            timeout=600,
+            check=False,
+        )
+        return subprocess.CompletedProcess(
+            done.args, done.returncode, done.stdout.decode(), done.stderr.decode()
+        )
+
+    def run(self, *arguments, stdin=b""):
+        done = self.attempt(*arguments, stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def json(self, *arguments, stdin=b""):
+        """One object for each line that the command prints with --format json."""
+        output = self.run(*arguments, "--format", "json", stdin=stdin)
+        return [json.loads(line) for line in output.split("\n") if line]
