@@ -1,0 +1,131 @@
+// Every setting and its default. A member is spelled as its key in nearword.toml, and
+// settings.cpp explains each one. A Config that load_config returns has been validated.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classifier/support/files.hpp"
+
+namespace nearword {
+
+inline constexpr std::string_view default_config_file = "/etc/nearword/nearword.toml";
+
+using Strings = std::vector<std::string>;
+
+// Probabilities of spam. A score reaches a threshold when it is at least as high.
+struct Thresholds {
+    double unsure = 0.5;
+    double spam = 0.9;
+    std::optional<double> subject_tag;  // empty: off
+    std::optional<double> quarantine;
+    std::optional<double> reject;
+    bool operator==(const Thresholds&) const = default;
+};
+
+// A listener is "unix:PATH", "inet:HOST:PORT" or, when off, empty.
+struct ServerSettings {
+    std::string listen;
+    std::string socket_group;
+    Strings clients = {"127.0.0.0/8", "::1"};
+    std::int64_t threads = 0;  // 0: every core
+};
+
+struct PolicySettings {
+    bool shadow = false;
+    bool scan_authenticated = false;
+    std::string subject_tag = "[SPAM]";
+    std::string reject_text = "Message refused as spam";
+    std::string authserv_id;  // empty: no Authentication-Results header is believed
+};
+
+struct ListSettings {
+    Strings allow_senders;
+    Strings block_senders;
+    Strings allow_clients;
+    Strings block_clients;
+};
+
+struct LimitSettings {
+    std::int64_t connections = 2000;
+    std::int64_t message_mb = 10;
+    std::int64_t buffered_mb = 128;
+    std::int64_t idle_seconds = 7210;
+    std::int64_t scan_ms = 5000;
+};
+
+struct LogSettings {
+    bool enabled = true;
+    std::int64_t keep_days = 90;
+    std::int64_t keep_content_days = 14;
+    std::int64_t max_mb = 4096;
+};
+
+struct SampleSettings {
+    std::int64_t keep_days = 730;
+    std::int64_t max_messages = 100'000;
+    std::int64_t max_mb = 2048;
+};
+
+struct TrainingSettings {
+    Strings maildirs;
+    std::int64_t ham_after_days = 3;
+};
+
+struct LabelSettings {
+    std::string listen;
+    std::int64_t max_per_day = 200;  // for one submitter
+    double max_share = 0.05;         // of the weight of a class, for one submitter
+};
+
+struct WebSettings {
+    std::string listen;
+    Strings hosts;  // names accepted in Host, besides localhost and loopback addresses
+};
+
+struct SpamdSettings {
+    std::string listen;
+    Strings tell_clients;
+    Strings tell_users;
+};
+
+struct SecondLookSettings {
+    std::int64_t queue = 16;
+    std::int64_t deadline_ms = 500;
+};
+
+struct Config {
+    Path state = "/var/lib/nearword";
+    ServerSettings server;
+    Thresholds thresholds;
+    // By lower-case address or domain, with what each inherits filled in.
+    std::map<std::string, Thresholds, std::less<>> recipients;
+    PolicySettings policy;
+    ListSettings lists;
+    LimitSettings limits;
+    LogSettings log;
+    SampleSettings samples;
+    TrainingSettings training;
+    LabelSettings labels;
+    WebSettings web;
+    SpamdSettings spamd;
+    SecondLookSettings second_look;
+
+    Path file;  // the main file that was read; empty if none was
+    // "thresholds.spam" -> "FILE:LINE", for each key that a file sets.
+    std::map<std::string, std::string, std::less<>> origins;
+};
+
+// The folder of files that are read after `file`.
+inline Path conf_d_of(const Path& file) { return file.parent_path() / "conf.d"; }
+
+// Reads `file`, then conf.d/*.toml in name order; a later value replaces an earlier one.
+// Throws Failure (Exit::config) with one line for each mistake: file, line, key and cause.
+Config load_config(const Path& file);
+
+}  // namespace nearword
