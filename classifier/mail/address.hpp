@@ -1,0 +1,24 @@
+// Mail addresses and web addresses, read as leniently as clients read them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace nearword {
+
+struct Address {
+    std::string name;     // the display name, without quotes
+    std::string address;  // lower case; empty if there is none
+
+    [[nodiscard]] std::string_view domain() const;
+    bool operator==(const Address&) const = default;
+};
+
+// The first mailbox in the value of a header such as From or Reply-To.
+Address parse_address(std::string_view value);
+
+// The lower-case host that a link leads to, without user, port or final dot. Empty for a link that
+// has none, such as "mailto:..." or "#top". A link may start with "www.".
+std::string host_of(std::string_view url);
+
+}  // namespace nearword

@@ -1,0 +1,46 @@
+// Bytes to Message. Any bytes will do: bad mail is read as far as it makes sense, and never throws.
+//
+// Time is linear in the size of the message and memory is bounded by the limits below. Filler that
+// a reader does not see (blank space, comments, hidden text, attachments, empty parts) does not
+// count against the text that is kept. docs/mail.md has the rules.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classifier/mail/message.hpp"
+
+namespace nearword {
+
+struct ReadLimits {
+    std::size_t max_header_bytes = 8 << 10;   // of one field; the rest of it is skipped
+    std::size_t max_headers = 200;            // later ones are skipped, except the essential ones
+    std::size_t max_mime_depth = 20;          // deeper parts are read as if they were not nested
+    std::size_t max_mime_parts = 1000;        // that hold something; later ones are skipped
+    std::size_t max_text_bytes = 256 << 10;   // kept of the visible text
+    std::size_t max_unseen_bytes = 32 << 10;  // kept of hidden text, and of alternative text
+    std::size_t max_links = 500;              // later ones are skipped
+};
+
+struct ReadOptions {
+    ReadLimits limits;
+    std::string subject_tag;          // ours, removed like the usual tags of other filters
+    std::string trusted_authserv_id;  // whose Authentication-Results become "auth:" traits
+};
+
+Message parse_message(std::string_view raw, const ReadOptions& options = {});
+
+// The names of the limits that the message passed, such as "max_links". They are views of its
+// "limit:" traits.
+std::vector<std::string_view> limits_passed(const Message& message);
+
+// The first header of this name in any letter case, unfolded and trimmed but not decoded; empty if
+// there is none. It finds those that a Message leaves out too.
+std::string raw_header(std::string_view raw, std::string_view name);
+
+// A header's value as UTF-8 on one line: unfolded, trimmed, and its RFC 2047 words decoded.
+std::string decoded_header(std::string_view value);
+
+}  // namespace nearword
