@@ -1,0 +1,19 @@
+// A verdict's evidence as people and programs read it.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <boost/json/array.hpp>
+
+#include "classifier/model/verdict.hpp"
+
+namespace nearword {
+
+// Each piece has group, feature and weight, and via where a word was mapped.
+boost::json::array evidence_as_json(std::span<const Evidence> evidence);
+
+// Indented lines, safe for a terminal: the strongest group first, each with its sum.
+std::string evidence_as_text(std::span<const Evidence> evidence);
+
+}  // namespace nearword

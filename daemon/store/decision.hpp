@@ -1,0 +1,74 @@
+// What was decided about one message, and on what grounds: one row of the decision log.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classifier/model/verdict.hpp"
+
+namespace nearword {
+
+using Moment = std::chrono::sys_time<std::chrono::microseconds>;
+
+inline Moment present_moment() {
+    return std::chrono::floor<Moment::duration>(std::chrono::system_clock::now());
+}
+
+// The microsecond of the decision, then a byte drawn anew by each process. So ids need no stored
+// counter to be unique across restarts, and the order of ids is the order of time.
+struct DecisionId {
+    std::int64_t number = 0;
+
+    static DecisionId first_at(Moment time);
+    // Reads what text() writes, in either letter case.
+    static std::optional<DecisionId> parse(std::string_view text);
+
+    [[nodiscard]] Moment time() const;
+    [[nodiscard]] std::string text() const;  // twelve letters and digits
+
+    auto operator<=>(const DecisionId&) const = default;
+};
+
+// Probabilities. A threshold that is not set is off.
+struct ThresholdsInForce {
+    std::optional<double> unsure;
+    std::optional<double> spam;
+    std::optional<double> quarantine;
+    std::optional<double> reject;
+};
+
+// Any bytes will do in the strings: the log repairs and bounds them.
+struct Decision {
+    DecisionId id;  // given by DecisionWriter::record
+
+    std::string source = "milter";  // or "spamd"
+    std::string queue_id;
+    std::string client;  // its IP address
+    std::string helo;
+    std::string envelope_sender;  // without angle brackets, as are the recipients
+    std::vector<std::string> recipients;
+    std::int64_t size = 0;  // bytes
+
+    std::string model;
+    ThresholdsInForce thresholds;
+    std::optional<Verdict> judgement;  // nothing if the message was not judged
+    std::string verdict = "unjudged";  // or "ham", "unsure", "spam"
+    std::string action;                // what was done: "accept", "tag", "quarantine", "reject"
+    std::string shadow_action;         // in shadow mode, what would have been done
+    std::string why_unjudged;
+    std::string note;  // anything else that bore on it: a list entry, a limit that was reached
+    std::chrono::microseconds scan_time{};
+
+    // The writer fills these in from the Message, if it is given one.
+    std::string message_id;
+    std::string from;
+    std::string subject;
+
+    std::optional<Label> label;  // what somebody said later
+};
+
+}  // namespace nearword

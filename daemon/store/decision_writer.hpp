@@ -1,0 +1,50 @@
+// Takes decisions off the reply path and writes them to the log in batches, on its own thread.
+//
+// It never waits for the disk and never throws. While the file is locked or the disk is full,
+// decisions wait in a bounded queue; past the bound they are dropped and counted. A damaged file
+// is set aside and a new one begun. A crash loses at most the last second's decisions.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "classifier/mail/message.hpp"
+#include "classifier/support/files.hpp"
+#include "daemon/store/decision.hpp"
+
+namespace nearword {
+
+struct Retention {
+    std::chrono::days decisions{90};
+    std::chrono::days content{14};  // zero: the content of messages is never stored
+};
+
+struct WriterCounts {
+    std::uint64_t written = 0;
+    std::uint64_t dropped = 0;
+    std::uint64_t waiting = 0;
+    bool failing = false;  // the latest attempt to write failed
+};
+
+class DecisionWriter {
+public:
+    // Half of this may hold content; after that, decisions wait without theirs.
+    static constexpr std::size_t max_waiting_bytes = std::size_t{32} << 20;
+
+    DecisionWriter(Path file, Retention retention);
+    ~DecisionWriter();  // writes what is waiting
+
+    // Safe from any thread. Move both arguments in. Returns the decision's id at once.
+    DecisionId record(Decision decision, std::optional<Message> message) noexcept;
+
+    void set_retention(Retention retention);
+    [[nodiscard]] WriterCounts counts() const;
+
+private:
+    class Worker;
+    std::unique_ptr<Worker> worker_;
+};
+
+}  // namespace nearword
