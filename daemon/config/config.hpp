@@ -53,8 +53,8 @@ struct ListSettings {
 
 struct LimitSettings {
     std::int64_t connections = 2000;
-    std::int64_t message_mb = 10;
-    std::int64_t buffered_mb = 128;
+    std::int64_t message_mb = 64;
+    std::int64_t buffered_mb = 256;
     std::int64_t idle_seconds = 7210;
     std::int64_t scan_ms = 5000;
 };
