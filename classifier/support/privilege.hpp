@@ -1,0 +1,30 @@
+// Root's work on another user's state. The process becomes that user for good, keeping only the
+// right to read files, and that only while it opens the inputs that the command line names.
+#pragma once
+
+#include <string>
+
+#include <sys/types.h>
+
+#include "classifier/support/files.hpp"
+
+namespace nearword {
+
+// Call both before any thread starts.
+void become_user(uid_t user, gid_t group);
+void give_up_input_access();
+
+// While one lives, this thread may open whatever root could read. It does nothing in a process
+// that has not called become_user().
+class InputAccess {
+public:
+    InputAccess();
+    InputAccess(const InputAccess&) = delete;
+    InputAccess& operator=(const InputAccess&) = delete;
+    ~InputAccess();
+};
+
+FileDescriptor open_input(const Path& path);
+std::string read_input(const Path& path);
+
+}  // namespace nearword

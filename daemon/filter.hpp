@@ -1,0 +1,46 @@
+// The live model, its vectors and the corrections since it was trained: an immutable snapshot that
+// threads may share. All judging goes through one. Loading maps files and opens no database.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "classifier/model/model.hpp"
+#include "classifier/support/failure.hpp"
+#include "daemon/store/state_directory.hpp"
+
+namespace nearword {
+
+class Corrections;
+
+class Filter {
+public:
+    // Never throws for a missing or damaged file: problem() tells, and the part that `previous`
+    // had, if any, stays in use. A model that has not changed is shared with `previous`.
+    static std::shared_ptr<const Filter> load(const StateDirectory& state,
+                                              const Filter* previous = nullptr);
+
+    // Whether load() would now find other files. It costs two stat calls.
+    [[nodiscard]] bool is_stale(const StateDirectory& state) const;
+
+    // Nothing if there is no model. The GTUBE test string is spam, to be acted on, even then.
+    [[nodiscard]] std::optional<Verdict> judge(const Message& message,
+                                               const JudgeOptions& options = {}) const;
+
+    [[nodiscard]] const std::shared_ptr<const Model>& model() const { return model_; }  // or null
+    [[nodiscard]] std::size_t correction_count() const;
+
+    // What could not be loaded, and what to do about it. Always set if there is no model.
+    [[nodiscard]] const std::optional<Failure>& problem() const { return problem_; }
+
+private:
+    std::shared_ptr<const Model> model_;
+    std::shared_ptr<const Corrections> corrections_;
+    std::optional<Failure> problem_;
+    std::uint64_t model_stamp_ = 0;
+    std::uint64_t corrections_stamp_ = 0;
+};
+
+}  // namespace nearword

@@ -1,0 +1,48 @@
+// Corrections, from the command line, the label socket, the web page and spamd's TELL.
+//
+// When a call returns, the label is on disk, the message's logged decisions carry it, and the next
+// Filter::load() reflects it. Any thread or process may call at any time. A call may wait some
+// seconds for the sample store, so keep it off the milter's reply path. Errors throw Failure.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "classifier/mail/message.hpp"
+#include "classifier/model/verdict.hpp"
+#include "daemon/store/state_directory.hpp"
+#include "daemon/training/settings.hpp"
+
+namespace nearword {
+
+// An administrator's label outranks any user's and is not capped.
+struct Submitter {
+    std::string user;  // empty for an administrator
+    [[nodiscard]] bool is_administrator() const { return user.empty(); }
+};
+
+enum class LabelOutcome {
+    learned,
+    relabelled,
+    duplicate,  // it had this label already
+    outranked,  // recorded, but a stronger label stands
+    forgotten,  // it is forgotten, and only an administrator's correction brings it back
+    withdrawn,  // this submitter's label was taken back
+    over_rate,  // not recorded: this submitter has used up max_labels_per_day
+};
+
+std::string_view name_of(LabelOutcome outcome);
+
+LabelOutcome submit_label(const StateDirectory& state, const TrainingSettings& settings,
+                          const Message& message, Label label, const Submitter& submitter = {});
+
+// Undoes submit_label(): whatever label the message had from others stands again.
+LabelOutcome withdraw_label(const StateDirectory& state, const TrainingSettings& settings,
+                            const Message& message, const Submitter& submitter = {});
+
+// Drops the message and all its labels, and keeps later trainings from picking it up again.
+LabelOutcome forget_message(const StateDirectory& state, const TrainingSettings& settings,
+                            const Message& message);
+
+}  // namespace nearword
