@@ -2,6 +2,7 @@
 // The last bits of a sum depend on that width.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 namespace nearword {
@@ -10,6 +11,7 @@ float dot(std::span<const float> a, std::span<const float> b);
 
 // sum += factor * vector
 void add_scaled(std::span<float> sum, float factor, std::span<const float> vector);
+void add_scaled(std::span<float> sum, float factor, std::span<const std::int8_t> vector);
 
 // Scales to length 1. False, and no change, if the vector has no direction.
 bool normalise(std::span<float> vector);

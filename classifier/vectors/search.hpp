@@ -34,8 +34,8 @@ struct Neighbour {
 
 // `queries` is one or more unit vectors, end to end, and `nearest` has k places for each. They
 // get that query's rows with a cosine above `floor`, nearest first, the earlier row on a tie.
-// Places left over hold Neighbour::none. It allocates nothing. Several queries in one call take
-// about half the time each.
+// Places left over hold Neighbour::none. It allocates nothing. Queries in one call share the
+// work of reading the rows, four at a time.
 void find_nearest(const QuantisedRows& rows, std::span<const float> queries,
                   std::span<Neighbour> nearest, float floor = -2);
 

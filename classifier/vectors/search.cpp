@@ -1,0 +1,197 @@
+#include "classifier/vectors/search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cmath>
+
+#include "classifier/vectors/arithmetic.hpp"
+
+// Highway compiles this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "classifier/vectors/search.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace nearword::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Sums = hn::CappedTag<std::int32_t, dimension_multiple / 2>;
+#if HWY_TARGET == HWY_SCALAR
+using Shorts = hn::Rebind<std::int16_t, Sums>;
+#else
+using Shorts = hn::Repartition<std::int16_t, Sums>;
+#endif
+using FourSums = std::array<std::int32_t, 4>;
+
+// Queries have 16 bits a dimension. Bytes would multiply no faster and add their own error.
+constexpr float query_unit = 16384;
+
+HWY_INLINE void to_shorts(std::span<const float> query, std::int16_t* shorts) {
+    const hn::RebindToFloat<Sums> d;
+    const hn::Rebind<std::int16_t, Sums> narrow;
+    for (std::size_t at = 0; at < query.size(); at += hn::Lanes(d)) {
+        const auto scaled = hn::Mul(hn::LoadU(d, &query[at]), hn::Set(d, query_unit));
+        hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(scaled)), narrow, shorts + at);
+    }
+}
+
+HWY_INLINE auto load(const std::int16_t* values) { return hn::LoadU(Shorts(), values); }
+
+HWY_INLINE auto load(const std::int8_t* values) {
+    return hn::PromoteTo(Shorts(), hn::LoadU(hn::Rebind<std::int8_t, Shorts>(), values));
+}
+
+// The sum of each one's lanes. Transposing first shares the shuffles between the four.
+HWY_INLINE FourSums totals(hn::Vec<Sums> a, hn::Vec<Sums> b, hn::Vec<Sums> c, hn::Vec<Sums> d) {
+#if HWY_TARGET == HWY_SCALAR
+    return {hn::GetLane(a), hn::GetLane(b), hn::GetLane(c), hn::GetLane(d)};
+#else
+    const Sums wide;
+    const auto ac = hn::Add(hn::InterleaveLower(wide, a, c), hn::InterleaveUpper(wide, a, c));
+    const auto bd = hn::Add(hn::InterleaveLower(wide, b, d), hn::InterleaveUpper(wide, b, d));
+    HWY_ALIGN std::array<std::int32_t, dimension_multiple / 2> blocks;
+    hn::Store(hn::Add(hn::InterleaveLower(wide, ac, bd), hn::InterleaveUpper(wide, ac, bd)), wide,
+              blocks.data());
+
+    const hn::Full128<std::int32_t> four;
+    auto total = hn::Load(four, blocks.data());
+    for (std::size_t at = 4; at < hn::Lanes(wide); at += 4)
+        total = hn::Add(total, hn::Load(four, &blocks[at]));
+    FourSums sums;
+    hn::StoreU(total, four, sums.data());
+    return sums;
+#endif
+}
+
+// One vector times each of four: a query and four rows, or a row and four queries.
+template <class One, class Four>
+HWY_INLINE FourSums four_dots(const One* one, const std::array<const Four*, 4>& four,
+                              std::size_t dimensions) {
+    const Sums d;
+    auto sum0 = hn::Zero(d), sum1 = sum0, sum2 = sum0, sum3 = sum0;
+    auto odd0 = sum0, odd1 = sum0, odd2 = sum0, odd3 = sum0;  // only some processors use these
+    for (std::size_t block = 0; block < dimensions; block += dimension_multiple) {
+#pragma GCC unroll 2
+        for (std::size_t lane = 0; lane < dimension_multiple; lane += hn::Lanes(Shorts())) {
+            const std::size_t at = block + lane;
+            const auto shared = load(one + at);
+            sum0 = hn::ReorderWidenMulAccumulate(d, shared, load(four[0] + at), sum0, odd0);
+            sum1 = hn::ReorderWidenMulAccumulate(d, shared, load(four[1] + at), sum1, odd1);
+            sum2 = hn::ReorderWidenMulAccumulate(d, shared, load(four[2] + at), sum2, odd2);
+            sum3 = hn::ReorderWidenMulAccumulate(d, shared, load(four[3] + at), sum3, odd3);
+        }
+    }
+    return totals(hn::Add(sum0, odd0), hn::Add(sum1, odd1), hn::Add(sum2, odd2),
+                  hn::Add(sum3, odd3));
+}
+
+// Puts a row among the nearest and returns the cosine that the next one must beat.
+float admit(std::span<Neighbour> nearest, std::size_t row, float cosine) {
+    std::size_t place = nearest.size() - 1;
+    for (; place > 0 && nearest[place - 1].cosine < cosine; --place)
+        nearest[place] = nearest[place - 1];
+    nearest[place] = {static_cast<std::uint32_t>(row), cosine};
+    return nearest.back().cosine;
+}
+
+void search_for_one(const QuantisedRows& rows, const std::int16_t* query,
+                    std::span<Neighbour> nearest) {
+    const std::size_t count = rows.scales.size();
+    const auto row = [&](std::size_t index) {
+        return &rows.values[std::min(index, count - 1) * rows.dimensions];
+    };
+    float to_beat = nearest.back().cosine;
+    for (std::size_t first = 0; first < count; first += 4) {
+        const std::array four{row(first), row(first + 1), row(first + 2), row(first + 3)};
+        const FourSums sums = four_dots(query, four, rows.dimensions);
+        for (std::size_t index = first; index < std::min(first + 4, count); ++index) {
+            const float cosine =
+                static_cast<float>(sums[index - first]) * (rows.scales[index] / query_unit);
+            if (cosine > to_beat) to_beat = admit(nearest, index, cosine);
+        }
+    }
+}
+
+void search_for_four(const QuantisedRows& rows, const std::int16_t* queries,
+                     std::span<Neighbour> nearest) {
+    const std::size_t size = rows.dimensions;
+    const std::size_t k = nearest.size() / 4;
+    const std::array four{queries, queries + size, queries + 2 * size, queries + 3 * size};
+    std::array<float, 4> to_beat{};
+    to_beat.fill(nearest.back().cosine);
+    const hn::CappedTag<float, 4> d;
+    for (std::size_t row = 0; row < rows.scales.size(); ++row) {
+        const FourSums sums = four_dots(&rows.values[row * size], four, size);
+        const float scale = rows.scales[row] / query_unit;
+        for (std::size_t first = 0; first < 4; first += hn::Lanes(d)) {
+            const auto whole = hn::LoadU(hn::RebindToSigned<decltype(d)>(), &sums[first]);
+            const auto cosines = hn::Mul(hn::ConvertTo(d, whole), hn::Set(d, scale));
+            if (hn::AllFalse(d, hn::Gt(cosines, hn::LoadU(d, &to_beat[first])))) continue;
+            for (std::size_t query = first; query < first + hn::Lanes(d); ++query) {
+                const float cosine = static_cast<float>(sums[query]) * scale;
+                if (cosine > to_beat[query])
+                    to_beat[query] = admit(nearest.subspan(query * k, k), row, cosine);
+            }
+        }
+    }
+}
+
+void search(const QuantisedRows& rows, std::span<const float> queries,
+            std::span<Neighbour> nearest) {
+    const std::size_t k = nearest.size() / (queries.size() / rows.dimensions);
+    HWY_ALIGN std::array<std::int16_t, 4 * max_dimensions> shorts;
+    while (!queries.empty()) {
+        const std::size_t batch = queries.size() >= 4 * rows.dimensions ? 4 : 1;
+        to_shorts(queries.first(batch * rows.dimensions), shorts.data());
+        (batch == 4 ? search_for_four : search_for_one)(rows, shorts.data(),
+                                                        nearest.first(batch * k));
+        queries = queries.subspan(batch * rows.dimensions);
+        nearest = nearest.subspan(batch * k);
+    }
+}
+
+}  // namespace nearword::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace nearword {
+
+HWY_EXPORT(search);
+
+float quantise(std::span<const float> vector, std::span<std::int8_t> values) {
+    assert(vector.size() == values.size());
+    float largest = 0;
+    for (const float value : vector) largest = std::max(largest, std::abs(value));
+    const double factor = largest > 0 ? 127.0 / largest : 0;
+    std::ranges::transform(vector, values.begin(), [&](float value) {
+        return static_cast<std::int8_t>(value * factor + std::copysign(0.5, value));
+    });
+    return scale_of(values);
+}
+
+float scale_of(std::span<const std::int8_t> values) {
+    int square = 0;
+    for (const std::int8_t value : values) square += value * value;
+    return square == 0 ? 0 : 1 / std::sqrt(static_cast<float>(square));
+}
+
+void dequantise(std::span<const std::int8_t> values, float scale, std::span<float> vector) {
+    std::ranges::fill(vector, 0.0F);
+    add_scaled(vector, scale, values);
+}
+
+void find_nearest(const QuantisedRows& rows, std::span<const float> queries,
+                  std::span<Neighbour> nearest, float floor) {
+    if (queries.empty() || nearest.empty()) return;
+    assert(rows.dimensions % dimension_multiple == 0 && rows.dimensions <= max_dimensions);
+    assert(rows.values.size() == rows.scales.size() * rows.dimensions);
+    assert(queries.size() % rows.dimensions == 0);
+    assert(nearest.size() % (queries.size() / rows.dimensions) == 0);
+    std::ranges::fill(nearest, Neighbour{.cosine = floor});
+    HWY_DYNAMIC_DISPATCH(search)(rows, queries, nearest);
+}
+
+}  // namespace nearword
+#endif
