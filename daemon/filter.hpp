@@ -25,7 +25,7 @@ public:
     // Whether load() would now find other files. It costs two stat calls.
     [[nodiscard]] bool is_stale(const StateDirectory& state) const;
 
-    // Nothing if there is no model. The GTUBE test string is spam, to be acted on, even then.
+    // Nothing if there is no model.
     [[nodiscard]] std::optional<Verdict> judge(const Message& message,
                                                const JudgeOptions& options = {}) const;
 

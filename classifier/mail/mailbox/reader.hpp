@@ -39,7 +39,7 @@ struct Skips {
 };
 using Skipped = std::map<std::string, Skips>;  // by reason
 
-struct ReadOptions {
+struct MailboxOptions {
     std::size_t threads = 0;  // 0: every core
     bool mail_only = false;   // pass over a file that is not mail even if it was named itself
     // Called on any thread. If it says no, `work` gets the message without its bytes.
@@ -50,12 +50,12 @@ struct ReadOptions {
 
 // `work` runs on any thread. What it returns is then called on this one, in the messages' order.
 using MailWork = std::function<std::function<void()>(const RawMessage&)>;
-Skipped read_mail(const std::vector<MailSource>& sources, const ReadOptions& options,
+Skipped read_mail(const std::vector<MailSource>& sources, const MailboxOptions& options,
                   const MailWork& work);
 
 // The same, as `take(work(message))`.
 template <class Work, class Take>
-Skipped read_mail(const std::vector<MailSource>& sources, const ReadOptions& options, Work work,
+Skipped read_mail(const std::vector<MailSource>& sources, const MailboxOptions& options, Work work,
                   Take take) {
     return read_mail(sources, options, [&](const RawMessage& message) {
         return [&take, result = work(message)]() mutable { take(std::move(result)); };

@@ -1,0 +1,41 @@
+// Reads a file or a pipe piece by piece, unpacking gzip, zstd and xz, which it knows by their
+// first bytes. Errors throw Failure: Exit::bad_data for damaged or truncated packing.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "classifier/support/files.hpp"
+
+namespace nearword {
+
+class Unpacker;
+
+class InputStream {
+public:
+    // `name` is for error messages.
+    InputStream(FileDescriptor file, std::string name);
+    InputStream(InputStream&&) noexcept;
+    ~InputStream();
+
+    // Appends about `wanted` bytes, or fewer; false at the end, when it has appended none.
+    bool read_more(std::string& bytes, std::size_t wanted);
+
+    // Of the file itself, packed or not.
+    [[nodiscard]] std::size_t bytes_read() const { return bytes_read_; }
+
+private:
+    bool read_raw(std::string& bytes, std::size_t wanted);
+    bool unpack_more(std::string& bytes, std::size_t wanted);
+
+    FileDescriptor file_;
+    std::string name_;
+    std::size_t bytes_read_ = 0;
+    std::unique_ptr<Unpacker> unpacker_;
+    std::string packed_;
+    std::size_t packed_used_ = 0;
+};
+
+}  // namespace nearword
