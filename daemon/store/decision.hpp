@@ -37,6 +37,7 @@ struct DecisionId {
 struct ThresholdsInForce {
     std::optional<double> unsure;
     std::optional<double> spam;
+    std::optional<double> subject_tag;
     std::optional<double> quarantine;
     std::optional<double> reject;
 };
@@ -57,10 +58,11 @@ struct Decision {
     ThresholdsInForce thresholds;
     std::optional<Verdict> judgement;  // nothing if the message was not judged
     std::string verdict = "unjudged";  // or "ham", "unsure", "spam"
-    std::string action;                // what was done: "accept", "tag", "quarantine", "reject"
+    std::string action;                // what was done: "pass", "tag", "quarantine"...
     std::string shadow_action;         // in shadow mode, what would have been done
+    std::string reason = "score";      // what settled the action: also "allow_list", "untrained"...
     std::string why_unjudged;
-    std::string note;  // anything else that bore on it: a list entry, a limit that was reached
+    std::string note;  // anything else that bore on it, such as a limit that was reached
     std::chrono::microseconds scan_time{};
 
     // The writer fills these in from the Message, if it is given one.
@@ -69,6 +71,11 @@ struct Decision {
     std::string subject;
 
     std::optional<Label> label;  // what somebody said later
+
+    // Whether a label contradicts the verdict. Unsure counts as ham.
+    [[nodiscard]] bool mistaken() const {
+        return label && judgement && (*label == Label::spam) != (verdict == "spam");
+    }
 };
 
 }  // namespace nearword

@@ -5,21 +5,15 @@
 // is set aside and a new one begun. A crash loses at most the last second's decisions.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
 
 #include "classifier/mail/message.hpp"
 #include "classifier/support/files.hpp"
-#include "daemon/store/decision.hpp"
+#include "daemon/store/decision_log.hpp"
 
 namespace nearword {
-
-struct Retention {
-    std::chrono::days decisions{90};
-    std::chrono::days content{14};  // zero: the content of messages is never stored
-};
 
 struct WriterCounts {
     std::uint64_t written = 0;

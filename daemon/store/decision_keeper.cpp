@@ -1,0 +1,116 @@
+#include "daemon/store/decision_keeper.hpp"
+
+#include <filesystem>
+#include <thread>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "daemon/log.hpp"
+#include "daemon/store/decision_meaning.hpp"
+#include "daemon/store/vector_store.hpp"
+
+namespace nearword {
+namespace {
+
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+constexpr auto lock_patience = 200ms;
+constexpr auto tidying_interval = 1min;
+constexpr int last_attempts = 10;
+
+ino_t inode_of(const Path& file) {
+    struct stat status {};
+    return stat(file.c_str(), &status) == 0 ? status.st_ino : 0;
+}
+
+// A damaged copy holds mail too, so it is kept no longer than content is.
+void expire_damaged_copy(const Path& file, const Retention& retention) {
+    std::error_code absent;
+    const auto written = fs::last_write_time(damaged_copy_of(file), absent);
+    if (!absent && written < fs::file_time_type::clock::now() - retention.content) {
+        fs::remove(damaged_copy_of(file), absent);
+    }
+}
+
+}  // namespace
+
+std::optional<std::size_t> LogKeeper::add(std::span<const LogEntry> entries) {
+    std::size_t added = 0;
+    if (!attempt([&](DecisionLog& log) { added = log.add(entries); })) return std::nullopt;
+    if (!std::exchange(trouble_, {}).empty()) log_info("the decision log is being written again");
+    return added;
+}
+
+std::optional<std::size_t> LogKeeper::add_last(std::span<const LogEntry> entries) {
+    for (int attempts = 0; attempts < last_attempts; ++attempts) {
+        if (const auto added = add(entries)) return added;
+        std::this_thread::sleep_for(50ms);
+    }
+    log_error(fmt::format("stopping with {} decisions that could not be logged", entries.size()));
+    return std::nullopt;
+}
+
+bool LogKeeper::tidy(const Retention& retention) {
+    if (std::chrono::steady_clock::now() < next_tidying_) return false;
+    bool more = false;
+    attempt([&](DecisionLog& log) { more = log.expire_some(retention, present_moment()); });
+    if (index_some() || more) return true;
+    table_.reset();
+    expire_damaged_copy(file_, retention);
+    next_tidying_ = std::chrono::steady_clock::now() + tidying_interval;
+    return false;
+}
+
+bool LogKeeper::index_some() {
+    try {
+        if (!table_ && log_) table_ = VectorStore(file_.parent_path()).current();
+    } catch (const std::exception&) {
+        return false;  // training and `status` report a damaged table
+    }
+    bool more = false;
+    if (table_) attempt([&](DecisionLog& log) { more = index_some_meanings(log, *table_); });
+    return more;
+}
+
+bool LogKeeper::attempt(const std::function<void(DecisionLog&)>& work) {
+    try {
+        work(open_log());
+        return true;
+    } catch (const DatabaseFailure& failure) {
+        report(failure.what());
+        if (failure.exit() != Exit::try_later) log_.reset();
+        if (failure.damaged()) set_aside();
+    } catch (const std::exception& error) {
+        report(error.what());
+        log_.reset();
+    }
+    return false;
+}
+
+DecisionLog& LogKeeper::open_log() {
+    // Rows written to a file that was deleted or replaced would never be seen.
+    if (log_ && inode_of(file_) != inode_) log_.reset();
+    if (log_) return *log_;
+    DecisionLog& log = log_.emplace(file_, lock_patience);
+    inode_ = inode_of(file_);
+    return log;
+}
+
+void LogKeeper::set_aside() {
+    std::error_code error;
+    fs::rename(file_, damaged_copy_of(file_), error);
+    if (error) return report(fmt::format("{}: {}", file_.string(), error.message()));
+    for (const char* suffix : {"-wal", "-shm"}) fs::remove(file_.string() + suffix, error);
+    log_warning(fmt::format("the damaged decision log is now {}; a new one begins",
+                            damaged_copy_of(file_).string()));
+}
+
+void LogKeeper::report(const std::string& trouble) {
+    if (trouble == trouble_) return;
+    trouble_ = trouble;
+    log_error("cannot write the decision log: " + trouble);
+}
+
+}  // namespace nearword

@@ -1,0 +1,147 @@
+#include "daemon/store/decision_log.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "classifier/mail/stored.hpp"
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/unicode.hpp"
+#include "daemon/store/decision_row.hpp"
+#include "daemon/store/decision_schema.hpp"
+
+namespace nearword {
+namespace {
+
+// One step of expiry holds the write lock for some tens of milliseconds.
+constexpr std::size_t rows_per_step = 1000;
+constexpr std::int64_t bytes_per_step = 8 << 20;
+constexpr int pages_per_step = 4000;
+
+}  // namespace
+
+LogEntry LogEntry::of(Decision decision, const Message& message, bool keep_content) {
+    decision.subject = shortened(message.subject, DecisionLog::max_field_bytes);
+    decision.from = message.header("from");
+    decision.message_id = message.header("message-id");
+    return {std::move(decision), identity_of(message), keep_content ? serialise(message) : ""};
+}
+
+DecisionLog::DecisionLog(Path file, std::chrono::milliseconds patience)
+    : file_(std::move(file)), database_(file_, decision_log_format(), patience) {
+    // In WAL mode NORMAL can lose the last commits to a power cut, but never damages the file.
+    database_.execute(
+        "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; "
+        "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432");
+}
+
+std::size_t DecisionLog::add(std::span<const LogEntry> entries) {
+    Transaction batch(database_);
+    DecisionInserter inserter(database_);
+    std::size_t added = 0;
+    for (const LogEntry& entry : entries) added += inserter.insert(entry) ? 1 : 0;
+    batch.commit();
+    return added;
+}
+
+std::optional<Message> DecisionLog::content(DecisionId id) {
+    Statement row = database_.prepare("SELECT message FROM content WHERE id = ?");
+    if (!row.with(id.number).next_row()) return std::nullopt;
+    return deserialise(row.bytes(0));
+}
+
+void DecisionLog::set_label(std::string_view identity, std::optional<Label> label) {
+    if (identity.empty()) return;
+    if (!set_label_) {
+        set_label_ = database_.prepare(
+            "UPDATE decision SET label = ?2 WHERE identity = ?1 AND label IS NOT ?2");
+    }
+    set_label_->with(identity, label ? std::optional(name_of(*label)) : std::nullopt).run();
+}
+
+std::vector<std::string> DecisionLog::erase_address(std::string_view address) {
+    std::vector<std::int64_t> ids;
+    std::vector<std::string> identities;
+    Transaction erasure(database_);
+    Statement rows = database_.prepare(
+        "SELECT id, identity FROM party JOIN decision USING (id) WHERE address = ?");
+    for (rows.with(lowered(storable(trimmed(address)))); rows.next_row();) {
+        ids.push_back(rows.integer(0));
+        identities.emplace_back(rows.bytes(1));
+    }
+    remove(ids);
+    erasure.commit();
+    std::filesystem::remove(damaged_copy_of(file_));
+    if (database_.integer("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
+        throw Failure(Exit::try_later,
+                      file_.string() + ": a reader keeps old pages of the log alive; erase again");
+    }
+    return identities;
+}
+
+bool DecisionLog::expire_some(const Retention& retention, Moment now) {
+    const std::int64_t used = database_.integer(
+        "SELECT (page_count - freelist_count) * page_size "
+        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size");
+    Transaction step(database_);
+    std::size_t removed =
+        expire_decisions(DecisionId::first_at(now - retention.decisions), rows_per_step);
+    removed += expire_content(DecisionId::first_at(now - retention.content), bytes_per_step);
+    if (removed == 0 && used > retention.max_bytes) {
+        const DecisionId all = DecisionId::first_at(Moment::max());
+        removed = expire_content(all, std::min(bytes_per_step, used - retention.max_bytes));
+        if (removed == 0) removed = expire_decisions(all, rows_per_step / 10);
+    }
+    database_.execute(
+        "DELETE FROM tally WHERE hour < "
+        "ifnull((SELECT hour FROM decision ORDER BY id LIMIT 1), 1e18)");
+    database_.execute(fmt::format("PRAGMA incremental_vacuum({})", pages_per_step).c_str());
+    step.commit();
+    if (removed > 0 || database_.integer("PRAGMA freelist_count") > 0) return true;
+    // Only a checkpoint shortens the file.
+    database_.execute("PRAGMA wal_checkpoint(PASSIVE)");
+    return false;
+}
+
+void DecisionLog::copy_to(const Path& destination) {
+    database_.prepare("VACUUM INTO ?").with(destination.string()).run();
+}
+
+void DecisionLog::remove(std::span<const std::int64_t> ids) {
+    Statement row = database_.prepare(
+        fmt::format("SELECT {} FROM decision AS d WHERE id = ?", decision_columns));
+    Statement party = database_.prepare("DELETE FROM party WHERE address = ? AND id = ?");
+    Statement decision = database_.prepare("DELETE FROM decision WHERE id = ?");
+    for (const std::int64_t id : ids) {
+        if (!row.with(id).next_row()) continue;
+        const std::vector<Party> parties = parties_of(read_decision(row));
+        row.reset();
+        for (const Party& each : parties) party.with(each.address, id).run();
+        decision.with(id).run();
+    }
+}
+
+std::size_t DecisionLog::expire_content(DecisionId before, std::int64_t enough_bytes) {
+    Statement oldest = database_.prepare(
+        "SELECT id, length(message) FROM content WHERE id < ? ORDER BY id LIMIT ?");
+    std::int64_t through = -1;
+    for (oldest.with(before.number, rows_per_step); enough_bytes > 0 && oldest.next_row();) {
+        through = oldest.integer(0);
+        enough_bytes -= oldest.integer(1);
+    }
+    oldest.reset();
+    database_.prepare("DELETE FROM content WHERE id <= ?").with(through).run();
+    return database_.changed_rows();
+}
+
+std::size_t DecisionLog::expire_decisions(DecisionId before, std::size_t limit) {
+    Statement oldest =
+        database_.prepare("SELECT id FROM decision WHERE id < ? ORDER BY id LIMIT ?");
+    std::vector<std::int64_t> ids;
+    for (oldest.with(before.number, limit); oldest.next_row();) ids.push_back(oldest.integer(0));
+    remove(ids);
+    return ids.size();
+}
+
+}  // namespace nearword

@@ -1,0 +1,84 @@
+// The decision log: an SQLite file of what was decided, why, and for a while what the mail said.
+// Any number of processes may have it open. Errors throw Failure. One thread uses one of these.
+//
+// decision_query.hpp finds decisions, decision_tally.hpp counts them, and decision_writer.hpp is
+// how the daemon adds them.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classifier/mail/message.hpp"
+#include "daemon/store/decision.hpp"
+#include "daemon/store/sqlite.hpp"
+
+namespace nearword {
+
+inline Path decision_file(const Path& state_directory) { return state_directory / "decisions.db"; }
+
+// Where the writer puts a log that SQLite cannot read.
+inline Path damaged_copy_of(const Path& file) { return file.string() + ".damaged"; }
+
+struct Retention {
+    std::chrono::days decisions{90};
+    std::chrono::days content{14};  // zero: the content of messages is never stored
+    std::int64_t max_bytes = std::int64_t{4096} << 20;  // the oldest content goes first, then rows
+};
+
+struct LogEntry {
+    Decision decision;
+    std::string identity;  // identity_of() the message; empty if it was not read
+    std::string content;   // serialise() of it; empty if it is not to be kept
+
+    // Copies what the log wants from the message.
+    static LogEntry of(Decision decision, const Message& message, bool keep_content);
+};
+
+class DecisionLog {
+public:
+    static constexpr std::size_t max_field_bytes = 1000;  // of a subject or an address
+    static constexpr std::size_t max_recipients = 1000;   // Postfix's own limit
+
+    // A lock is waited for as long as `patience`.
+    explicit DecisionLog(Path file, std::chrono::milliseconds patience = std::chrono::seconds(10));
+
+    // Adds all or none, but skips an id that is taken. Returns how many were added.
+    std::size_t add(std::span<const LogEntry> entries);
+
+    // Nothing if there is no such decision or its content is not kept.
+    [[nodiscard]] std::optional<Message> content(DecisionId id);
+
+    // Notes a label, or its withdrawal, on every decision about that message. Wrap many calls in
+    // a Transaction on database().
+    void set_label(std::string_view identity, std::optional<Label> label);
+
+    // Overwrites every decision whose sender, From or recipients hold this address, and deletes
+    // a damaged copy of the log. Returns the identity of each one's message, which may be empty.
+    std::vector<std::string> erase_address(std::string_view address);
+
+    // Deletes some of the rows that are past their time or over the size, and gives
+    // their space back to the file system. True if there is more to do.
+    bool expire_some(const Retention& retention, Moment now);
+
+    // Writes a consistent copy to a path that does not exist yet, while others go on writing.
+    void copy_to(const Path& destination);
+
+    [[nodiscard]] const Path& file() const { return file_; }
+    [[nodiscard]] Database& database() { return database_; }
+
+private:
+    void remove(std::span<const std::int64_t> ids);
+    std::size_t expire_content(DecisionId before, std::int64_t enough_bytes);
+    std::size_t expire_decisions(DecisionId before, std::size_t limit);
+
+    Path file_;
+    Database database_;
+    std::optional<Statement> set_label_;
+};
+
+}  // namespace nearword

@@ -1,0 +1,213 @@
+#include "daemon/store/decision_query.hpp"
+
+#include <algorithm>
+#include <variant>
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+#include <unicode/bytestream.h>
+#include <unicode/casemap.h>
+
+#include "classifier/support/ascii.hpp"
+#include "daemon/store/decision_row.hpp"
+#include "daemon/store/decision_schema.hpp"
+
+namespace nearword {
+namespace {
+
+std::string case_folded(std::string_view text) {
+    if (std::ranges::all_of(text, is_ascii)) return lowered(text);
+    std::string folded;
+    icu::StringByteSink sink(&folded);
+    UErrorCode status = U_ZERO_ERROR;
+    icu::CaseMap::utf8Fold(0, text, sink, nullptr, status);
+    return folded;
+}
+
+// The SQL function holds(text, folded_part). LIKE knows the letter case of ASCII only.
+void holds(sqlite3_context* call, int /*count*/, sqlite3_value** arguments) {
+    const auto text_of = [&](int index) {
+        const auto* start = static_cast<const char*>(sqlite3_value_blob(arguments[index]));
+        return std::string_view(start, sqlite3_value_bytes(arguments[index]));
+    };
+    sqlite3_result_int(call, case_folded(text_of(0)).find(text_of(1)) != std::string::npos ? 1 : 0);
+}
+
+bool is_address_or_domain(std::string_view text) {
+    const std::size_t at = text.rfind('@');
+    return at != std::string_view::npos && text.find('.', at) != std::string_view::npos &&
+           text.find(' ') == std::string_view::npos;
+}
+
+// SQLite has no statistics to go by, so the narrowest index that applies is chosen here.
+class Selection {
+public:
+    Selection(Database& database, const DecisionQuery& query) : database_(&database) {
+        if (!query.anything.empty()) add_anything(trimmed(query.anything));
+        if (!query.queue_id.empty()) add_queue_id(query.queue_id);
+        if (!query.message_id.empty()) add_message_id(query.message_id);
+        if (query.mistaken) {
+            use_index("decision_mistaken");
+            add("label <> iif(verdict = 'spam', 'spam', 'ham') AND log_odds IS NOT NULL");
+        }
+        add_party(query.sender, sender_role, "envelope_sender || ' ' || from_header");
+        add_party(query.recipient, recipient_role, "recipients");
+        if (!query.verdict.empty()) {
+            use_index("decision_verdict");
+            add("verdict = {}", query.verdict);
+        }
+        add_unindexed(query);
+        add_range(query);
+    }
+
+    Statement prepare(std::string_view columns, const DecisionQuery& query) const {
+        Statement statement = database_->prepare(
+            fmt::format("SELECT {} FROM {} WHERE 1{} ORDER BY {} {} LIMIT {}", columns,
+                        source_.empty() ? "decision AS d" : source_, conditions_, id_,
+                        query.oldest_first ? "ASC" : "DESC", query.limit.value_or(-1)));
+        int index = 0;
+        for (const Value& value : values_) {
+            std::visit([&](const auto& held) { statement.bind(++index, held); }, value);
+        }
+        return statement;
+    }
+
+private:
+    using Value = std::variant<std::int64_t, double, std::string>;
+
+    std::string parameter(Value value) {
+        values_.push_back(std::move(value));
+        return fmt::format("?{}", values_.size());
+    }
+    void add(std::string_view condition) { conditions_ += fmt::format(" AND ({})", condition); }
+    void add(fmt::format_string<std::string> condition, Value value) {
+        add(fmt::format(condition, parameter(std::move(value))));
+    }
+    void use_index(std::string_view index) {
+        if (source_.empty()) source_ = fmt::format("decision AS d INDEXED BY {}", index);
+    }
+    bool exists(std::string_view condition, const auto& value) const {
+        return database_->prepare(fmt::format("SELECT 1 FROM decision WHERE {}", condition))
+            .with(value)
+            .next_row();
+    }
+
+    void add_queue_id(std::string_view queue_id) {
+        use_index("decision_queue_id");
+        add("queue_id = {} COLLATE NOCASE", std::string(trimmed(queue_id)));
+    }
+
+    void add_message_id(std::string_view message_id) {
+        use_index("decision_message_id");
+        add("message_id = {}", storable(bare_message_id(message_id)));
+    }
+
+    void add_party(std::string_view written, int roles, std::string_view text) {
+        written = bare_message_id(written);  // an address may come in angle brackets too
+        if (written.empty()) return;
+        if (!is_address_or_domain(written)) {
+            return add(fmt::format("holds({}, {})", text, parameter(case_folded(written))));
+        }
+        const std::string match =
+            fmt::format("address = {} AND roles & {}", parameter(lowered(written)), roles);
+        if (!source_.empty()) {
+            return add(fmt::format("SELECT 1 FROM party WHERE id = d.id AND {}", match));
+        }
+        source_ = "party AS p CROSS JOIN decision AS d ON d.id = p.id";
+        id_ = "p.id";
+        add(match);
+    }
+
+    void add_anything(std::string_view text) {
+        if (const auto id = DecisionId::parse(text); id && exists("id = ?", id->number)) {
+            source_ = "decision AS d NOT INDEXED";
+            add("d.id = {}", id->number);
+        } else if (exists("queue_id = ? COLLATE NOCASE", text)) {
+            add_queue_id(text);
+        } else if (exists("message_id = ?", bare_message_id(text))) {
+            add_message_id(text);
+        } else {
+            add_party(text, sender_role | recipient_role,
+                      "subject || char(10) || from_header || char(10) || envelope_sender || "
+                      "recipients");
+        }
+    }
+
+    void add_unindexed(const DecisionQuery& query) {
+        if (!query.subject.empty()) add("holds(subject, {})", case_folded(query.subject));
+        if (!query.action.empty()) add("{} IN (action, shadow_action)", query.action);
+        if (query.min_score) add("score >= {}", *query.min_score);
+        if (query.max_score) add("score <= {}", *query.max_score);
+        if (query.changed_by) {
+            add("(log_odds >= {}) <> (verdict = 'spam') AND step >= 0", *query.changed_by);
+        }
+    }
+
+    // One bound a side, because SQLite would use only one of two.
+    void add_range(const DecisionQuery& query) {
+        std::int64_t first = query.since ? DecisionId::first_at(*query.since).number : 0;
+        std::int64_t end = DecisionId::first_at(query.until.value_or(Moment::max())).number;
+        if (query.after) first = std::max(first, query.after->number + 1);
+        if (query.before) end = std::min(end, query.before->number);
+        add(fmt::format("{0} >= {1} AND {0} < {2}", id_, first, end));
+    }
+
+    Database* database_;
+    std::string source_;
+    std::string_view id_ = "d.id";
+    std::string conditions_;
+    std::vector<Value> values_;
+};
+
+}  // namespace
+
+Statement select_decisions(DecisionLog& log, std::string_view columns, const DecisionQuery& query) {
+    // While another query runs this fails, and the earlier definition stands.
+    sqlite3_create_function(log.database().handle(), "holds", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                            nullptr, holds, nullptr, nullptr);
+    return Selection(log.database(), query).prepare(columns, query);
+}
+
+void visit_decisions(DecisionLog& log, const DecisionQuery& query,
+                     const std::function<void(Decision)>& visit) {
+    Statement rows = select_decisions(log, decision_columns, query);
+    while (rows.next_row()) visit(read_decision(rows));
+}
+
+std::vector<Decision> find_decisions(DecisionLog& log, const DecisionQuery& query) {
+    std::vector<Decision> found;
+    visit_decisions(log, query, [&](Decision decision) { found.push_back(std::move(decision)); });
+    return found;
+}
+
+std::optional<Decision> find_decision(DecisionLog& log, DecisionId id) {
+    Statement row = log.database().prepare(
+        fmt::format("SELECT {} FROM decision AS d WHERE id = ?", decision_columns));
+    if (!row.with(id.number).next_row()) return std::nullopt;
+    Decision decision = read_decision(row);
+    Statement pieces = log.database().prepare("SELECT pieces FROM evidence WHERE id = ?");
+    if (decision.judgement && pieces.with(id.number).next_row()) {
+        decision.judgement->evidence = read_evidence(pieces.bytes(0));
+    }
+    return decision;
+}
+
+std::vector<Decision> decisions_named(DecisionLog& log, std::string_view name) {
+    std::vector<Decision> found;
+    const auto add = [&](DecisionId id) {
+        if (auto decision = find_decision(log, id)) found.push_back(std::move(*decision));
+    };
+    name = trimmed(name);
+    if (const auto id = DecisionId::parse(name)) add(*id);
+    if (found.empty() && !name.empty()) {
+        for (const Decision& each : find_decisions(log, {.queue_id = std::string(name)})) {
+            add(each.id);
+        }
+    }
+    if (found.empty()) {
+        throw Failure(Exit::no_input, fmt::format("no decision has the id or queue id '{}'", name));
+    }
+    return found;
+}
+
+}  // namespace nearword

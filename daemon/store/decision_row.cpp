@@ -1,0 +1,198 @@
+#include "daemon/store/decision_row.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <boost/json/parse.hpp>
+#include <fmt/compile.h>
+
+#include "classifier/mail/address.hpp"
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/unicode.hpp"
+#include "daemon/store/decision_schema.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr bool is_plain(char c) { return c >= ' ' && c <= '~'; }
+
+// Building a Boost.JSON value for each piece of evidence would cost as much as the whole row.
+void append_json_string(std::string& json, std::string_view bytes) {
+    json += '"';
+    for (const char c : storable(bytes)) {
+        if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ') {
+            json += fmt::format("\\u{:04x}", static_cast<int>(c));
+        } else {
+            json += c;
+        }
+    }
+    json += '"';
+}
+
+std::span<const std::string> kept_recipients(const Decision& decision) {
+    const std::span all(decision.recipients);
+    return all.first(std::min(all.size(), DecisionLog::max_recipients));
+}
+
+std::string recipients_json(const Decision& decision) {
+    std::string json = "[";
+    for (const std::string& recipient : kept_recipients(decision)) {
+        if (json.size() > 1) json += ',';
+        append_json_string(json, recipient);
+    }
+    return json + ']';
+}
+
+std::string evidence_json(std::span<const Evidence> evidence) {
+    std::string json = "[";
+    json.reserve(48 * evidence.size());
+    for (const Evidence& piece : evidence) {
+        json += json.size() > 1 ? ",[" : "[";
+        append_json_string(json, piece.group);
+        json += ',';
+        append_json_string(json, piece.feature);
+        json += fmt::format(FMT_COMPILE(",{}e-6"), std::llround(piece.weight * 1e6));
+        if (!piece.via.empty()) append_json_string(json += ',', piece.via);
+        json += ']';
+    }
+    return json + ']';
+}
+
+boost::json::array parse_array(std::string_view json) {
+    boost::json::error_code error;
+    boost::json::value value = boost::json::parse(json, error);
+    if (!value.is_array()) throw Failure(Exit::bad_data, "the decision log holds a damaged row");
+    return std::move(value.get_array());
+}
+
+std::string from_address_of(const Decision& decision) {
+    return storable(parse_address(storable(decision.from)).address);
+}
+
+// Reads the columns of a row from left to right.
+class Columns {
+public:
+    explicit Columns(const Statement& row) : row_(&row) {}
+    std::string text() { return std::string(row_->bytes(next_++)); }
+    std::int64_t integer() { return row_->integer(next_++); }
+    std::optional<double> real() {
+        const int column = next_++;
+        return row_->is_null(column) ? std::nullopt : std::optional(row_->real(column));
+    }
+
+private:
+    const Statement* row_;
+    int next_ = 0;
+};
+
+}  // namespace
+
+std::string storable(std::string_view bytes) {
+    bytes = shortened(bytes, DecisionLog::max_field_bytes);
+    if (std::ranges::all_of(bytes, is_plain)) return std::string(bytes);
+    std::string text = valid_utf8(bytes);
+    std::ranges::replace(text, '\0', ' ');
+    text.resize(shortened(text, DecisionLog::max_field_bytes).size());
+    return text;
+}
+
+std::string_view bare_message_id(std::string_view value) {
+    value = trimmed(value);
+    if (value.starts_with('<')) return value.substr(1, value.find('>') - 1);
+    return value;
+}
+
+std::vector<Party> parties_of(const Decision& decision) {
+    std::vector<Party> parties;
+    const auto add = [&](std::string_view written, int role) {
+        std::string address = lowered(storable(written));
+        if (address.empty()) return;
+        const std::size_t at = address.rfind('@');
+        if (at != std::string::npos) parties.push_back({address.substr(at), role});
+        parties.push_back({std::move(address), role});
+    };
+    add(decision.envelope_sender, sender_role);
+    const std::string from = from_address_of(decision);
+    if (!equal_ignoring_case(from, decision.envelope_sender)) add(from, sender_role);
+    for (const std::string& recipient : kept_recipients(decision)) add(recipient, recipient_role);
+    return parties;
+}
+
+Decision read_decision(const Statement& row) {
+    Columns next(row);
+    Decision decision;
+    decision.id = {next.integer()};
+    decision.verdict = next.text();
+    const std::optional<double> log_odds = next.real();
+    const bool learned_enough = next.integer() != 0;
+    if (log_odds) decision.judgement = Verdict{*log_odds, {}, learned_enough};
+    const std::string label = next.text();
+    if (!label.empty()) decision.label = label == "spam" ? Label::spam : Label::ham;
+    decision.action = next.text();
+    decision.shadow_action = next.text();
+    decision.reason = next.text();
+    decision.subject = next.text();
+    decision.from = next.text();
+    decision.envelope_sender = next.text();
+    for (const boost::json::value& recipient : parse_array(next.text())) {
+        decision.recipients.emplace_back(recipient.as_string());
+    }
+    decision.queue_id = next.text();
+    decision.message_id = next.text();
+    decision.source = next.text();
+    decision.client = next.text();
+    decision.helo = next.text();
+    decision.size = next.integer();
+    decision.scan_time = std::chrono::microseconds(next.integer());
+    decision.model = next.text();
+    decision.why_unjudged = next.text();
+    decision.note = next.text();
+    decision.thresholds = {next.real(), next.real(), next.real(), next.real(), next.real()};
+    return decision;
+}
+
+std::vector<Evidence> read_evidence(std::string_view pieces) {
+    std::vector<Evidence> evidence;
+    for (const boost::json::value& value : parse_array(pieces)) {
+        const boost::json::array& piece = value.as_array();
+        evidence.push_back({std::string(piece.at(0).as_string()),
+                            std::string(piece.at(1).as_string()), piece.at(2).to_number<double>(),
+                            piece.size() > 3 ? std::string(piece[3].as_string()) : ""});
+    }
+    return evidence;
+}
+
+DecisionInserter::DecisionInserter(Database& database)
+    : database_(&database),
+      decision_(database.prepare("INSERT OR IGNORE INTO decision VALUES "
+                                 "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                                 "?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+      party_(database.prepare("INSERT INTO party VALUES (?1, ?2, ?3) "
+                              "ON CONFLICT DO UPDATE SET roles = roles | ?3")),
+      evidence_(database.prepare("INSERT OR REPLACE INTO evidence VALUES (?, ?)")),
+      content_(database.prepare("INSERT OR REPLACE INTO content VALUES (?, ?)")) {}
+
+bool DecisionInserter::insert(const LogEntry& entry) {
+    const Decision& d = entry.decision;
+    const std::int64_t id = d.id.number;
+    const ThresholdsInForce& at = d.thresholds;
+    const std::optional<Verdict>& judged = d.judgement;
+    decision_
+        .with(id, d.verdict, judged ? std::optional(judged->log_odds) : std::nullopt,
+              judged ? std::optional(judged->score()) : std::nullopt,
+              judged && judged->learned_enough,
+              d.label ? std::optional(name_of(*d.label)) : std::nullopt, d.action, d.shadow_action,
+              d.reason, storable(d.subject), storable(d.from), from_address_of(d),
+              storable(d.envelope_sender), recipients_json(d), storable(d.queue_id),
+              storable(bare_message_id(d.message_id)), entry.identity, d.source, storable(d.client),
+              storable(d.helo), d.size, d.scan_time.count(), d.model, storable(d.why_unjudged),
+              storable(d.note), at.unsure, at.spam, at.subject_tag, at.quarantine, at.reject)
+        .run();
+    if (database_->changed_rows() == 0) return false;
+    for (const Party& party : parties_of(d)) party_.with(party.address, id, party.roles).run();
+    if (judged) evidence_.with(id, evidence_json(judged->evidence)).run();
+    if (!entry.content.empty()) content_.with(id, Blob{entry.content}).run();
+    return true;
+}
+
+}  // namespace nearword

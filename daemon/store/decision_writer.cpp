@@ -1,0 +1,173 @@
+#include "daemon/store/decision_writer.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <random>
+#include <thread>
+
+#include "daemon/store/decision_keeper.hpp"
+
+namespace nearword {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto batch_interval = 250ms;
+constexpr std::size_t early_batch_bytes = DecisionWriter::max_waiting_bytes / 16;
+
+// About what an entry takes in memory.
+std::size_t bytes_of(const LogEntry& entry) {
+    const Decision& d = entry.decision;
+    std::size_t bytes = sizeof entry + entry.content.size();
+    for (const std::string* text : {&d.queue_id, &d.client, &d.helo, &d.envelope_sender, &d.note,
+                                    &d.why_unjudged, &d.message_id, &d.from, &d.subject}) {
+        bytes += text->size();
+    }
+    for (const std::string& recipient : d.recipients) bytes += sizeof recipient + recipient.size();
+    return bytes + (d.judgement ? d.judgement->evidence.capacity() * sizeof(Evidence) : 0);
+}
+
+class IdSource {
+public:
+    // Ids rise even if two fall in one microsecond. They follow a clock that is set far back.
+    DecisionId next() {
+        const Moment now = present_moment();
+        latest_ = now > latest_ || now < latest_ - 1min ? now : latest_ + 1us;
+        return {DecisionId::first_at(latest_).number | process_byte_};
+    }
+
+private:
+    Moment latest_;
+    std::uint8_t process_byte_ = std::random_device()();
+};
+
+}  // namespace
+
+class DecisionWriter::Worker {
+public:
+    Worker(Path file, Retention retention) : keeper_(std::move(file)), retention_(retention) {}
+
+    ~Worker() {
+        {
+            const std::lock_guard lock(mutex_);
+            stopping_ = true;
+        }
+        wake_.notify_one();
+        thread_.join();
+    }
+
+    // The id is drawn under the lock, so that rows reach the file in the order of their ids.
+    DecisionId add(LogEntry entry) {
+        const std::lock_guard lock(mutex_);
+        const DecisionId id = entry.decision.id = ids_.next();
+        if (waiting_bytes_ > max_waiting_bytes / 2) std::string().swap(entry.content);
+        const std::size_t bytes = bytes_of(entry);
+        if (waiting_bytes_ + bytes > max_waiting_bytes) {
+            ++counts_.dropped;
+            return id;
+        }
+        arrived_.push_back(std::move(entry));
+        waiting_bytes_ += bytes;
+        ++counts_.waiting;
+        if (batch_is_large()) wake_.notify_one();
+        return id;
+    }
+
+    DecisionId drop() {
+        const std::lock_guard lock(mutex_);
+        ++counts_.dropped;
+        return ids_.next();
+    }
+
+    void set_retention(Retention retention) {
+        const std::lock_guard lock(mutex_);
+        retention_ = retention;
+    }
+
+    Retention retention() const {
+        const std::lock_guard lock(mutex_);
+        return retention_;
+    }
+
+    WriterCounts counts() const {
+        const std::lock_guard lock(mutex_);
+        return counts_;
+    }
+
+private:
+    bool batch_is_large() const { return waiting_bytes_ > early_batch_bytes && !counts_.failing; }
+
+    void run() {
+        bool more_to_tidy = true;
+        for (bool last = false; !last;) {
+            // Even with more to do we pause, so that other processes get the write lock.
+            last = collect(more_to_tidy ? 20ms : batch_interval);
+            write(last);
+            if (!last) more_to_tidy = keeper_.tidy(retention());
+        }
+    }
+
+    // Returns whether this is the last batch.
+    bool collect(std::chrono::milliseconds pause) {
+        std::unique_lock lock(mutex_);
+        wake_.wait_for(lock, pause, [this] { return stopping_ || batch_is_large(); });
+        std::ranges::move(arrived_, std::back_inserter(batch_));
+        arrived_.clear();
+        batch_bytes_ = waiting_bytes_;
+        return stopping_;
+    }
+
+    // After a failure the batch stays, and grows, until the next attempt.
+    void write(bool last) {
+        if (batch_.empty()) return;
+        const std::optional<std::size_t> added =
+            last ? keeper_.add_last(batch_) : keeper_.add(batch_);
+        const std::size_t count = batch_.size();
+        if (added) batch_.clear();
+        const std::lock_guard lock(mutex_);
+        counts_.failing = !added;
+        if (!added) return;
+        counts_.written += *added;
+        counts_.dropped += count - *added;
+        counts_.waiting -= count;
+        waiting_bytes_ -= batch_bytes_;
+    }
+
+    // The thread's own.
+    LogKeeper keeper_;
+    std::vector<LogEntry> batch_;
+    std::size_t batch_bytes_ = 0;
+
+    mutable std::mutex mutex_;
+    std::condition_variable wake_;
+    Retention retention_;
+    IdSource ids_;
+    std::vector<LogEntry> arrived_;
+    std::size_t waiting_bytes_ = 0;  // of arrived_ and batch_
+    WriterCounts counts_;
+    bool stopping_ = false;
+
+    std::thread thread_{[this] { run(); }};
+};
+
+DecisionWriter::DecisionWriter(Path file, Retention retention)
+    : worker_(std::make_unique<Worker>(std::move(file), retention)) {}
+
+DecisionWriter::~DecisionWriter() = default;
+
+DecisionId DecisionWriter::record(Decision decision, std::optional<Message> message) noexcept {
+    try {
+        if (!message) return worker_->add({std::move(decision)});
+        const bool keep_content = worker_->retention().content.count() > 0;
+        return worker_->add(LogEntry::of(std::move(decision), *message, keep_content));
+    } catch (const std::bad_alloc&) {
+        return worker_->drop();
+    }
+}
+
+void DecisionWriter::set_retention(Retention retention) { worker_->set_retention(retention); }
+
+WriterCounts DecisionWriter::counts() const { return worker_->counts(); }
+
+}  // namespace nearword
