@@ -10,7 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "classifier/mail/parse.hpp"
 #include "classifier/support/files.hpp"
+#include "daemon/training/settings.hpp"
 
 namespace nearword {
 
@@ -63,24 +65,10 @@ struct LogSettings {
     bool enabled = true;
     std::int64_t keep_days = 90;
     std::int64_t keep_content_days = 14;
-    std::int64_t max_mb = 4096;
-};
-
-struct SampleSettings {
-    std::int64_t keep_days = 730;
-    std::int64_t max_messages = 100'000;
-    std::int64_t max_mb = 2048;
-};
-
-struct TrainingSettings {
-    Strings maildirs;
-    std::int64_t ham_after_days = 3;
 };
 
 struct LabelSettings {
     std::string listen;
-    std::int64_t max_per_day = 200;  // for one submitter
-    double max_share = 0.05;         // of the weight of a class, for one submitter
 };
 
 struct WebSettings {
@@ -109,7 +97,6 @@ struct Config {
     ListSettings lists;
     LimitSettings limits;
     LogSettings log;
-    SampleSettings samples;
     TrainingSettings training;
     LabelSettings labels;
     WebSettings web;
@@ -119,6 +106,11 @@ struct Config {
     Path file;  // the main file that was read; empty if none was
     // "thresholds.spam" -> "FILE:LINE", for each key that a file sets.
     std::map<std::string, std::string, std::less<>> origins;
+
+    // Everything that parses mail uses these, so that a message reads the same everywhere.
+    [[nodiscard]] ReadOptions read_options() const {
+        return {.subject_tag = policy.subject_tag, .trusted_authserv_id = policy.authserv_id};
+    }
 };
 
 // The folder of files that are read after `file`.

@@ -2,7 +2,6 @@
 // all decide here.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,8 +39,6 @@ struct Envelope {
     std::string client_address;
     std::string sender;
     std::vector<std::string> recipients;
-    // The value of each Authentication-Results header, topmost first.
-    std::vector<std::string> authentication_results;
 };
 
 struct Ruling {

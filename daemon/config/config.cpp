@@ -1,0 +1,193 @@
+#include "daemon/config/config.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/failure.hpp"
+#include "daemon/config/settings.hpp"
+#include "daemon/config/toml_file.hpp"
+
+namespace nearword {
+namespace {
+
+std::vector<Path> files_of(const Path& file) {
+    std::vector<Path> files;
+    if (std::filesystem::is_directory(conf_d_of(file))) {
+        for (const Path& path : std::filesystem::directory_iterator(conf_d_of(file))) {
+            const bool hidden = path.filename().string().starts_with('.');  // an editor's copy
+            if (path.extension() == ".toml" && !hidden) files.push_back(path);
+        }
+    }
+    std::ranges::sort(files);
+    files.insert(files.begin(), file);
+    return files;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t i = 1; i < row.size(); ++i) {
+            const std::size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
+            diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+        }
+    }
+    return row.back();
+}
+
+std::string dotted(const Strings& keys) {
+    std::string path;
+    for (const std::string& key : keys) {
+        if (!path.empty()) path += '.';
+        path += key.find_first_of(".@") == std::string::npos ? key : '"' + key + '"';
+    }
+    return path;
+}
+
+// Names the setting spelled most like `keys`, or one of that name in another section.
+std::string unknown_key(const Strings& keys, const std::vector<Section>& sections) {
+    if (keys.size() > 3 && keys.front() == "recipients") {
+        return "put the address or domain in quotes, as in [recipients.\"example.org\"]";
+    }
+    const std::string path = dotted(keys);
+    std::string cause = "unknown key";
+    std::size_t least = 4;
+    for (const Section& section : sections) {
+        for (const Setting& setting : section.settings) {
+            const std::size_t distance = std::min(edit_distance(path, section.path_of(setting.key)),
+                                                  edit_distance(keys.back(), setting.key) + 2);
+            if (distance >= least) continue;
+            least = distance;
+            cause = fmt::format("unknown key; did you mean {}?", section.path_of(setting.key));
+        }
+    }
+    return cause;
+}
+
+class Loader {
+public:
+    Config load(const Path& file) {
+        config_.file = file;
+        std::vector<Entry> entries;
+        for (const Path& path : files_of(file)) read_toml(path, entries, mistakes_);
+
+        const std::vector<Section> sections = sections_of(config_);
+        std::map<std::string, std::vector<Entry>> by_recipient;
+        for (Entry& entry : entries) {
+            if (entry.keys.size() == 3 && entry.keys[0] == "recipients") {
+                if (entry.keys[1].starts_with('@')) entry.keys[1].erase(0, 1);
+                by_recipient[entry.keys[1]].push_back(entry);
+            } else {
+                apply(entry, dotted(entry.keys), sections);
+            }
+        }
+        check_order("thresholds", config_.thresholds);
+        check_dependencies();
+        for (const bool addresses : {false, true}) {  // an address inherits from its domain
+            for (const auto& [recipient, own] : by_recipient) {
+                if ((recipient.find('@') != std::string::npos) == addresses) add(recipient, own);
+            }
+        }
+        throw_mistakes();
+        for (const auto& [key, place] : places_) config_.origins[key] = place.text();
+        return config_;
+    }
+
+private:
+    void apply(const Entry& entry, const std::string& key, const std::vector<Section>& sections) {
+        for (const Section& section : sections) {
+            for (const Setting& setting : section.settings) {
+                if (section.path_of(setting.key) != key) continue;
+                if (const Place* earlier = place_of(key);
+                    earlier != nullptr && earlier->file == entry.place.file) {
+                    complain(key, fmt::format("is also set in line {}", entry.place.line));
+                }
+                places_[key] = entry.place;
+                for (const std::string& cause : assign(setting, entry.value)) complain(key, cause);
+                return;
+            }
+        }
+        mistakes_.push_back({entry.place, key, unknown_key(entry.keys, sections)});
+    }
+
+    void add(const std::string& recipient, const std::vector<Entry>& entries) {
+        const auto domain = config_.recipients.find(recipient.substr(recipient.rfind('@') + 1));
+        Thresholds own = domain == config_.recipients.end() ? config_.thresholds : domain->second;
+        const Section section = recipient_section(recipient, own);
+        if (!address_or_domain.accepts(recipient)) {
+            mistakes_.push_back({entries.front().place, section.name,
+                                 fmt::format("must name {}", address_or_domain.description)});
+        }
+        for (const Entry& entry : entries) apply(entry, section.path_of(entry.keys[2]), {section});
+        check_order(section.name, own);
+        config_.recipients[recipient] = own;
+    }
+
+    // A file must not contradict itself or the defaults. Another file may move the spam threshold
+    // past its values, as `tune --write` does: no action is taken below that threshold.
+    void check_order(const std::string& section, const Thresholds& thresholds) {
+        const Place* spam = place_of(section + ".spam");
+        if (spam == nullptr) spam = place_of("thresholds.spam");
+        const auto require = [&](bool holds, std::string_view name, std::string_view side) {
+            const std::string key = fmt::format("{}.{}", section, name);
+            const Place* place = place_of(key);
+            if (holds || place == nullptr || (spam != nullptr && spam->file != place->file)) return;
+            complain(key,
+                     fmt::format("must not be {} the spam threshold, {}", side, thresholds.spam));
+        };
+        require(thresholds.unsure <= thresholds.spam, "unsure", "above");
+        require(thresholds.subject_tag.value_or(1) >= thresholds.spam, "subject_tag", "below");
+        require(thresholds.quarantine.value_or(1) >= thresholds.spam, "quarantine", "below");
+        require(thresholds.reject.value_or(1) >= thresholds.spam, "reject", "below");
+    }
+
+    void check_dependencies() {
+        if (!config_.lists.allow_senders.empty() && config_.policy.authserv_id.empty()) {
+            complain("lists.allow_senders",
+                     "needs policy.authserv_id, because anyone can forge a From header");
+        }
+        if (starts_ignoring_case(config_.labels.listen, "inet:")) {
+            complain("labels.listen", "must be a Unix socket, which alone identifies its peer");
+        }
+    }
+
+    [[nodiscard]] const Place* place_of(const std::string& key) const {
+        const auto found = places_.find(key);
+        return found == places_.end() ? nullptr : &found->second;
+    }
+
+    void complain(const std::string& key, const std::string& cause) {
+        mistakes_.push_back({places_.at(key), key, cause});
+    }
+
+    void throw_mistakes() {
+        if (mistakes_.empty()) return;
+        std::ranges::stable_sort(mistakes_, {}, &Mistake::place);
+        std::string lines;
+        for (const auto& [place, key, cause] : mistakes_) {
+            lines += fmt::format("{}: {}{}{}\n", place.text(), key, key.empty() ? "" : ": ", cause);
+        }
+        lines.pop_back();
+        throw Failure(Exit::config, lines);
+    }
+
+    Config config_;
+    std::map<std::string, Place> places_;
+    std::vector<Mistake> mistakes_;
+};
+
+}  // namespace
+
+Config load_config(const Path& file) {
+    try {
+        return Loader().load(file);
+    } catch (const Failure& failure) {
+        throw Failure(Exit::config, failure.what());
+    }
+}
+
+}  // namespace nearword

@@ -1,0 +1,229 @@
+#include "daemon/config/settings.hpp"
+
+#include <algorithm>
+
+#include "classifier/support/ascii.hpp"
+#include "daemon/config/endpoint.hpp"
+
+namespace nearword {
+
+const Syntax address_or_domain{
+    [](std::string_view text) {
+        const std::string_view domain = text.substr(text.rfind('@') + 1);
+        return !domain.empty() && !domain.starts_with('.') &&
+               text.find_first_of(" \t<>,*\"\\") == std::string_view::npos;
+    },
+    R"(an address or a domain, such as "sales@example.org" or "example.org")"};
+
+const Syntax listener{
+    [](std::string_view text) { return text.empty() || parse_endpoint(text).has_value(); },
+    R"("unix:PATH" or "inet:HOST:PORT")"};
+
+namespace {
+
+const Syntax network{[](std::string_view text) { return parse_network(text).has_value(); },
+                     R"(an IP address or network, such as "192.0.2.0/24")"};
+
+const Syntax absolute_path{[](std::string_view text) { return text.starts_with('/'); },
+                           "an absolute path"};
+
+const Syntax short_ascii{[](std::string_view text) {
+                             return !text.empty() && text.size() <= 200 &&
+                                    std::ranges::all_of(
+                                        text, [](char c) { return c >= ' ' && c <= '~'; });
+                         },
+                         "1 to 200 printable ASCII characters"};
+
+Setting number(std::string_view key, std::int64_t& value, std::int64_t lowest, std::int64_t highest,
+               std::string_view help) {
+    return {key, &value, help, {}, lowest, highest};
+}
+
+Setting at_start(Setting setting) {
+    setting.needs_restart = true;
+    return setting;
+}
+
+std::vector<Setting> settings_of(ServerSettings& server) {
+    return {
+        at_start({"listen", &server.listen,
+                  "Where the milter listens, besides any socket that systemd passes in.",
+                  listener}),
+        at_start({"socket_group", &server.socket_group,
+                  "The group that may use the milter's Unix socket. Empty means postfix if the "
+                  "daemon can give the socket that group, and otherwise its own."}),
+        {"clients", &server.clients,
+         "The addresses that may connect to the milter and spamd over TCP. Neither protocol has "
+         "authentication or encryption.",
+         network},
+        at_start(number("threads", server.threads, 0, 1024,
+                        "Scoring threads. 0 means one for each core.")),
+    };
+}
+
+std::vector<Setting> settings_of(Thresholds& thresholds) {
+    return {
+        {"unsure", &thresholds.unsure, "Mail is called unsure, and is delivered like ham."},
+        {"spam", &thresholds.spam, "Mail is called spam and gets X-Spam-Flag: YES."},
+        {"subject_tag", &thresholds.subject_tag,
+         "The subject is tagged. This breaks DKIM signatures for any later verifier."},
+        {"quarantine", &thresholds.quarantine, "Mail is put in Postfix's hold queue."},
+        {"reject", &thresholds.reject, "Mail is refused with 550 5.7.1."},
+    };
+}
+
+std::vector<Setting> settings_of(PolicySettings& policy) {
+    return {
+        {"shadow", &policy.shadow,
+         "Log what would have been done, and let the milter change nothing, not even headers. "
+         "Use it to run beside another filter."},
+        {"scan_authenticated", &policy.scan_authenticated,
+         "Judge mail from clients that logged in with SASL. Its subject is never tagged."},
+        {"subject_tag", &policy.subject_tag, "What thresholds.subject_tag puts before the subject.",
+         short_ascii},
+        {"reject_text", &policy.reject_text, "What a refused sender reads after 550 5.7.1.",
+         short_ascii},
+        {"authserv_id", &policy.authserv_id,
+         "The name with which your own verifier, such as OpenDKIM, begins its "
+         "Authentication-Results headers. It must run first and remove incoming headers that bear "
+         "its name. While this is empty, SPF, DKIM and DMARC results are ignored."},
+    };
+}
+
+std::vector<Setting> settings_of(ListSettings& lists) {
+    return {
+        {"allow_senders", &lists.allow_senders,
+         "From addresses and domains that are never flagged. Anyone can forge From, so an entry "
+         "counts only when the verifier of policy.authserv_id vouches for the domain.",
+         address_or_domain},
+        {"block_senders", &lists.block_senders,
+         "Addresses and domains that are always spam, in From or in the envelope.",
+         address_or_domain},
+        {"allow_clients", &lists.allow_clients, "SMTP clients whose mail is never flagged.",
+         network},
+        {"block_clients", &lists.block_clients, "SMTP clients whose mail is always spam.", network},
+    };
+}
+
+std::vector<Setting> settings_of(LimitSettings& limits) {
+    return {
+        number("connections", limits.connections, 1, 1'000'000,
+               "Open connections to one listener. Further ones are closed at once, and Postfix "
+               "takes its default_action."),
+        number("message_mb", limits.message_mb, 1, 1024,
+               "Mebibytes read of one message. A larger one is judged on its beginning."),
+        number("buffered_mb", limits.buffered_mb, 1, 65'536,
+               "Mebibytes held for all messages under way. Past it, each is judged on what was "
+               "read."),
+        number("idle_seconds", limits.idle_seconds, 1, 86'400,
+               "Seconds after which a silent connection is closed. Postfix is silent for the whole "
+               "of a client's upload."),
+        number("scan_ms", limits.scan_ms, 1, 300'000,
+               "Milliseconds that a message may wait for its verdict. After that it is delivered "
+               "unjudged."),
+    };
+}
+
+std::vector<Setting> settings_of(LogSettings& log) {
+    return {
+        {"enabled", &log.enabled, "Record each decision."},
+        number("keep_days", log.keep_days, 1, 36'500, "Days that a decision is kept."),
+        number("keep_content_days", log.keep_content_days, 0, 36'500,
+               "Days that the text of a message is kept, so that its decision can be reviewed and "
+               "relabelled. 0 stores none."),
+    };
+}
+
+std::vector<Setting> settings_of(TrainingSettings& training) {
+    return {
+        {"maildirs", &training.maildirs,
+         "Folders that hold users' Maildirs, such as /var/vmail, for the nightly training to read.",
+         absolute_path},
+        number("ham_after_days", training.ham_after_days, 0, 3650,
+               "Days that mail must have been read and kept before it counts as ham."),
+        number("keep_days", training.keep_days, 1, 36'500, "Days that a sample is kept."),
+        number("max_samples", training.max_samples, 1, 100'000'000, "Samples kept at most."),
+        number("max_megabytes", training.max_megabytes, 1, 1'000'000,
+               "The size of the samples kept at most."),
+        number("keep_models", training.keep_models, 1, 1000, "Models kept for rolling back."),
+        number("max_labels_per_day", training.max_labels_per_day, 1, 1'000'000,
+               "Labels accepted from one submitter in a day."),
+        number("max_disputes_per_day", training.max_disputes_per_day, 1, 1'000'000,
+               "Labels against the model's verdict that count from one submitter in a day."),
+        {"label_relays", &training.label_relays,
+         "Accounts that may submit labels in the name of a user, as Dovecot does."},
+    };
+}
+
+std::vector<Setting> settings_of(LabelSettings& labels) {
+    return {
+        at_start({"listen", &labels.listen,
+                  "The Unix socket for labels, besides any that systemd passes in.", listener})};
+}
+
+std::vector<Setting> settings_of(WebSettings& web) {
+    return {
+        at_start({"listen", &web.listen,
+                  "Where the page is served. It has no TLS, so keep it on loopback.", listener}),
+        {"hosts", &web.hosts,
+         "Names that a request's Host header may hold besides loopback, such as that of a reverse "
+         "proxy."},
+    };
+}
+
+std::vector<Setting> settings_of(SpamdSettings& spamd) {
+    return {
+        at_start({"listen", &spamd.listen, "Where spamc and Exim connect.", listener}),
+        {"tell_clients", &spamd.tell_clients, "The TCP clients that may teach with TELL.", network},
+        {"tell_users", &spamd.tell_users,
+         "The accounts that may teach with TELL over a Unix socket."},
+    };
+}
+
+std::vector<Setting> settings_of(SecondLookSettings& second_look) {
+    return {
+        number("queue", second_look.queue, 0, 10'000,
+               "Messages that may wait for the encoder. For others the fast verdict stands."),
+        number("deadline_ms", second_look.deadline_ms, 1, 60'000,
+               "Milliseconds after which the fast verdict stands."),
+    };
+}
+
+}  // namespace
+
+std::vector<Section> sections_of(Config& config) {
+    return {
+        {"",
+         "",
+         {at_start({"state", &config.state,
+                    "The directory of samples, models, vectors and the decision log.",
+                    absolute_path})}},
+        {"server", "The milter.", settings_of(config.server)},
+        {"thresholds",
+         "Each is the probability of spam from which something is done. A table named for an "
+         "address or domain, such as [recipients.\"example.org\"], takes the same keys. Where the "
+         "recipients of a message differ, the mildest action wins.",
+         settings_of(config.thresholds)},
+        {"policy", "Which mail is judged, and how it is marked.", settings_of(config.policy)},
+        {"lists",
+         "Exceptions to the score. Blocked mail gets the harshest action that is on. Allowing "
+         "outranks blocking. A domain does not cover its subdomains.",
+         settings_of(config.lists)},
+        {"limits", "Bounds on the daemon's time and memory.", settings_of(config.limits)},
+        {"log", "The decision log.", settings_of(config.log)},
+        {"training", "The labelled mail that models are trained on, and who may add to it.",
+         settings_of(config.training)},
+        {"labels", "Corrections from other accounts, such as Dovecot's.",
+         settings_of(config.labels)},
+        {"web", "The review page, metrics and health check.", settings_of(config.web)},
+        {"spamd", "SpamAssassin's protocol.", settings_of(config.spamd)},
+        {"second_look", "The sentence encoder for unsure mail, once one has been fetched.",
+         settings_of(config.second_look)},
+    };
+}
+
+Section recipient_section(std::string_view recipient, Thresholds& thresholds) {
+    return {"recipients.\"" + std::string(recipient) + '"', "", settings_of(thresholds)};
+}
+
+}  // namespace nearword

@@ -1,0 +1,71 @@
+#include "daemon/config/toml_file.hpp"
+
+#include <toml++/toml.h>
+
+#include "classifier/support/ascii.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr int max_syntax_errors = 20;
+
+Value value_of(const toml::node& node) {
+    if (const auto* flag = node.as_boolean()) return flag->get();
+    if (const auto* whole = node.as_integer()) return whole->get();
+    if (const auto* number = node.as_floating_point()) return number->get();
+    if (const auto* text = node.as_string()) return text->get();
+    if (!node.is_array()) return {};
+    Strings texts;
+    for (const toml::node& item : *node.as_array()) {
+        if (!item.is_string()) return {};
+        texts.push_back(item.as_string()->get());
+    }
+    return texts;
+}
+
+void flatten(const toml::table& table, const Entry& parent, std::vector<Entry>& entries) {
+    for (const auto& [key, node] : table) {
+        Entry entry{{parent.place.file, key.source().begin.line}, parent.keys, value_of(node)};
+        entry.keys.push_back(lowered(trimmed(key.str())));
+        if (node.is_table()) {
+            flatten(*node.as_table(), entry, entries);
+        } else {
+            entries.push_back(std::move(entry));
+        }
+    }
+}
+
+std::string_view line_at(std::string_view text, std::size_t number) {
+    while (number-- > 1) take_line(text);
+    return take_line(text);
+}
+
+// Reports the error. If it lies in a whole `key = value` line, blanks that line, so that the rest
+// of the file can still be checked, and returns true.
+bool step_over(const toml::parse_error& error, const Path& file, std::string& text,
+               std::vector<Mistake>& mistakes) {
+    Mistake& mistake = mistakes.emplace_back(
+        Mistake{{file, error.source().begin.line}, "", std::string(error.description())});
+    const std::string_view line = line_at(text, mistake.place.line);
+    if (line.find('=') == std::string_view::npos) return false;
+    std::string_view value = line;
+    mistake.key = trimmed(take_until(value, '='));
+    if (has_decimal_comma(value)) mistake.cause = decimal_comma_advice;
+    text.replace(line.data() - text.data(), line.size(), "");
+    return true;
+}
+
+}  // namespace
+
+void read_toml(const Path& file, std::vector<Entry>& entries, std::vector<Mistake>& mistakes) {
+    std::string text = read_file(file);
+    for (int errors = 0; errors < max_syntax_errors; ++errors) {
+        try {
+            return flatten(toml::parse(text), Entry{{file}}, entries);
+        } catch (const toml::parse_error& error) {
+            if (!step_over(error, file, text, mistakes)) return;
+        }
+    }
+}
+
+}  // namespace nearword

@@ -1,0 +1,130 @@
+#include "daemon/config/value.hpp"
+
+#include <fmt/core.h>
+
+#include "classifier/support/ascii.hpp"
+
+namespace nearword {
+namespace {
+
+std::string toml_string(std::string_view text) {
+    std::string result = "\"";
+    for (const char c : text) {
+        if (is_ascii(c) && (c < ' ' || c > '~')) {
+            result += fmt::format("\\u{:04X}", static_cast<int>(c));
+            continue;
+        }
+        if (c == '"' || c == '\\') result += '\\';
+        result += c;
+    }
+    return result + '"';
+}
+
+struct Assign {
+    const Setting& setting;
+    const Value& value;
+    Strings& complaints;
+
+    template <class Type>
+    [[nodiscard]] const Type* as() const {
+        return std::get_if<Type>(&value);
+    }
+
+    void expected(std::string_view what) const {
+        std::string complaint = fmt::format("must be {}", what);
+        if (const auto* text = as<std::string>()) {
+            complaint += ", not the text " + toml_string(*text);
+            if (has_decimal_comma(*text)) complaint += fmt::format("; {}", decimal_comma_advice);
+        }
+        complaints.push_back(complaint);
+    }
+
+    [[nodiscard]] std::string checked(std::string_view text) const {
+        text = trimmed(text);
+        if (setting.syntax.accepts != nullptr && !setting.syntax.accepts(text)) {
+            complaints.push_back(
+                fmt::format("{} is not {}", toml_string(text), setting.syntax.description));
+        }
+        return std::string(text);
+    }
+
+    [[nodiscard]] bool is_share() const {
+        const auto* number = as<double>();
+        return number != nullptr && *number > 0 && *number < 1;
+    }
+
+    void operator()(bool* field) const {
+        if (as<bool>() == nullptr) return expected("true or false");
+        *field = *as<bool>();
+    }
+
+    void operator()(std::int64_t* field) const {
+        const auto* number = as<std::int64_t>();
+        if (number == nullptr || *number < setting.lowest || *number > setting.highest) {
+            return expected(
+                fmt::format("a whole number from {} to {}", setting.lowest, setting.highest));
+        }
+        *field = *number;
+    }
+
+    void operator()(double* field) const {
+        if (!is_share()) return expected("a number above 0 and below 1");
+        *field = *as<double>();
+    }
+
+    void operator()(std::optional<double>* field) const {
+        const auto* text = as<std::string>();
+        if (text != nullptr && equal_ignoring_case(trimmed(*text), "off")) return field->reset();
+        if (!is_share()) return expected("\"off\" or a number above 0 and below 1");
+        *field = *as<double>();
+    }
+
+    void operator()(Strings* field) const {
+        if (as<Strings>() == nullptr) return expected(R"(a list of texts, as in ["a", "b"])");
+        field->clear();
+        for (const std::string& text : *as<Strings>()) field->push_back(checked(text));
+    }
+
+    template <class Text>
+    void operator()(Text* field) const {
+        if (as<std::string>() == nullptr) return expected("a text in quotes");
+        *field = checked(*as<std::string>());
+    }
+};
+
+struct Show {
+    std::string operator()(bool* field) const { return *field ? "true" : "false"; }
+    std::string operator()(std::int64_t* field) const { return std::to_string(*field); }
+    std::string operator()(double* field) const { return fmt::format("{}", *field); }
+    std::string operator()(std::string* field) const { return toml_string(*field); }
+    std::string operator()(Path* field) const { return toml_string(field->string()); }
+
+    std::string operator()(std::optional<double>* field) const {
+        return *field ? fmt::format("{}", field->value_or(0)) : "\"off\"";
+    }
+
+    std::string operator()(Strings* field) const {
+        std::string items;
+        for (const std::string& text : *field) {
+            items += (items.empty() ? "" : ", ") + toml_string(text);
+        }
+        return '[' + items + ']';
+    }
+};
+
+}  // namespace
+
+std::vector<std::string> assign(const Setting& setting, const Value& value) {
+    Strings complaints;
+    std::visit(Assign{setting, value, complaints}, setting.field);
+    return complaints;
+}
+
+std::string toml_of(const Setting& setting) { return std::visit(Show{}, setting.field); }
+
+bool has_decimal_comma(std::string_view text) {
+    const std::string_view whole = trimmed(take_until(text, ','));
+    return std::ranges::all_of(whole, is_digit) && !text.empty() && is_digit(text.front());
+}
+
+}  // namespace nearword
