@@ -69,7 +69,7 @@ std::string_view name_of(Category category) {
 }
 
 std::string_view name_of(Action action) {
-    constexpr std::array names{"accept", "tag", "tag_subject", "quarantine", "reject"};
+    constexpr std::array names{"pass", "tag", "tag_subject", "quarantine", "reject"};
     return names.at(static_cast<std::size_t>(action));
 }
 

@@ -131,6 +131,8 @@ std::vector<Setting> settings_of(LogSettings& log) {
         number("keep_content_days", log.keep_content_days, 0, 36'500,
                "Days that the text of a message is kept, so that its decision can be reviewed and "
                "relabelled. 0 stores none."),
+        number("max_mb", log.max_mb, 1, 1'000'000,
+               "Mebibytes that the log may take. Past it, the oldest entries go early."),
     };
 }
 

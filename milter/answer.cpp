@@ -1,0 +1,63 @@
+#include "milter/answer.hpp"
+
+#include "milter/packet.hpp"
+
+namespace nearword::milter {
+namespace {
+
+std::string with_percent_doubled(std::string_view text) {
+    std::string result;
+    for (const char c : text) result.append(c == '%' ? 2 : 1, c);
+    return result;
+}
+
+std::string field_data(std::string_view name, const std::string& value, const Terms& terms) {
+    const bool needs_space = (terms.flags & flag::leading_space) != 0;
+    return encoded(name) + encoded(needs_space ? ' ' + value : value);
+}
+
+// From the last copy to the first: Postfix renumbers after a deletion, and Sendmail does not.
+std::string removals(const Mail& mail) {
+    std::string packets;
+    for (const auto& [name, count] : mail.header_counts) {
+        for (std::uint32_t index = count; index > 0; --index) {
+            packets += packet_of(Reply::change_header, encoded(index) + encoded(name) + '\0');
+        }
+    }
+    return packets;
+}
+
+// Changing a header that is missing adds it.
+std::string subject_change(const std::string& prefix, const Mail& mail) {
+    if (prefix.empty() || (mail.has_subject && !mail.subject)) return {};
+    std::string subject = mail.subject.value_or("");
+    subject.erase(0, subject.find_first_not_of(" \t\r\n"));
+    std::erase(subject, '\r');
+    subject = subject.empty() ? prefix : prefix + ' ' + subject;
+    return packet_of(Reply::change_header, encoded(1) + field_data("Subject", subject, mail.terms));
+}
+
+}  // namespace
+
+std::string encode(const Answer& answer, const Mail& mail) {
+    if (answer.smtp_refusal) {
+        return packet_of(Reply::smtp_reply, encoded(with_percent_doubled(*answer.smtp_refusal)));
+    }
+    const auto permitted = [&](std::uint32_t action) { return (mail.terms.actions & action) != 0; };
+    std::string packets;
+    if (permitted(may::change_headers)) {
+        if (answer.remove_counted_headers) packets += removals(mail);
+        packets += subject_change(answer.subject_prefix, mail);
+    }
+    if (permitted(may::add_headers)) {
+        for (const auto& [name, value] : answer.added_headers) {
+            packets += packet_of(Reply::add_header, field_data(name, value, mail.terms));
+        }
+    }
+    if (answer.quarantine_reason && permitted(may::quarantine)) {
+        packets += packet_of(Reply::quarantine, encoded(*answer.quarantine_reason));
+    }
+    return packets + packet_of(Reply::proceed);
+}
+
+}  // namespace nearword::milter

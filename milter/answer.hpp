@@ -1,0 +1,31 @@
+// What a milter says at the end of a message.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "milter/mail.hpp"
+
+namespace nearword::milter {
+
+// The value has no leading space, and is folded with LF and tab.
+struct HeaderField {
+    std::string name;
+    std::string value;
+};
+
+// The default answer lets the message pass as it is.
+struct Answer {
+    bool remove_counted_headers = false;
+    std::string subject_prefix;  // not applied to a subject that was not kept whole
+    std::vector<HeaderField> added_headers;
+    std::optional<std::string> quarantine_reason;
+    std::optional<std::string> smtp_refusal;  // one line: "550 5.7.1 text"
+};
+
+// The edits and exactly one verdict, to be sent in one write. Edits that the MTA does not permit
+// are left out, because Postfix would drop the connection.
+std::string encode(const Answer& answer, const Mail& mail);
+
+}  // namespace nearword::milter
