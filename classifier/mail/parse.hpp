@@ -14,14 +14,19 @@
 
 namespace nearword {
 
+// "Both ends" means that the middle is left out, so that filler placed first hides nothing.
 struct ReadLimits {
-    std::size_t max_header_bytes = 8 << 10;   // of one field; the rest of it is skipped
-    std::size_t max_headers = 200;            // later ones are skipped, except the essential ones
-    std::size_t max_mime_depth = 20;          // deeper parts are read as if they were not nested
-    std::size_t max_mime_parts = 1000;        // that hold something; later ones are skipped
-    std::size_t max_text_bytes = 256 << 10;   // kept of the visible text
-    std::size_t max_unseen_bytes = 32 << 10;  // kept of hidden text, and of alternative text
-    std::size_t max_links = 500;              // later ones are skipped
+    std::size_t max_header_bytes = 8 << 10;       // of one field; the rest of it is skipped
+    std::size_t max_all_header_bytes = 64 << 10;  // then only From, To and the like are kept
+    std::size_t max_headers = 200;                // likewise
+    std::size_t max_mime_depth = 20;              // deeper parts are read as if less nested
+    std::size_t max_mime_lines = 600'000;         // part headers and "--" lines; then both ends
+    std::size_t max_mime_parts = 1000;            // that hold text; then both ends
+    std::size_t max_attachments = 100;            // later ones are not listed
+    std::size_t max_decoded_bytes = 4 << 20;      // shared by text parts; then both ends of each
+    std::size_t max_text_bytes = 256 << 10;       // of visible text; then both ends
+    std::size_t max_unseen_bytes = 32 << 10;      // of hidden, and of alternative text; likewise
+    std::size_t max_links = 500;                  // later ones are not listed
 };
 
 struct ReadOptions {

@@ -1,0 +1,95 @@
+#include "classifier/mail/address.hpp"
+
+#include "classifier/mail/encodings.hpp"
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/unicode.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+// The pieces of one mailbox: `"words" words (comment) <bracketed>`.
+struct Pieces {
+    std::string words;
+    std::string comment;
+    std::string_view bracketed;
+    bool has_bare_address = false;
+};
+
+// Removes what precedes `closer`, and adds it to `text` without its backslashes.
+void take_enclosed(std::string_view& value, char closer, std::string& text) {
+    std::size_t at = 0;
+    for (; at < value.size() && value[at] != closer; ++at) {
+        if (value[at] == '\\' && at + 1 < value.size()) ++at;
+        text += value[at];
+    }
+    value.remove_prefix(std::min(value.size(), at + 1));
+}
+
+Pieces first_mailbox(std::string_view value) {
+    Pieces pieces;
+    while (!value.empty()) {
+        const char c = value.front();
+        value.remove_prefix(1);
+        if (c == '"' && value.find('"') != npos) {
+            take_enclosed(value, '"', pieces.words);
+        } else if (c == '(' && value.find(')') != npos) {
+            take_enclosed(value, ')', pieces.comment);
+        } else if (c == '<') {
+            // A decoded display name may hold brackets of its own; the real address comes last.
+            if (!pieces.bracketed.empty()) pieces.words += pieces.bracketed;
+            pieces.bracketed = take_until(value, '>');
+        } else if ((c == ',' || c == ';') &&
+                   (pieces.has_bare_address || !pieces.bracketed.empty())) {
+            break;
+        } else {
+            pieces.has_bare_address = pieces.has_bare_address || c == '@';
+            pieces.words += c;
+        }
+    }
+    return pieces;
+}
+
+}  // namespace
+
+std::string_view Address::domain() const {
+    const std::size_t at = address.rfind('@');
+    return at == npos ? std::string_view() : std::string_view(address).substr(at + 1);
+}
+
+Address parse_address(std::string_view value) {
+    const Pieces pieces = first_mailbox(value);
+    const std::string_view words = trimmed(pieces.words);
+    const std::string_view comment = trimmed(pieces.comment);
+    if (!pieces.bracketed.empty() || !pieces.has_bare_address) {
+        return {std::string(words.empty() ? comment : words), lowered(trimmed(pieces.bracketed))};
+    }
+    const std::size_t at = words.rfind('@');
+    const std::size_t start = words.find_last_of(" :", at) + 1;
+    return {std::string(comment.empty() ? trimmed(words.substr(0, start)) : comment),
+            lowered(words.substr(start, words.find(' ', at) - start))};
+}
+
+std::string host_of(std::string_view url) {
+    url = trimmed(url);
+    if (!starts_ignoring_case(url, "www.") && !url.starts_with("//")) {
+        const std::string_view scheme = take_until(url, ':');
+        // Browsers forgive missing slashes after these.
+        const bool is_web =
+            equal_ignoring_case(scheme, "https") || equal_ignoring_case(scheme, "http");
+        if (!is_web && !(url.starts_with("//") && std::ranges::all_of(scheme, is_letter)))
+            return {};
+    }
+    url.remove_prefix(std::min(url.size(), url.find_first_not_of("/\\")));
+    const auto ends_host = [](char c) { return c == '/' || c == '\\' || c == '?' || c == '#'; };
+    url = {url.begin(), std::ranges::find_if(url, ends_host)};
+    url.remove_prefix(url.rfind('@') + 1);
+    url = url.substr(0, url.starts_with('[') ? url.find(']') + 1 : url.find(':'));
+    std::string host =
+        lowered(url.find('%') == npos ? url : valid_utf8(decode_hex_escapes(url, '%')));
+    if (host.ends_with('.')) host.pop_back();
+    return host;
+}
+
+}  // namespace nearword

@@ -1,0 +1,16 @@
+// The text in headers: RFC 2047 encoded words and RFC 2231 parameters, to UTF-8 on one line.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace nearword {
+
+// Of a raw value, at most `max_bytes` are read, not counting runs of blanks.
+std::string header_text(std::string_view value, std::size_t max_bytes);
+
+// The parameter with this lower-case name, however it is split and encoded.
+std::string parameter_text(std::string_view value, std::string_view name, std::size_t max_bytes);
+
+}  // namespace nearword

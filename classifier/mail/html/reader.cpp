@@ -1,0 +1,289 @@
+#include "classifier/mail/html/reader.hpp"
+
+#include <bitset>
+#include <optional>
+#include <utility>
+
+#include "classifier/mail/fields.hpp"
+#include "classifier/mail/html/entities.hpp"
+#include "classifier/mail/html/open_elements.hpp"
+#include "classifier/mail/html/stylesheet.hpp"
+#include "classifier/mail/html/tokenizer.hpp"
+#include "classifier/mail/plain_text.hpp"
+#include "classifier/mail/scan.hpp"
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/unicode.hpp"
+
+namespace nearword::html {
+namespace {
+
+constexpr std::size_t max_link_text_bytes = 200;
+constexpr std::size_t max_bytes_read_twice = 512 << 10;
+constexpr std::size_t meta_tag_bytes = 4096;
+constexpr Colour link_colour = 0x0000EE;
+
+void add_space(std::string& text) {
+    if (!text.empty() && text.back() != ' ' && text.back() != '\n') text += ' ';
+}
+
+void add_line_break(std::string& text) {
+    if (text.ends_with(' ')) text.pop_back();
+    if (!text.empty() && text.back() != '\n') text += '\n';
+}
+
+// Decodes references, and makes each run of blanks one space.
+void append_text(std::string& text, std::string_view source) {
+    while (!source.empty()) {
+        std::size_t length = 0;
+        if (static_cast<unsigned char>(source.front()) <= ' ') {
+            add_space(text);
+            length = skip_blank(source, 1);
+        } else if (source.front() == '&') {
+            take_reference(source, text);
+            if (text.back() != ' ') continue;
+            text.pop_back();
+            add_space(text);
+        } else {
+            source = without_mbox_quoting(source);
+            length = find_where(source, 1, [](Bytes here, Bytes next) {
+                return (here < ' ') | (here == '&') |
+                       ((here == ' ') & ((next <= ' ') | (next == '>')));
+            });
+            text += source.substr(0, length);
+        }
+        source.remove_prefix(length);
+    }
+}
+
+// One pass over a document.
+class Reader {
+public:
+    Reader(std::string_view source, Stylesheet& sheet, std::size_t max_links, Message& message)
+        : tokens_(source), sheet_(sheet), max_links_(max_links), message_(message) {}
+
+    void read(bool learn_rules) {
+        learn_rules_ = learn_rules;
+        doubt_page_colour();
+        for (Token token; (token = tokens_.next()).kind != Token::Kind::end;) {
+            if (token.kind == Token::Kind::text) add_text(token.text);
+            if (token.kind == Token::Kind::start_tag) start(token);
+            if (token.kind == Token::Kind::end_tag) end(token.tag);
+            if (link_ && !elements_.is_open(tag("a"))) finish_link();
+        }
+        finish_link();
+        for (std::size_t id = 0; id < known_tags.size(); ++id) {
+            if (used_[id])
+                message_.traits.push_back(std::string("tag:").append(known_tags[id].name));
+        }
+    }
+
+    // Whether rules came after text that they may apply to.
+    [[nodiscard]] bool has_late_rules() const { return has_late_rules_; }
+
+private:
+    void add_text(std::string_view source) {
+        const Appearance& look = elements_.appearance();
+        if (!look.hides_text) {
+            if (std::exchange(was_hidden_, false)) add_space(message_.hidden_text);
+            return append_text(message_.text, source);
+        }
+        was_hidden_ = true;
+        append_text(message_.hidden_text, source);
+        // Text in the colour of the page still parts the words on either side.
+        if (!look.removed && (look.invisible || blends_in(look.colour, look.background))) {
+            add_space(message_.text);
+        }
+    }
+
+    void start(const Token& token) {
+        const TagId element = token.tag;
+        const Layout layout = known_tags[element].layout;
+        used_.set(element);
+        if (layout == Layout::raw_text) return read_raw_text(element);
+        if (layout == Layout::line_break) return part_text(layout);
+        if (layout == Layout::empty) return read_empty_element(token);
+        const bool is_stray = (layout == Layout::cell || layout == Layout::table_part) &&
+                              !elements_.is_open(tag("table"));
+        if (layout == Layout::ignored || is_stray) return;
+        if (element == unknown_tag && token.self_closing) return;
+
+        elements_.open(element);
+        apply_style(element, token.attributes);
+        part_text(layout);
+        if (token.attributes == nullptr) return;
+        if (element == tag("form")) add_link(token.attributes->target);
+        if (element == tag("a")) {
+            finish_link();
+            if (add_link(token.attributes->target)) {
+                link_ = {message_.links.size() - 1, message_.text.size()};
+            }
+        }
+    }
+
+    void end(TagId element) {
+        if (element == tag("body") || element == tag("html")) return;  // what follows is shown too
+        const bool was_removed = elements_.appearance().removed;
+        const bool closed = elements_.close(element);
+        if (closed && was_removed) return add_space(message_.hidden_text);
+        if (closed || element == tag("p") || element == tag("br")) {
+            part_text(known_tags[element].layout);
+        }
+    }
+
+    void part_text(Layout layout) {
+        if (layout == Layout::inline_text) return;
+        add_space(message_.hidden_text);
+        if (elements_.appearance().removed) return;
+        layout == Layout::cell ? add_space(message_.text) : add_line_break(message_.text);
+    }
+
+    void apply_style(TagId element, const Attributes* attributes) {
+        const bool is_template = element == tag("template");
+        if (attributes == nullptr && !is_template && !sheet_.has_rules_for(element)) return;
+        Style style;
+        if (is_template) style.set(Property::undisplayed, 1, attribute_rank);
+        sheet_.apply_tag_rules(element, style);
+        if (attributes != nullptr) {
+            read_presentation(element, *attributes, style);
+            sheet_.apply_named_rules(element, attributes->classes, attributes->id, style);
+            style.read_declarations(attributes->style, inline_rank);
+        }
+        if (!style.empty()) elements_.appearance().apply(style);
+    }
+
+    static void read_presentation(TagId element, const Attributes& attributes, Style& style) {
+        const auto set = [&](Property property, std::int32_t value) {
+            style.set(property, value, attribute_rank);
+        };
+        if (attributes.hidden.data() != nullptr) set(Property::undisplayed, 1);
+        if (element == tag("a") && !attributes.target.empty()) set(Property::colour, link_colour);
+        if (element == tag("font") && !attributes.size.empty())
+            set(Property::font_size, usual_font_size);
+        if ((element == tag("font") || element == tag("body")) && !attributes.colour.empty()) {
+            set(Property::colour, parse_colour(attributes.colour));
+        }
+        if (!attributes.background_colour.empty()) {
+            set(Property::background, parse_colour(attributes.background_colour));
+        }
+        if (!attributes.background_image.empty()) set(Property::has_picture, 1);
+    }
+
+    void read_raw_text(TagId element) {
+        const std::string_view content = tokens_.take_raw_text(element);
+        if (element == tag("title")) {
+            add_alternative(content);
+        } else if (element == tag("textarea") || element == tag("xmp") ||
+                   element == tag("plaintext")) {
+            part_text(Layout::block);
+            add_text(content);
+            part_text(Layout::block);
+        } else if (element == tag("style") && learn_rules_) {
+            const std::size_t known_rules = sheet_.rule_count();
+            sheet_.read(content);
+            if (sheet_.rule_count() > known_rules && !message_.text.empty()) has_late_rules_ = true;
+            doubt_page_colour();
+        }
+    }
+
+    void doubt_page_colour() {
+        if (sheet_.has_unread_background()) elements_.appearance().background = unknown_colour;
+    }
+
+    void read_empty_element(const Token& token) {
+        if (token.attributes == nullptr) return;
+        if (token.tag == tag("img")) add_alternative(token.attributes->alt);
+        if (token.tag == tag("img") || token.tag == tag("area")) add_link(token.attributes->target);
+    }
+
+    void add_alternative(std::string_view source) {
+        add_line_break(message_.alternative_text);
+        append_text(message_.alternative_text, source);
+    }
+
+    bool add_link(std::string_view target) {
+        if (message_.links.size() >= max_links_ || elements_.appearance().removed) return false;
+        target = trimmed(target);
+        if (target.empty() || target.front() == '#' || starts_ignoring_case(target, "cid:") ||
+            starts_ignoring_case(target, "data:image/")) {
+            return false;
+        }
+        std::string address = attribute_text(shortened(target, max_link_bytes));
+        if (find_where(address, 0, [](Bytes here, Bytes) { return here < ' '; }) < address.size()) {
+            std::erase_if(address, [](unsigned char c) { return c < ' '; });  // as browsers do
+        }
+        message_.links.push_back({std::move(address), {}});
+        return true;
+    }
+
+    void finish_link() {
+        if (!link_) return;
+        const std::string_view text = message_.text;
+        const std::string_view shown = text.substr(std::min(text.size(), link_->text_start));
+        message_.links[link_->index].text =
+            unfolded(shortened(shown, max_link_text_bytes), max_link_text_bytes);
+        link_.reset();
+    }
+
+    struct OpenLink {
+        std::size_t index;
+        std::size_t text_start;
+    };
+
+    Tokenizer tokens_;
+    Stylesheet& sheet_;
+    std::size_t max_links_;
+    Message& message_;
+    OpenElements elements_;
+    std::optional<OpenLink> link_;
+    std::bitset<known_tags.size()> used_;
+    bool learn_rules_ = true;
+    bool has_late_rules_ = false;
+    bool was_hidden_ = false;
+};
+
+void append_paragraph(std::string& text, std::string&& more) {
+    if (text.empty()) {
+        text = std::move(more);
+    } else if (!more.empty()) {
+        add_line_break(text);
+        text += more;
+    }
+}
+
+}  // namespace
+}  // namespace nearword::html
+
+namespace nearword {
+
+void read_html(std::string_view source, std::size_t max_links, Message& message) {
+    max_links -= std::min(max_links, message.links.size());
+    html::Stylesheet sheet;
+    Message page;
+    html::Reader first(source, sheet, max_links, page);
+    first.read(true);
+    if (first.has_late_rules() && source.size() <= html::max_bytes_read_twice) {
+        page = {};
+        html::Reader(source, sheet, max_links, page).read(false);
+    }
+    html::append_paragraph(message.text, std::move(page.text));
+    html::append_paragraph(message.hidden_text, std::move(page.hidden_text));
+    html::append_paragraph(message.alternative_text, std::move(page.alternative_text));
+    std::ranges::move(page.links, std::back_inserter(message.links));
+    std::ranges::move(page.traits, std::back_inserter(message.traits));
+}
+
+std::string_view charset_in_meta_tag(std::string_view source) {
+    html::Tokenizer tokens(source.substr(0, html::meta_tag_bytes));
+    for (html::Token token; (token = tokens.next()).kind != html::Token::Kind::end;) {
+        if (token.tag != html::tag("meta") || token.attributes == nullptr) continue;
+        std::string_view label = first_token(token.attributes->charset);
+        if (label.empty()) label = first_token(parameter(token.attributes->content, "charset"));
+        // A tag that could be read as ASCII is not in UTF-16, whatever it says.
+        if (starts_ignoring_case(label, "utf-16") || equal_ignoring_case(label, "unicode"))
+            return {};
+        if (!label.empty()) return label;
+    }
+    return {};
+}
+
+}  // namespace nearword

@@ -1,0 +1,169 @@
+#include "classifier/mail/html/tokenizer.hpp"
+
+#include "classifier/mail/scan.hpp"
+#include "classifier/support/ascii.hpp"
+
+namespace nearword::html {
+namespace {
+
+// A name as a number, whatever its letter case: exact up to nine characters, a hash beyond.
+constexpr std::uint64_t key_of(std::string_view name) {
+    std::uint64_t key = 0;
+    for (const char c : name) key = std::rotl(key, 7) ^ static_cast<unsigned char>(c | 0x20);
+    return key;
+}
+
+struct Slot {
+    std::uint64_t key = 0;
+    TagId id = unknown_tag;
+};
+
+constexpr std::size_t slot_count = 512;
+constexpr std::size_t slot_of(std::uint64_t key) { return key * 0x9E3779B97F4A7C15 >> 55; }
+
+constexpr auto slots = [] {
+    std::array<Slot, slot_count> table{};
+    for (std::size_t id = 1; id < known_tags.size(); ++id) {
+        const std::uint64_t key = key_of(known_tags[id].name);
+        std::size_t slot = slot_of(key);
+        while (table[slot].id != unknown_tag) slot = (slot + 1) % slot_count;
+        table[slot] = {key, static_cast<TagId>(id)};
+    }
+    return table;
+}();
+
+constexpr std::size_t max_name_bytes = 10;  // of the tags and attributes that we know
+
+std::string_view Attributes::*find_attribute(std::string_view name) {
+    if (name.size() > max_name_bytes) return nullptr;
+    // clang-format off
+    switch (key_of(name)) {
+        case key_of("style"): return &Attributes::style;
+        case key_of("class"): return &Attributes::classes;
+        case key_of("id"): return &Attributes::id;
+        case key_of("hidden"): return &Attributes::hidden;
+        case key_of("color"): case key_of("text"): return &Attributes::colour;
+        case key_of("bgcolor"): return &Attributes::background_colour;
+        case key_of("background"): return &Attributes::background_image;
+        case key_of("size"): return &Attributes::size;
+        case key_of("href"): case key_of("src"): case key_of("action"): return &Attributes::target;
+        case key_of("alt"): return &Attributes::alt;
+        case key_of("charset"): return &Attributes::charset;
+        case key_of("content"): return &Attributes::content;
+        default: return nullptr;
+    }
+    // clang-format on
+}
+
+constexpr bool ends_name(char c) { return is_space(c) || c == '>' || c == '/'; }
+
+}  // namespace
+
+TagId find_tag(std::string_view name) {
+    if (name.size() > max_name_bytes) return unknown_tag;
+    const std::uint64_t key = key_of(name);
+    std::size_t slot = slot_of(key);
+    while (slots[slot].id != unknown_tag && slots[slot].key != key) slot = (slot + 1) % slot_count;
+    return slots[slot].id;
+}
+
+Token Tokenizer::next() {
+    if (at_ >= html_.size()) return {};
+    if (html_[at_] == '<') {
+        const char second = peek(1);
+        if (is_letter(second)) return take_tag(Token::Kind::start_tag);
+        if (second == '/' && is_letter(peek(2))) return take_tag(Token::Kind::end_tag);
+        if (second == '!' || second == '?' || second == '/') {
+            skip_comment();
+            return {Token::Kind::comment};
+        }
+    }
+    const std::size_t start = at_;
+    at_ = find_where(html_, at_ + 1, [](Bytes here, Bytes next) {
+        const Bytes letter = (next | 0x20) - 'a';
+        return (here == '<') & ((letter < 26) | (next == '/') | (next == '!') | (next == '?'));
+    });
+    return {Token::Kind::text, html_.substr(start, at_ - start)};
+}
+
+Token Tokenizer::take_tag(Token::Kind kind) {
+    const std::size_t start = at_ + (kind == Token::Kind::end_tag ? 2 : 1);
+    std::size_t end = start;
+    while (end < html_.size() && !ends_name(html_[end])) ++end;
+    Token token{.kind = kind, .tag = find_tag(html_.substr(start, end - start))};
+    for (at_ = end; at_ < html_.size();) {
+        const char c = html_[at_];
+        if (c == '>') {
+            token.self_closing = html_[at_++ - 1] == '/';
+            return token;
+        }
+        if (ends_name(c)) {
+            ++at_;
+        } else {
+            take_attribute(token);
+        }
+    }
+    return {};  // a browser drops a tag that never ends
+}
+
+void Tokenizer::take_attribute(Token& token) {
+    const std::size_t start = at_;
+    at_ = find_where(html_, at_ + 1, [](Bytes here, Bytes) {
+        return (here <= ' ') | (here == '=') | (here == '>') | (here == '/');
+    });
+    const std::string_view name = html_.substr(start, at_ - start);
+    skip_spaces();
+    const std::string_view value = peek() == '=' ? take_value() : name.substr(0, 0);
+    const auto member = find_attribute(name);
+    if (member == nullptr) return;
+    if (token.attributes == nullptr) token.attributes = &(attributes_ = {});
+    if ((attributes_.*member).data() == nullptr) attributes_.*member = value;  // the first counts
+}
+
+std::string_view Tokenizer::take_value() {
+    ++at_;
+    skip_spaces();
+    const char quote = peek();
+    if (quote != '"' && quote != '\'') {
+        const std::size_t start = at_;
+        at_ =
+            find_where(html_, at_, [](Bytes here, Bytes) { return (here <= ' ') | (here == '>'); });
+        return html_.substr(start, at_ - start);
+    }
+    const std::size_t start = at_ + 1;
+    const std::size_t end = find_byte(html_, start, quote);
+    at_ = std::min(html_.size(), end + 1);
+    return html_.substr(start, end - start);
+}
+
+void Tokenizer::skip_spaces() {
+    while (at_ < html_.size() && is_space(html_[at_])) ++at_;
+}
+
+void Tokenizer::skip_comment() {
+    if (!html_.substr(at_).starts_with("<!--")) {
+        at_ = find_byte(html_, at_, '>') + 1;
+        return;
+    }
+    // The dashes that open a comment may also close it: "<!-->".
+    for (at_ += 2; (at_ = find_pair(html_, at_, '-', '-')) < html_.size(); ++at_) {
+        if (peek(2) == '>' || (peek(2) == '!' && peek(3) == '>')) {
+            at_ += peek(2) == '>' ? 3 : 4;
+            return;
+        }
+    }
+}
+
+std::string_view Tokenizer::take_raw_text(TagId element) {
+    const std::size_t start = at_;
+    const std::string_view name = known_tags[element].name;
+    if (element == tag("plaintext")) at_ = html_.size();
+    for (; (at_ = find_pair(html_, at_, '<', '/')) < html_.size(); ++at_) {
+        if (starts_ignoring_case(html_.substr(at_ + 2), name) && ends_name(peek(2 + name.size()))) {
+            break;
+        }
+    }
+    return html_.substr(start, at_ - start);
+}
+
+}  // namespace nearword::html
