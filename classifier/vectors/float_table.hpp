@@ -9,6 +9,9 @@
 
 namespace nearword {
 
+// Not NaN, and not so large that a sum of squares would overflow.
+constexpr bool is_usable(float value) { return value > -1e15F && value < 1e15F; }
+
 struct FloatTable {
     std::string source;  // for people: "sentence-transformers/all-MiniLM-L6-v2"
     std::size_t dimensions = 0;

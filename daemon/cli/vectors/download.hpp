@@ -1,0 +1,23 @@
+// HTTP downloads, through libcurl. It honours https_proxy, no_proxy and SSL_CERT_FILE.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "classifier/support/files.hpp"
+
+namespace nearword {
+
+struct Response {
+    long status = 0;
+    // Of every step of a redirection, by lower-case name. The first of a name is kept.
+    std::map<std::string, std::string> headers;
+};
+
+// Writes the body to `file`. Throws Failure if there is no answer or it breaks off.
+Response download(const std::string& url, const Path& file);
+
+// 64 hexadecimal digits.
+std::string sha256_of(std::string_view bytes);
+
+}  // namespace nearword
