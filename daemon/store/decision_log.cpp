@@ -104,10 +104,6 @@ bool DecisionLog::expire_some(const Retention& retention, Moment now) {
     return false;
 }
 
-void DecisionLog::copy_to(const Path& destination) {
-    database_.prepare("VACUUM INTO ?").with(destination.string()).run();
-}
-
 void DecisionLog::remove(std::span<const std::int64_t> ids) {
     Statement row = database_.prepare(
         fmt::format("SELECT {} FROM decision AS d WHERE id = ?", decision_columns));

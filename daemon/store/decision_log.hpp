@@ -19,8 +19,6 @@
 
 namespace nearword {
 
-inline Path decision_file(const Path& state_directory) { return state_directory / "decisions.db"; }
-
 // Where the writer puts a log that SQLite cannot read.
 inline Path damaged_copy_of(const Path& file) { return file.string() + ".damaged"; }
 
@@ -64,9 +62,6 @@ public:
     // Deletes some of the rows that are past their time or over the size, and gives
     // their space back to the file system. True if there is more to do.
     bool expire_some(const Retention& retention, Moment now);
-
-    // Writes a consistent copy to a path that does not exist yet, while others go on writing.
-    void copy_to(const Path& destination);
 
     [[nodiscard]] const Path& file() const { return file_; }
     [[nodiscard]] Database& database() { return database_; }

@@ -136,6 +136,7 @@ private:
     void add_unindexed(const DecisionQuery& query) {
         if (!query.subject.empty()) add("holds(subject, {})", case_folded(query.subject));
         if (!query.action.empty()) add("{} IN (action, shadow_action)", query.action);
+        if (query.except) add("d.id <> {}", query.except->number);
         if (query.min_score) add("score >= {}", *query.min_score);
         if (query.max_score) add("score <= {}", *query.max_score);
         if (query.changed_by) {
@@ -208,6 +209,23 @@ std::vector<Decision> decisions_named(DecisionLog& log, std::string_view name) {
         throw Failure(Exit::no_input, fmt::format("no decision has the id or queue id '{}'", name));
     }
     return found;
+}
+
+Decision decision_named(DecisionLog& log, std::string_view name) {
+    std::vector<Decision> found = decisions_named(log, name);
+    if (found.size() == 1) return std::move(found.front());
+    throw Failure(Exit::usage,
+                  fmt::format("{} decisions have the queue id {}; give the id of one, such as the "
+                              "newest, {}",
+                              found.size(), name, found.front().id.text()));
+}
+
+Message content_named(DecisionLog& log, std::string_view name) {
+    if (auto message = log.content(decision_named(log, name).id)) return std::move(*message);
+    throw Failure(Exit::no_input,
+                  fmt::format("the content of {} is not kept: the message was not read, or is "
+                              "older than log.keep_content_days",
+                              name));
 }
 
 }  // namespace nearword

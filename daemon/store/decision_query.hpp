@@ -18,6 +18,7 @@ struct DecisionQuery {
     std::optional<Moment> until;  // not included
     std::optional<DecisionId> before;
     std::optional<DecisionId> after;
+    std::optional<DecisionId> except;
 
     std::string queue_id;
     std::string message_id;
@@ -52,6 +53,12 @@ std::optional<Decision> find_decision(DecisionLog& log, DecisionId id);
 // The decision with this id of ours, or else those with this queue id, which Postfix reuses.
 // Throws Failure if there is none.
 std::vector<Decision> decisions_named(DecisionLog& log, std::string_view name);
+
+// The same when only one will do.
+Decision decision_named(DecisionLog& log, std::string_view name);
+
+// Its message. Throws Failure, naming the cause, if that is not kept.
+Message content_named(DecisionLog& log, std::string_view name);
 
 // The rows that meet the query, with any `columns` of `decision AS d`.
 Statement select_decisions(DecisionLog& log, std::string_view columns, const DecisionQuery& query);

@@ -9,25 +9,13 @@
 #include "classifier/mail/address.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/unicode.hpp"
+#include "daemon/json_text.hpp"
 #include "daemon/store/decision_schema.hpp"
 
 namespace nearword {
 namespace {
 
 constexpr bool is_plain(char c) { return c >= ' ' && c <= '~'; }
-
-// Building a Boost.JSON value for each piece of evidence would cost as much as the whole row.
-void append_json_string(std::string& json, std::string_view bytes) {
-    json += '"';
-    for (const char c : storable(bytes)) {
-        if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ') {
-            json += fmt::format("\\u{:04x}", static_cast<int>(c));
-        } else {
-            json += c;
-        }
-    }
-    json += '"';
-}
 
 std::span<const std::string> kept_recipients(const Decision& decision) {
     const std::span all(decision.recipients);
@@ -38,11 +26,12 @@ std::string recipients_json(const Decision& decision) {
     std::string json = "[";
     for (const std::string& recipient : kept_recipients(decision)) {
         if (json.size() > 1) json += ',';
-        append_json_string(json, recipient);
+        append_json_string(json, storable(recipient));
     }
     return json + ']';
 }
 
+// Building a Boost.JSON value for each piece would cost as much as the rest of the row.
 std::string evidence_json(std::span<const Evidence> evidence) {
     std::string json = "[";
     json.reserve(48 * evidence.size());

@@ -1,0 +1,163 @@
+// `log` and `log show`.
+#include <algorithm>
+#include <cstdio>
+
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/review/commands.hpp"
+#include "daemon/json_text.hpp"
+#include "daemon/review/decision_formats.hpp"
+#include "daemon/review/search.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::int64_t screenful = 20;
+constexpr int follow_interval_ms = 250;
+
+struct LogArguments {
+    SearchTerms terms;
+    std::string format = "table";
+    std::optional<std::int64_t> limit;
+    bool follow = false;
+};
+
+struct ShowArguments {
+    std::string name;
+    std::string format = "text";
+};
+
+class Listing {
+public:
+    explicit Listing(const LogArguments& arguments)
+        : format_(arguments.format), with_similarity_(arguments.terms.by_meaning()) {
+        if (format_ == "csv") fmt::print("{}", csv_heading(with_similarity_));
+    }
+
+    void print(const Decision& decision, std::optional<double> similarity = {}) {
+        if (format_ == "json") {
+            fmt::print("{}\n", json_text(decision_as_json(decision, similarity)));
+        } else if (format_ == "csv") {
+            fmt::print("{}", csv_row(decision, similarity));
+        } else {
+            if (rows_ == 0) fmt::print("{}", table_heading(with_similarity_));
+            fmt::print("{}", table_row(decision, similarity));
+        }
+        ++rows_;
+    }
+
+    [[nodiscard]] std::int64_t rows() const { return rows_; }
+
+private:
+    std::string format_;
+    bool with_similarity_;
+    std::int64_t rows_ = 0;
+};
+
+// A table or a ranking shows a screenful; an export holds everything.
+std::optional<std::int64_t> limit_of(const LogArguments& arguments) {
+    if (arguments.limit) return *arguments.limit == 0 ? std::nullopt : arguments.limit;
+    const bool brief =
+        arguments.format == "table" || arguments.follow || arguments.terms.by_meaning();
+    return brief ? std::optional(screenful) : std::nullopt;
+}
+
+// False once nobody reads what we print, as after `| head`.
+bool wait_a_moment() {
+    pollfd output{STDOUT_FILENO, 0, 0};
+    return std::fflush(stdout) == 0 && poll(&output, 1, follow_interval_ms) <= 0;
+}
+
+// The log is opened afresh each time, because the daemon may replace a damaged one.
+void follow(const Path& file, DecisionQuery query, Listing& listing) {
+    do {
+        DecisionLog log(file);
+        const std::vector<Decision> newest = find_decisions(log, {.limit = 1});
+        if (newest.empty()) continue;
+        query.before = DecisionId{newest.front().id.number + 1};
+        const std::vector<Decision> found = find_decisions(log, query);
+        std::for_each(found.rbegin(), found.rend(), [&](const auto& each) { listing.print(each); });
+        query.after = newest.front().id;
+        query.limit.reset();
+    } while (wait_a_moment());
+}
+
+void list_decisions(Invocation& invocation, const LogArguments& arguments) {
+    SearchTerms terms = arguments.terms;
+    terms.query.limit = limit_of(arguments);
+    const DecisionQuery query = query_of(terms);
+    if (arguments.follow && terms.by_meaning()) {
+        throw Failure(Exit::usage, "--follow cannot rank by meaning: leave out --like");
+    }
+    const StateDirectory& state = invocation.state();
+    Listing listing(arguments);
+    if (arguments.follow) return follow(state.decisions(), query, listing);
+
+    DecisionLog log(state.decisions());
+    search(state, log, terms, [&](const Decision& decision, std::optional<double> similarity) {
+        listing.print(decision, similarity);
+    });
+    if (arguments.format != "table") return;
+    std::fflush(stdout);
+    if (listing.rows() == 0) fmt::print(stderr, "No decisions found.\n");
+    if (listing.rows() == screenful && !arguments.limit) {
+        fmt::print(stderr, "These are the first {}; --limit 0 shows all.\n", screenful);
+    }
+}
+
+void show_decision(Invocation& invocation, const ShowArguments& arguments) {
+    DecisionLog log(invocation.state().decisions());
+    const char* separator = "";
+    for (const Decision& decision : decisions_named(log, arguments.name)) {
+        if (arguments.format == "json") {
+            fmt::print("{}\n", json_text(decision_as_json(decision)));
+        } else {
+            fmt::print("{}{}", std::exchange(separator, "\n----\n\n"), decision_in_full(decision));
+        }
+    }
+}
+
+void add_filters(Command& log, SearchTerms& terms) {
+    DecisionQuery& query = terms.query;
+    log.option("--since", terms.since, "From this age (2h, 3d) or date").shown_as("TIME");
+    log.option("--until", terms.until, "Before this age or date").shown_as("TIME");
+    log.option("--search", query.anything, "Any id, an address, or part of a subject");
+    log.option("--queue-id", query.queue_id, "Postfix's queue id").shown_as("ID");
+    log.option("--message-id", query.message_id, "The Message-ID header").shown_as("ID");
+    log.option("--sender,--from", query.sender, "An address, @domain or part of either");
+    log.option("--recipient,--to", query.recipient, "An address, @domain or part of either");
+    log.option("--subject", query.subject, "Part of the subject");
+    log.option("--verdict", query.verdict, "The verdict")
+        .one_of({"ham", "unsure", "spam", "unjudged"});
+    log.option("--action", query.action, "The action, taken or shadowed")
+        .one_of({"pass", "tag", "tag_subject", "quarantine", "reject"});
+    log.option("--min-score", terms.min_score, "From 0 to 1").shown_as("SCORE");
+    log.option("--max-score", terms.max_score, "From 0 to 1").shown_as("SCORE");
+    log.flag("--mistakes", query.mistaken, "Those that a later label disagrees with");
+    log.option("--like", terms.like, "Nearest in meaning to this text first");
+    log.option("--like-id", terms.like_id, "Nearest in meaning to this decision first")
+        .shown_as("ID");
+}
+
+}  // namespace
+
+void add_log_command(Command& program) {
+    Command log = program.subcommand("log", "List decisions, newest first");
+    LogArguments& arguments = log.runs(list_decisions);
+    add_filters(log, arguments.terms);
+    log.option("--format", arguments.format, "How to print them").one_of({"table", "json", "csv"});
+    log.option("--limit,-n", arguments.limit, "At most so many; 0 for all. A table shows 20")
+        .between(0, 1e15);
+    log.flag("--follow,-f", arguments.follow, "Go on printing decisions as they are made");
+
+    Command show = log.subcommand("show", "Explain one decision");
+    ShowArguments& shown = show.runs(show_decision);
+    show.option("ID", shown.name, "Its id, or Postfix's queue id").required();
+    show.option("--format", shown.format, "How to print it").one_of({"text", "json"});
+}
+
+}  // namespace nearword

@@ -1,0 +1,83 @@
+// `stats`.
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/review/commands.hpp"
+#include "daemon/json_text.hpp"
+#include "daemon/review/search.hpp"
+#include "daemon/review/summary.hpp"
+#include "daemon/review/written.hpp"
+
+namespace nearword {
+namespace {
+
+struct StatsArguments {
+    SearchTerms period;
+    std::string format = "table";
+};
+
+using Days = std::map<std::string, VerdictCounts>;
+
+// Each hour goes to the local day in which it starts.
+Days days_of(const Summary& summary) {
+    Days days;
+    for (const auto& [hour, counts] : summary.by_hour) {
+        VerdictCounts& day = days[local_time(hour).substr(0, 10)];
+        for (std::size_t index = 0; index < counts.size(); ++index) day[index] += counts[index];
+    }
+    return days;
+}
+
+void print_json(const Summary& summary) {
+    boost::json::object result = totals_as_json(summary);
+    boost::json::object& days = result["days"].emplace_object();
+    for (const auto& [day, counts] : days_of(summary)) days[day] = verdicts_as_json(counts);
+    fmt::print("{}\n", json_text(result));
+}
+
+void print_table(const Summary& summary) {
+    if (summary.messages == 0) return fmt::print("No decisions in this period.\n");
+    const auto row = [](std::string_view name, const auto& cells) {
+        fmt::print("{:<10} {:>9} {:>9} {:>9} {:>9}\n", name, cells[0], cells[1], cells[2],
+                   cells[3]);
+    };
+    row("", verdict_names);
+    for (const auto& [day, counts] : days_of(summary)) row(day, counts);
+    row("total", summary.verdicts);
+    std::vector<std::string> shares;
+    for (const std::int64_t count : summary.verdicts) {
+        shares.push_back(percent(static_cast<double>(count) / summary.messages));
+    }
+    row("", shares);
+
+    fmt::print("\nMessages   {}, in {:.2f} ms each\n", summary.messages,
+               static_cast<double>(summary.scan_us) / 1000 / summary.messages);
+    const char* separator = "Actions    ";
+    for (const auto& [action, count] : summary.actions) {
+        fmt::print("{}{} {}", std::exchange(separator, ", "), count, action);
+    }
+    fmt::print("\nLabelled   {}, of which {} were flagged ham and {} missed spam\n",
+               summary.labelled, summary.ham_flagged, summary.spam_missed);
+}
+
+void print_stats(Invocation& invocation, const StatsArguments& arguments) {
+    const DecisionQuery period = query_of(arguments.period);
+    DecisionLog log(invocation.state().decisions());
+    const Summary summary =
+        summarise(log, period.since.value_or(Moment()), period.until.value_or(Moment::max()));
+    arguments.format == "json" ? print_json(summary) : print_table(summary);
+}
+
+}  // namespace
+
+void add_stats_command(Command& program) {
+    Command stats = program.subcommand("stats", "Count decisions by day, verdict and action");
+    StatsArguments& arguments = stats.runs(print_stats);
+    stats.option("--since", arguments.period.since, "From this age (2h, 3d) or date")
+        .shown_as("TIME");
+    stats.option("--until", arguments.period.until, "Before this age or date").shown_as("TIME");
+    stats.option("--format", arguments.format, "How to print them").one_of({"table", "json"});
+}
+
+}  // namespace nearword

@@ -1,0 +1,168 @@
+// `tune`.
+#include <algorithm>
+#include <set>
+
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/review/commands.hpp"
+#include "daemon/cli/review/tuned_file.hpp"
+#include "daemon/config/policy.hpp"
+#include "daemon/json_text.hpp"
+#include "daemon/review/decision_formats.hpp"
+#include "daemon/review/tuning.hpp"
+#include "daemon/review/written.hpp"
+
+namespace nearword {
+namespace {
+
+namespace json = boost::json;
+
+struct TuneArguments {
+    std::string max_ham_lost = "0.1%";
+    std::string since = "30d";
+    std::string format = "text";
+    bool write = false;
+};
+
+struct Findings {
+    HeldOutScores scores;
+    double max_ham_lost;
+    Moment since;
+    double current;
+    double proposed;
+    Replay replayed;
+
+    [[nodiscard]] Rate lost() const { return scores.ham_lost(proposed); }
+    [[nodiscard]] bool supported() const { return lost().interval().high <= max_ham_lost; }
+};
+
+Findings find(Invocation& invocation, double max_ham_lost, Moment since) {
+    const Config& config = invocation.config();
+    HeldOutScores scores(out_of_fold_scores(invocation.state()));
+    const double current = config.thresholds.spam;
+    if (scores.ham_lost(current).trials == 0 || scores.spam_caught(current).trials == 0) {
+        throw Failure(Exit::no_input,
+                      "there are no scores of ham and spam to tune by: run `nearword train` on "
+                      "this site's mail first");
+    }
+    const double proposed = scores.propose(max_ham_lost, current);
+    const auto follows_global_threshold = [&](const Decision& decision) {
+        return std::ranges::all_of(decision.recipients, [&](const std::string& recipient) {
+            return thresholds_for(config, recipient).spam == current;
+        });
+    };
+    DecisionLog log(invocation.state().decisions());
+    return {
+        std::move(scores), max_ham_lost, since,
+        current,           proposed,     replay(log, since, proposed, follows_global_threshold)};
+}
+
+json::object as_json(const Rate& rate) {
+    const Interval interval = rate.interval();
+    return {
+        {"count", rate.hits}, {"of", rate.trials}, {"low", interval.low}, {"high", interval.high}};
+}
+
+json::object as_json(const Crossing& crossing) {
+    return {{"messages", crossing.messages},
+            {"labelled_ham", crossing.labelled_ham},
+            {"labelled_spam", crossing.labelled_spam}};
+}
+
+void print_json(const Findings& found) {
+    const auto outcome = [&](double threshold) {
+        return json::object{{"spam", threshold},
+                            {"ham_lost", as_json(found.scores.ham_lost(threshold))},
+                            {"spam_caught", as_json(found.scores.spam_caught(threshold))}};
+    };
+    fmt::print("{}\n", json_text({{"max_ham_lost", found.max_ham_lost},
+                                  {"supported", found.supported()},
+                                  {"ham_needed", ham_needed_for(found.max_ham_lost)},
+                                  {"current", outcome(found.current)},
+                                  {"proposed", outcome(found.proposed)},
+                                  {"would_flag", as_json(found.replayed.flagged)},
+                                  {"would_release", as_json(found.replayed.released)}}));
+}
+
+void print_trade_off(const Findings& found) {
+    constexpr const char* layout = "{:<9}{:>10}  {:>14}  {:<19}{:>11}\n";
+    fmt::print(layout, "", "THRESHOLD", "HAM LOST", "95% INTERVAL", "SPAM CAUGHT");
+    for (const double at : std::set{0.5, 0.9, 0.99, 0.999, found.current, found.proposed}) {
+        const Rate lost = found.scores.ham_lost(at);
+        const char* mark = at == found.current ? "now" : "";
+        fmt::print(layout, at == found.proposed ? "proposed" : mark, at,
+                   fmt::format("{} ({})", lost.hits, percent(lost.share())),
+                   percent_range(lost.interval()), percent(found.scores.spam_caught(at).share()));
+    }
+}
+
+void print_crossing(const Crossing& crossing, std::string_view fate) {
+    fmt::print("  {} would {}", crossing.messages, fate);
+    if (crossing.messages == 0) return fmt::print("\n");
+    fmt::print(" ({} labelled ham, {} labelled spam). The newest:\n", crossing.labelled_ham,
+               crossing.labelled_spam);
+    for (const Decision& decision : crossing.newest) fmt::print("    {}", table_row(decision, {}));
+}
+
+void print_text(const Findings& found) {
+    const Rate lost = found.lost();
+    fmt::print("{} ham and {} spam, each scored by a model that had not learned it:\n\n",
+               lost.trials, found.scores.spam_caught(found.current).trials);
+    print_trade_off(found);
+    if (const std::size_t needed = ham_needed_for(found.max_ham_lost); lost.trials < needed) {
+        fmt::print(
+            "\nThere is too little ham to support {}: that takes {} messages.\nThe proposal "
+            "clears all the ham there is, and does not lower the threshold.\n",
+            percent(found.max_ham_lost), needed);
+    }
+    if (found.scores.spam_caught(found.proposed).share() < 0.5) {
+        fmt::print("\nMost spam would pass. Spam that is labelled as ham can cause this.\n");
+    }
+    fmt::print("\nProposed: spam = {}{}, which loses {} of ham.\n", found.proposed,
+               found.proposed == found.current ? " (as now)" : "", percent_range(lost.interval()));
+    fmt::print("\nOf the decisions logged since {}:\n", local_time(found.since));
+    print_crossing(found.replayed.flagged, "become spam");
+    print_crossing(found.replayed.released, "no longer be spam");
+}
+
+void tune(Invocation& invocation, const TuneArguments& arguments) {
+    const double max_ham_lost = parse_share(arguments.max_ham_lost);
+    if (max_ham_lost < 1e-9 || max_ham_lost > 0.05) {
+        throw Failure(
+            Exit::usage,
+            fmt::format("--max-ham-lost {} means {} of ham; give more than 0% and at most "
+                        "5%, with the % sign",
+                        arguments.max_ham_lost, percent(max_ham_lost)));
+    }
+    const Moment since = parse_moment(arguments.since, present_moment());
+    const auto propose = [&] {
+        const Findings found = find(invocation, max_ham_lost, since);
+        arguments.format == "json" ? print_json(found) : print_text(found);
+        return found.proposed;
+    };
+    if (arguments.write) {
+        const Path written = write_tuned_file(invocation.config(), max_ham_lost, propose);
+        fmt::print(stderr, "\nWrote {}. Reload the daemon to use it.\n", written.string());
+    } else if (propose() != invocation.config().thresholds.spam && arguments.format == "text") {
+        fmt::print("\nNothing was changed; --write saves the proposal.\n");
+    }
+}
+
+}  // namespace
+
+void add_tune_command(Command& program) {
+    Command command = program.subcommand("tune", "Propose thresholds from this site's own mail");
+    TuneArguments& arguments = command.runs(tune);
+    command
+        .option("--max-ham-lost", arguments.max_ham_lost,
+                "The share of ham that may be flagged (0.1%)")
+        .shown_as("SHARE");
+    command.option("--since", arguments.since, "Replay the log from this age or date (30d)")
+        .shown_as("TIME");
+    command.option("--format", arguments.format, "How to print it").one_of({"text", "json"});
+    command.flag("--write", arguments.write, "Save the proposal in conf.d");
+}
+
+}  // namespace nearword

@@ -1,0 +1,51 @@
+#include "daemon/store/decision_tally.hpp"
+
+#include <algorithm>
+
+namespace nearword {
+namespace {
+
+using std::chrono::hours;
+
+void visit_rows(Statement& rows, const std::function<void(const Tally&)>& visit) {
+    while (rows.next_row()) {
+        Tally tally{std::chrono::sys_time<hours>(hours(rows.integer(0)))};
+        if (const auto step = rows.integer(1); step >= 0 && step < score_steps) tally.step = step;
+        tally.verdict = rows.bytes(2);
+        tally.action = rows.bytes(3);
+        const std::string_view label = rows.bytes(4);
+        if (!label.empty()) tally.label = label == "spam" ? Label::spam : Label::ham;
+        tally.messages = rows.integer(5);
+        tally.scan_us = rows.integer(6);
+        visit(tally);
+    }
+}
+
+}  // namespace
+
+int step_of(double log_odds) {
+    return static_cast<int>(std::clamp(log_odds, -12.0, 12.0) * 4 + 48);
+}
+
+void visit_tallies(DecisionLog& log, Moment since, Moment until,
+                   const std::function<void(const Tally&)>& visit) {
+    Statement summed = log.database().prepare(
+        "SELECT hour, step, verdict, action, label, messages, scan_us FROM tally "
+        "WHERE hour >= ? AND hour < ? AND messages > 0");
+    Statement single = log.database().prepare(
+        "SELECT hour, step, verdict, action, label, 1, scan_us FROM decision "
+        "WHERE id >= ? AND id < ?");
+    const auto visit_singly = [&](Moment from, Moment to) {
+        visit_rows(single.with(DecisionId::first_at(from).number, DecisionId::first_at(to).number),
+                   visit);
+    };
+    const auto first = std::chrono::ceil<hours>(since);
+    const auto end = std::chrono::floor<hours>(until);
+    if (first >= end) return visit_singly(since, until);
+    visit_singly(since, first);
+    visit_rows(summed.with(first.time_since_epoch().count(), end.time_since_epoch().count()),
+               visit);
+    visit_singly(end, until);
+}
+
+}  // namespace nearword

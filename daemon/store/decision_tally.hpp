@@ -1,0 +1,34 @@
+// Counts of decisions. They come from hourly sums, so the cost follows the period, not the traffic.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "daemon/store/decision_log.hpp"
+
+namespace nearword {
+
+// Scores are counted in steps of log-odds. The first and last steps hold all that lies beyond.
+inline constexpr int score_steps = 97;
+constexpr double log_odds_of_step(int step) { return (step - 48) / 4.0; }  // its lowest
+int step_of(double log_odds);
+
+// Decisions that are alike in all of this.
+struct Tally {
+    std::chrono::sys_time<std::chrono::hours> hour;
+    std::optional<int> step;  // nothing if no threshold could have changed the verdict
+    std::string_view verdict;
+    std::string_view action;
+    std::optional<Label> label;
+
+    std::int64_t messages = 0;
+    std::int64_t scan_us = 0;
+};
+
+// Each decision from `since` up to `until` is in exactly one tally.
+void visit_tallies(DecisionLog& log, Moment since, Moment until,
+                   const std::function<void(const Tally&)>& visit);
+
+}  // namespace nearword

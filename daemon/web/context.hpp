@@ -1,0 +1,24 @@
+// What the web page may see of the running daemon. The functions are called from any thread.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "daemon/store/state_directory.hpp"
+
+namespace nearword {
+
+struct Config;
+struct Counters;
+class DecisionWriter;
+class Filter;
+
+struct WebContext {
+    StateDirectory state;
+    std::function<std::shared_ptr<const Config>()> config;
+    std::function<std::shared_ptr<const Filter>()> filter;
+    const Counters* counters = nullptr;
+    const DecisionWriter* writer = nullptr;  // null while the log is off
+};
+
+}  // namespace nearword
