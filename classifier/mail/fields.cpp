@@ -6,7 +6,6 @@
 namespace nearword {
 namespace {
 
-constexpr std::size_t max_fields_read = 100'000;
 constexpr std::size_t last_field_bytes = 64 << 10;
 
 // Where the next line that is not a continuation starts.
@@ -20,7 +19,7 @@ std::size_t end_of_field(std::string_view text, std::size_t from) {
 }  // namespace
 
 std::optional<Field> FieldReader::next() {
-    if (count_ == max_fields_read) skip_to_last_fields();
+    if (count_ == max_fields) skip_to_last_fields();
     const std::size_t name_end = find_where(
         text_, 0, [](Bytes here, Bytes) { return (here <= ' ') | (here > '~') | (here == ':'); });
     std::size_t colon = name_end;

@@ -13,10 +13,12 @@ struct Field {
     std::string_view value;  // still folded and encoded
 };
 
-// As in Postfix, a blank line or any line that is not a header ends the block. Of a block with a
-// flood of fields, both ends are read.
+// As in Postfix, a blank line or any line that is not a header ends the block. Of a block with
+// over max_fields, both ends are read.
 class FieldReader {
 public:
+    static constexpr std::size_t max_fields = 100'000;
+
     explicit FieldReader(std::string_view text) : text_(text) {}
 
     std::optional<Field> next();

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
-#include <utility>
 
+#include "classifier/mail/address.hpp"
+#include "classifier/mail/authentication.hpp"
 #include "classifier/mail/body.hpp"
 #include "classifier/mail/fields.hpp"
 #include "classifier/mail/header_text.hpp"
@@ -32,10 +33,13 @@ public:
     void add(const Field& field) {
         const bool essential = is_first_essential(field.name);
         const ReadLimits& limits = options_.limits;
+        if (equal_ignoring_case(field.name, "from")) ++from_count_;
         if (full_ && !essential) return;
         std::string name = lowered(field.name.substr(0, max_name_bytes));
         if (!essential && is_added_in_transit(name)) {
-            if (name == "authentication-results") add_authentication(field.value);
+            // Any but the topmost may have come with the message.
+            if (name == "authentication-results" && authentication_.empty())
+                authentication_ = field.value;
             return;
         }
         if (!essential && !has_room()) return;
@@ -56,6 +60,16 @@ public:
         } else {
             message_.traits.emplace_back("mime:second-subject");
         }
+    }
+
+    void add_authentication() {
+        if (authentication_.empty() || options_.trusted_authserv_id.empty()) return;
+        const Address author =
+            from_count_ == 1 ? parse_address(message_.header("from")) : Address{};
+        std::ranges::move(
+            authentication_traits(unfolded(authentication_, options_.limits.max_header_bytes),
+                                  options_.trusted_authserv_id, author.domain()),
+            std::back_inserter(message_.traits));
     }
 
 private:
@@ -79,22 +93,14 @@ private:
         return !full_;
     }
 
-    // Any but the topmost may have come with the message.
-    void add_authentication(std::string_view value) {
-        if (std::exchange(seen_authentication_, true) || options_.trusted_authserv_id.empty())
-            return;
-        std::ranges::move(authentication_traits(unfolded(value, options_.limits.max_header_bytes),
-                                                options_.trusted_authserv_id),
-                          std::back_inserter(message_.traits));
-    }
-
     Message& message_;
     const ReadOptions& options_;
     std::bitset<essential_headers.size()> seen_;
     std::size_t count_ = 0;
     std::size_t bytes_ = 0;
     bool full_ = false;
-    bool seen_authentication_ = false;
+    std::string_view authentication_;
+    std::size_t from_count_ = 0;
 };
 
 }  // namespace
@@ -108,6 +114,8 @@ Message parse_message(std::string_view raw, const ReadOptions& options) {
         headers.add(*field);
         content.note(*field, options.limits.max_header_bytes);
     }
+    headers.add_authentication();
+    if (fields.count() > FieldReader::max_fields) message.traits.emplace_back("limit:max_headers");
     read_body(split_parts(content, fields.body(), options.limits), options.limits, message);
 
     std::ranges::sort(message.traits);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 
-#include "classifier/mail/fields.hpp"
 #include "classifier/support/ascii.hpp"
 
 namespace nearword {
@@ -91,19 +91,6 @@ std::string_view without_spam_tags(std::string_view subject, std::string_view ow
         if (length == 0) return subject;
         subject = trimmed(subject.substr(length));
     }
-}
-
-std::vector<std::string> authentication_traits(std::string_view value,
-                                               std::string_view authserv_id) {
-    std::vector<std::string> traits;
-    if (!equal_ignoring_case(first_token(take_clause(value)), authserv_id)) return traits;
-    while (const auto result = take_parameter(value)) {
-        const std::string_view method = first_token(result->name);
-        const std::string_view outcome = first_token(result->value);
-        if (method.empty() || outcome.empty()) continue;
-        traits.push_back("auth:" + lowered(method) + "=" + lowered(outcome));
-    }
-    return traits;
 }
 
 }  // namespace nearword

@@ -2,9 +2,7 @@
 // would see labels that scanning never will.
 #pragma once
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 namespace nearword {
 
@@ -13,9 +11,5 @@ bool is_added_in_transit(std::string_view name);
 
 // Without `own_tag` and the usual tags of other filters, such as [SPAM] and ***SPAM***.
 std::string_view without_spam_tags(std::string_view subject, std::string_view own_tag);
-
-// "auth:spf=pass" and the like, if `authserv_id` wrote this Authentication-Results value.
-std::vector<std::string> authentication_traits(std::string_view value,
-                                               std::string_view authserv_id);
 
 }  // namespace nearword
