@@ -21,8 +21,8 @@ class Scan {
 public:
     virtual ~Scan() = default;
     virtual void run() = 0;            // on a scoring thread; may throw
-    virtual std::string answer() = 0;  // after run() has returned
-    // After run() has thrown, or is late. It may still be running.
+    virtual std::string answer() = 0;  // on the same thread, if run() returned in time
+    // On any thread, after run() has thrown or is late. It may still be running.
     virtual std::string give_up(std::string_view cause) = 0;
 };
 
@@ -49,7 +49,7 @@ public:
     // The peer will send no more. The connection closes after this step.
     virtual Step finish() { return {}; }
 
-    // The bytes kept of an unfinished request. A stopping daemon waits for sessions that keep any.
+    // The bytes kept of an unfinished request.
     [[nodiscard]] virtual std::size_t buffered() const = 0;
 };
 

@@ -1,0 +1,105 @@
+#include "daemon/server/marking.hpp"
+
+#include <fmt/core.h>
+
+#include "classifier/mail/parse.hpp"
+#include "classifier/support/ascii.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_examined_subject_bytes = 2048;
+
+bool is_continuation(std::string_view line) {
+    return line.starts_with(' ') || line.starts_with('\t');
+}
+
+bool is_blank_line(std::string_view text) {
+    return text.starts_with('\n') || text.starts_with("\r\n");
+}
+
+// Removes and returns a line and its continuations, with their line ends.
+std::string_view take_field(std::string_view& text) {
+    const std::string_view whole = text;
+    do {
+        take_line(text);
+    } while (is_continuation(text));
+    return whole.substr(0, whole.size() - text.size());
+}
+
+std::string our_headers(const Marks& marks, std::string_view line_end) {
+    std::string lines = marks.flagged ? fmt::format("{}: YES{}", flag_header, line_end) : "";
+    lines.append(status_header).append(": ");
+    for (std::string_view rest = marks.status; !rest.empty();) {
+        lines.append(take_line(rest)).append(line_end);
+    }
+    return lines;
+}
+
+std::string tagged_subject(std::string_view value, std::string_view tag,
+                           std::string_view line_end) {
+    value = trimmed(value);
+    return fmt::format("Subject: {}{}{}{}", tag, value.empty() ? "" : " ", value, line_end);
+}
+
+}  // namespace
+
+Marks marks_for(const Config& config, const Ruling& ruling, std::string_view id,
+                std::string_view model) {
+    const std::optional<double> threshold = ruling.thresholds.subject_tag;
+    const bool tags = ruling.action >= Action::tag_subject && threshold &&
+                      (ruling.action == Action::tag_subject || ruling.reason != Reason::score ||
+                       ruling.score >= *threshold);
+    return {ruling.flagged(), status_text(ruling, id, model),
+            tags ? config.policy.subject_tag : ""};
+}
+
+Marks marks_for_unjudged(std::string_view id) {
+    return {.status = fmt::format("No, score=0.0 required={:.1f} verdict=unjudged{}{}",
+                                  required_points, id.empty() ? "" : " id=", id)};
+}
+
+bool has_tag(std::string_view subject, std::string_view tag) {
+    return decoded_header(subject.substr(0, max_examined_subject_bytes)).starts_with(tag);
+}
+
+std::string marked(std::string_view raw, const Marks& marks) {
+    const std::size_t first_lf = raw.find('\n');
+    const bool crlf = first_lf != std::string_view::npos && raw.substr(0, first_lf).ends_with('\r');
+    const std::string_view line_end = crlf ? "\r\n" : "\n";
+
+    std::string result;
+    result.reserve(raw.size() + marks.status.size() + 256);
+    // An mbox separator must stay first, and a stray indented line must not continue our header.
+    if (raw.starts_with("From ") || is_continuation(raw)) {
+        result += take_field(raw);
+        if (!result.ends_with('\n')) result += line_end;
+    }
+    result += our_headers(marks, line_end);
+
+    const std::size_t end_of_ours = result.size();
+    bool tag_is_due = !marks.subject_tag.empty();
+    while (!raw.empty() && !is_blank_line(raw)) {
+        const std::string_view field = take_field(raw);
+        std::string_view value = field;
+        const std::string_view name = trimmed(take_until(value, ':'));
+        if (equal_ignoring_case(name, flag_header) || equal_ignoring_case(name, status_header)) {
+            continue;
+        }
+        const bool tags = equal_ignoring_case(name, "Subject") &&
+                          std::exchange(tag_is_due, false) && !has_tag(value, marks.subject_tag);
+        result += tags ? tagged_subject(value, marks.subject_tag, line_end) : field;
+    }
+    if (tag_is_due) result.insert(end_of_ours, tagged_subject("", marks.subject_tag, line_end));
+    result += raw;
+    return result;
+}
+
+std::string_view header_block_of(std::string_view raw) {
+    std::string_view rest = raw;
+    while (!take_line(rest).empty()) {
+    }
+    return raw.substr(0, raw.size() - rest.size());
+}
+
+}  // namespace nearword

@@ -1,0 +1,101 @@
+#include "daemon/server/milter_session.hpp"
+
+#include "daemon/log.hpp"
+#include "daemon/server/screening.hpp"
+#include "milter/answer.hpp"
+#include "milter/conversation.hpp"
+
+namespace nearword {
+namespace {
+
+// A recipient that we did not keep may have wanted a milder action.
+Action harshest_for(const milter::Mail& mail) {
+    if (mail.recipients_left_out) return Action::tag;
+    return Action::reject;
+}
+
+Arrival arrival_of(milter::Mail& mail) {
+    const bool is_outgoing = !mail.authenticated_user.empty();  // a tag would break its signature
+    return {.source = "milter",
+            .envelope = {mail.client.address, mail.sender, std::move(mail.recipients)},
+            .queue_id = mail.queue_id,
+            .helo = mail.client.helo,
+            .size = mail.size,
+            .truncated = mail.truncated,
+            .harshest = harshest_for(mail),
+            .subject_is_fixed = is_outgoing || (mail.has_subject && !mail.subject)};
+}
+
+class MilterScan : public Scan {
+public:
+    MilterScan(Service& service, milter::Mail mail)
+        : mail_(std::move(mail)), screening_(service, arrival_of(mail_)) {}
+
+    void run() override { screening_.judge(mail_.content.view()); }
+    std::string answer() override { return reply_to(screening_.conclude()); }
+    std::string give_up(std::string_view cause) override {
+        return reply_to(screening_.abandon(cause));
+    }
+
+private:
+    [[nodiscard]] std::string reply_to(const Outcome& outcome) const {
+        if (outcome.shadow) return encode(milter::Answer{}, mail_);
+        const Marks& marks = outcome.marks;
+        milter::Answer answer{.remove_counted_headers = true};
+        if (marks.flagged) answer.added_headers.push_back({std::string(flag_header), "YES"});
+        answer.added_headers.push_back({std::string(status_header), marks.status});
+        if (!marks.subject_tag.empty() && !has_tag(mail_.subject.value_or(""), marks.subject_tag)) {
+            answer.subject_prefix = marks.subject_tag;
+        }
+        if (outcome.action == Action::quarantine) answer.quarantine_reason = "nearword: spam";
+        if (outcome.action == Action::reject) {
+            answer.smtp_refusal = "550 5.7.1 " + screening_.config().policy.reject_text;
+        }
+        return encode(answer, mail_);
+    }
+
+    milter::Mail mail_;
+    Screening screening_;
+};
+
+class MilterSession : public Session {
+public:
+    explicit MilterSession(Service& service)
+        : service_(service),
+          conversation_({static_cast<std::size_t>(service.config()->limits.message_mb) << 20U,
+                         {std::string(flag_header), std::string(status_header)}}) {}
+
+    Step consume(std::string_view& bytes, std::size_t room) override {
+        milter::Event event = conversation_.consume(bytes, room);
+        if (auto* send = std::get_if<milter::Send>(&event))
+            return {.reply = std::move(send->bytes)};
+        if (auto* mail = std::get_if<milter::Mail>(&event)) return step_for(std::move(*mail));
+        if (auto* error = std::get_if<milter::ProtocolError>(&event)) {
+            return {.close = true, .complaint = "received " + error->cause};
+        }
+        return {.close = std::holds_alternative<milter::Quit>(event)};
+    }
+
+    [[nodiscard]] std::size_t buffered() const override { return conversation_.buffered(); }
+
+private:
+    Step step_for(milter::Mail mail) {
+        if (mail.authenticated_user.empty() || service_.config()->policy.scan_authenticated) {
+            return {.scan = std::make_shared<MilterScan>(service_, std::move(mail))};
+        }
+        ++service_.counters.skipped;
+        service_.log.add(log_info, mail.queue_id + ": action=pass, reason=authenticated");
+        return {.reply = encode(milter::Answer{}, mail)};
+    }
+
+    Service& service_;
+    milter::Conversation conversation_;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> open_milter_session(Service& service) {
+    return std::make_unique<MilterSession>(service);
+}
+
+}  // namespace nearword

@@ -1,0 +1,14 @@
+// Joins the milter protocol to screening.
+#pragma once
+
+#include <memory>
+
+#include "daemon/server/session.hpp"
+
+namespace nearword {
+
+class Service;
+
+std::unique_ptr<Session> open_milter_session(Service& service);
+
+}  // namespace nearword

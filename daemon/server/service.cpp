@@ -1,0 +1,66 @@
+#include "daemon/server/service.hpp"
+
+#include <fmt/core.h>
+
+#include "daemon/log.hpp"
+
+namespace nearword {
+namespace {
+
+Retention retention_of(const LogSettings& log) {
+    return {std::chrono::days(log.keep_days), std::chrono::days(log.keep_content_days),
+            log.max_mb << 20};
+}
+
+std::string description_of(const ModelInfo& model) {
+    std::string text = fmt::format("using model {}, trained on {} ham and {} spam", model.id,
+                                   model.ham, model.spam);
+    if (model.learned_enough()) return text;
+    return text +
+           fmt::format("; nothing is flagged below {} ham and {} spam", enough_ham, enough_spam);
+}
+
+}  // namespace
+
+Service::Service(const StateDirectory& directory, Config config)
+    : state(directory),
+      decisions(state.decisions(), retention_of(config.log)),
+      config_(std::make_shared<const Config>(std::move(config))) {
+    load_filter();
+}
+
+std::shared_ptr<const Config> Service::config() const {
+    const std::lock_guard lock(mutex_);
+    return config_;
+}
+
+std::shared_ptr<const Filter> Service::filter() const {
+    const std::lock_guard lock(mutex_);
+    return filter_;
+}
+
+void Service::set_config(Config config) {
+    decisions.set_retention(retention_of(config.log));
+    auto fresh = std::make_shared<const Config>(std::move(config));
+    const std::lock_guard lock(mutex_);
+    config_.swap(fresh);
+}
+
+void Service::load_filter() {
+    const std::shared_ptr<const Filter> old = filter();
+    const std::shared_ptr<const Filter> fresh = Filter::load(state, old.get());
+    {
+        const std::lock_guard lock(mutex_);
+        filter_ = fresh;
+    }
+    if (const auto& problem = fresh->problem()) {
+        log.add(log_error, fmt::format("{} ({})", problem->what(),
+                                       fresh->model() ? "what was loaded stays in use"
+                                                      : "mail passes unjudged"));
+    }
+    if (fresh->model() && (!old || old->model() != fresh->model())) {
+        log.add(log_info, description_of(fresh->model()->info()));
+    }
+}
+
+}  // namespace nearword
