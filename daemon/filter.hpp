@@ -17,12 +17,12 @@ class Corrections;
 
 class Filter {
 public:
-    // Never throws for a missing or damaged file: problem() tells, and the part that `previous`
-    // had, if any, stays in use. A model that has not changed is shared with `previous`.
+    // Never throws for a missing or damaged file: problem() tells. For a damaged one, what
+    // `previous` had stays in use. A model that has not changed is shared with `previous`.
     static std::shared_ptr<const Filter> load(const StateDirectory& state,
                                               const Filter* previous = nullptr);
 
-    // Whether load() would now find other files. It costs two stat calls.
+    // Whether load() would now find other files. It costs only stat calls.
     [[nodiscard]] bool is_stale(const StateDirectory& state) const;
 
     // Nothing if there is no model.

@@ -73,6 +73,16 @@ void replace_file(const Path& path, std::string_view bytes, unsigned mode) {
     if (fsync(open_for_reading(folder).get()) != 0) throw system_failure(Exit::io, folder);
 }
 
+void replace_link(const Path& path, const Path& target) {
+    const Path folder = path.has_parent_path() ? path.parent_path() : ".";
+    const Path draft = folder / ("." + path.filename().string() + "." + std::to_string(getpid()));
+    unlink(draft.c_str());
+    if (symlink(target.c_str(), draft.c_str()) != 0 || rename(draft.c_str(), path.c_str()) != 0 ||
+        fsync(open_for_reading(folder).get()) != 0) {
+        throw system_failure(Exit::io, path);
+    }
+}
+
 MappedFile::MappedFile(const Path& path) {
     const FileDescriptor file = open_for_reading(path);
     const std::size_t size = size_of(file.get(), path);

@@ -38,6 +38,9 @@ std::string read_file(const Path& path);
 // After a crash at any point, `path` holds its old content or the whole of the new.
 void replace_file(const Path& path, std::string_view bytes, unsigned mode = 0600);
 
+// The same for a symbolic link.
+void replace_link(const Path& path, const Path& target);
+
 class MappedFile {
 public:
     MappedFile() = default;

@@ -26,6 +26,11 @@ public:
     // Of the file itself, packed or not.
     [[nodiscard]] std::size_t bytes_read() const { return bytes_read_; }
 
+    // Whether all of an unpacked file of this size has been handed out, which spares a last read.
+    [[nodiscard]] bool read_plainly(std::size_t size) const {
+        return !unpacker_ && bytes_read_ == size;
+    }
+
 private:
     bool read_raw(std::string& bytes, std::size_t wanted);
     bool unpack_more(std::string& bytes, std::size_t wanted);

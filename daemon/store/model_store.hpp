@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,7 +32,10 @@ struct ModelRecord {
     bool live = false;
 };
 
-// Newest first.
+// With its vectors from this state.
+std::shared_ptr<const Model> open_model(const StateDirectory& state, const Path& path);
+
+// Newest first. A model whose record cannot be read is left out.
 std::vector<ModelRecord> list_models(const StateDirectory& state);
 std::optional<ModelRecord> live_model_record(const StateDirectory& state);
 
@@ -58,7 +62,7 @@ void promote_model(const StateDirectory& state, const TrainingLock& lock, const 
                    const Provenance& provenance, std::size_t keep);
 
 void make_model_live(const StateDirectory& state, const TrainingLock& lock, const std::string& id);
-void remove_all_models(const StateDirectory& state, const TrainingLock& lock);
+void remove_all_models(const StateDirectory& state, const TrainingLock& lock, bool except_live);
 Path model_path(const StateDirectory& state, const std::string& id);
 
 }  // namespace nearword

@@ -44,7 +44,7 @@ struct MailboxOptions {
     bool mail_only = false;   // pass over a file that is not mail even if it was named itself
     // Called on any thread. If it says no, `work` gets the message without its bytes.
     std::function<bool(const RawMessage&)> needs_bytes;
-    // Told how many files and mbox bytes have been dealt with, as a share of all from 0 to 1.
+    // Told now and then roughly how far the reading has come, from 0 to 1.
     std::function<void(double)> progress;
 };
 

@@ -16,7 +16,7 @@ namespace nearword {
 struct MailSource {
     enum class Kind {
         mailbox,   // a message, an mbox, a Maildir or a folder of any of these
-        listed,    // the same, but a file is one message unless its name says mbox
+        listed,    // the same, but one message unless its name ends in "mbox" or "/"
         maildirs,  // a tree of users' Maildirs
     };
     std::string path;  // "-" is standard input

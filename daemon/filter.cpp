@@ -1,0 +1,68 @@
+#include "daemon/filter.hpp"
+
+#include <sys/stat.h>
+
+#include "classifier/model/corrections.hpp"
+#include "classifier/support/file_stamp.hpp"
+#include "daemon/store/model_store.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::uint64_t absent = 0;
+
+std::uint64_t stamp_at(const Path& path) {
+    struct stat status {};
+    const bool found = stat(path.c_str(), &status) == 0 || lstat(path.c_str(), &status) == 0;
+    return found ? stamp_of(status) : absent;
+}
+
+Failure with_remedy(const Failure& failure) {
+    return {failure.exit(), std::string(failure.what()) + "; `nearword train` rebuilds it"};
+}
+
+}  // namespace
+
+std::shared_ptr<const Filter> Filter::load(const StateDirectory& state, const Filter* previous) {
+    auto filter = std::make_shared<Filter>(previous != nullptr ? *previous : Filter());
+    filter->problem_.reset();
+    // Stamps come first, so that a file replaced while we load is found stale afterwards.
+    filter->model_stamp_ = stamp_at(state.live_model());
+    filter->corrections_stamp_ = stamp_at(state.corrections());
+    try {
+        filter->corrections_ = filter->corrections_stamp_ == absent
+                                   ? nullptr
+                                   : std::make_shared<const Corrections>(state.corrections());
+    } catch (const Failure& failure) {
+        filter->problem_ = with_remedy(failure);
+    }
+    if (filter->model_stamp_ == absent) {
+        filter->model_ = nullptr;  // an erasure removed it, so it must not live on here
+        filter->problem_.emplace(
+            Exit::no_input, state.root().string() + ": no model yet; `nearword train` makes one");
+    } else if (previous == nullptr || previous->problem_ ||
+               previous->model_stamp_ != filter->model_stamp_) {
+        try {
+            filter->model_ = open_model(state, state.live_model());
+        } catch (const Failure& failure) {
+            filter->problem_ = with_remedy(failure);
+        }
+    }
+    return filter;
+}
+
+bool Filter::is_stale(const StateDirectory& state) const {
+    return stamp_at(state.live_model()) != model_stamp_ ||
+           stamp_at(state.corrections()) != corrections_stamp_;
+}
+
+std::optional<Verdict> Filter::judge(const Message& message, const JudgeOptions& options) const {
+    if (!model_) return std::nullopt;
+    Verdict verdict = model_->judge(message, options);
+    if (corrections_) corrections_->apply(message, verdict, options.evidence > 0);
+    return verdict;
+}
+
+std::size_t Filter::correction_count() const { return corrections_ ? corrections_->size() : 0; }
+
+}  // namespace nearword
