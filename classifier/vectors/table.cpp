@@ -90,6 +90,10 @@ std::shared_ptr<const VectorTable> VectorTable::open(const Path& path) {
     return std::make_shared<VectorTable>(SealedFile::open(table_format, path));
 }
 
+bool VectorTable::is_table(std::string_view start_of_file) {
+    return start_of_file.starts_with(table_format.magic);
+}
+
 std::shared_ptr<const VectorTable> VectorTable::build(const FloatTable& source) {
     assert(source.values.size() == source.tokens.size() * source.dimensions);
     if (source.dimensions == 0 || source.dimensions > max_dimensions) {
@@ -144,6 +148,13 @@ VectorTable::VectorTable(SealedFile file)
 
 std::optional<std::uint32_t> VectorTable::row_of(std::string_view word) const {
     return word.empty() ? std::nullopt : vocabulary_.find(word);
+}
+
+std::optional<std::uint32_t> VectorTable::row_of_any_spelling(std::string_view word) const {
+    if (const auto row = row_of(in_lower_case(word))) return row;
+    std::array<std::uint32_t, 2> room{};
+    const auto ids = vocabulary_.tokenize(word, room);
+    return ids.size() == 1 && ids[0] < word_count() ? std::optional(ids[0]) : std::nullopt;
 }
 
 QuantisedRows VectorTable::word_rows() const {

@@ -23,6 +23,7 @@ class VectorTable {
 public:
     // These throw Failure for a damaged file or another format version.
     static std::shared_ptr<const VectorTable> open(const Path& path);
+    static bool is_table(std::string_view start_of_file);
     static std::shared_ptr<const VectorTable> build(const FloatTable& source);
     explicit VectorTable(SealedFile file);
 
@@ -39,6 +40,8 @@ public:
     [[nodiscard]] std::size_t word_count() const { return shape_.words; }
     [[nodiscard]] std::string_view word(std::uint32_t row) const { return vocabulary_.text(row); }
     [[nodiscard]] std::optional<std::uint32_t> row_of(std::string_view word) const;
+    // For a word as someone typed it: in any case, and with accents that the table drops.
+    [[nodiscard]] std::optional<std::uint32_t> row_of_any_spelling(std::string_view word) const;
     [[nodiscard]] bool is_whole_word(std::string_view word) const {
         return row_of(word).has_value();
     }
