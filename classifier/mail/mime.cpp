@@ -12,7 +12,7 @@ namespace nearword {
 namespace {
 
 constexpr std::size_t last_bytes_read = 256 << 10;  // once max_mime_lines is passed
-constexpr std::size_t bytes_per_line = 32;          // long fields count as several lines
+constexpr std::size_t usual_type_bytes = 128;       // a longer Content-Type counts as many lines
 
 PartKind kind_of(std::string_view type) {
     if (equal_ignoring_case(type, "text/html")) return PartKind::html;
@@ -115,7 +115,9 @@ private:
             header.note(*field, limits_.max_header_bytes);
         }
         rest_ = fields.body();
-        const std::size_t lines = 1 + fields.count() + header.type.size() / bytes_per_line;
+        const std::size_t excess =
+            header.type.size() - std::min(header.type.size(), usual_type_bytes);
+        const std::size_t lines = 1 + fields.count() + excess / 4;
         rest_.remove_prefix(count_lines(rest_, lines));
         return header;
     }

@@ -23,7 +23,7 @@ struct ReadLimits {
     std::size_t max_mime_lines = 600'000;         // part headers and "--" lines; then both ends
     std::size_t max_mime_parts = 1000;            // that hold text; then both ends
     std::size_t max_attachments = 100;            // later ones are not listed
-    std::size_t max_decoded_bytes = 4 << 20;      // shared by text parts; then both ends of each
+    std::size_t max_decoded_bytes = 2 << 20;      // shared by text parts; then both ends of each
     std::size_t max_text_bytes = 256 << 10;       // of visible text; then both ends
     std::size_t max_unseen_bytes = 32 << 10;      // of hidden, and of alternative text; likewise
     std::size_t max_links = 500;                  // later ones are not listed

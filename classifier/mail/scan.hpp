@@ -10,9 +10,34 @@
 #include <cstring>
 #include <string_view>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace nearword {
 
 using Bytes = unsigned char __attribute__((vector_size(16)));
+
+inline Bytes load_bytes(const char* from) {
+    Bytes bytes;
+    std::memcpy(&bytes, from, sizeof bytes);
+    return bytes;
+}
+
+// One bit for each byte of a comparison's result.
+template <class Comparison>
+unsigned bits_of(Comparison marks) {
+#ifdef __SSE2__
+    return _mm_movemask_epi8(std::bit_cast<__m128i>(marks));
+#else
+    static_assert(std::endian::native == std::endian::little);
+    const auto gather = [](std::uint64_t half) {
+        return (half & 0x8080808080808080) * 0x0002040810204081 >> 56;
+    };
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(marks);
+    return gather(halves[0]) | gather(halves[1]) << 8;
+#endif
+}
 
 // The first place at or after `from` that `test(here, next)` marks, or text.size(). `next` holds
 // the byte after each byte of `here`, and 0 after the last.
@@ -20,25 +45,25 @@ template <class Test>
 [[gnu::always_inline]] inline std::size_t find_where(std::string_view text, std::size_t from,
                                                      Test test) {
     constexpr std::size_t width = sizeof(Bytes);
-    const auto first_marked = [&](const char* bytes) -> std::size_t {
-        Bytes here;
-        Bytes next;
-        std::memcpy(&here, bytes, width);
-        std::memcpy(&next, bytes + 1, width);
-        const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(test(here, next));
-        static_assert(std::endian::native == std::endian::little);
-        if ((halves[0] | halves[1]) == 0) return width;
-        return halves[0] != 0 ? std::countr_zero(halves[0]) / 8
-                              : 8 + std::countr_zero(halves[1]) / 8;
-    };
     for (; from + width < text.size(); from += width) {
-        const std::size_t marked = first_marked(text.data() + from);
-        if (marked < width) return from + marked;
+        const char* const at = text.data() + from;
+        const unsigned marks = bits_of(test(load_bytes(at), load_bytes(at + 1)));
+        if (marks != 0) return from + std::countr_zero(marks);
     }
     if (from >= text.size()) return text.size();
-    std::array<char, width + 1> rest{};
-    std::memcpy(rest.data(), text.data() + from, text.size() - from);
-    return std::min(text.size(), from + first_marked(rest.data()));
+
+    // The last block overlaps what was searched, or else is filled up with zeros.
+    const std::size_t start = text.size() - std::min(text.size(), width);
+    Bytes last{};
+    if (text.size() >= width) {
+        last = load_bytes(text.data() + start);
+    } else {
+        std::memcpy(&last, text.data(), text.size());
+    }
+    const Bytes next = __builtin_shufflevector(last, Bytes{}, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
+                                               13, 14, 15, 16);
+    const unsigned marks = bits_of(test(last, next)) >> (from - start);
+    return std::min(text.size(), from + std::countr_zero(marks));
 }
 
 inline std::size_t find_byte(std::string_view text, std::size_t from, unsigned char wanted) {

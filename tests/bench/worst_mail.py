@@ -1,0 +1,131 @@
+#!/usr/bin/python3
+"""Times `nearword words` on generated worst cases, and checks that filler hides nothing.
+
+Usage: tests/bench/worst_mail.py [--keep DIRECTORY] [PROGRAM]
+Each message ends its filler with the word "lighthouse". The CPU time is that of a whole process,
+reading the file included, at best of three runs.
+"""
+
+import argparse
+import base64
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+MB = 1 << 20
+WORD = b"\nlighthouse\n"
+PLAIN = b"Subject: x\n\n"
+HTML = b"Content-Type: text/html; charset=utf-8\n\n"
+MIXED = b"Content-Type: multipart/mixed; boundary=b\n\n"
+LAST_PART = b"--b\n\n" + WORD + b"--b--\n"
+
+Cases = Iterator[tuple[str, bytes]]
+
+
+def fill(unit: bytes, size: int = 50 * MB) -> bytes:
+    return unit * (size // len(unit))
+
+
+def numbered(pattern: bytes, count: int) -> bytes:
+    return b"".join(pattern.replace(b"#N", b"%d" % number) for number in range(count))
+
+
+def header_cases() -> Cases:
+    yield "one field of 10 MB", b"X-Long: " + fill(b"a", 10 * MB) + b"\n" + PLAIN + WORD
+    yield "one folded field of 50 MB", b"X-Long: a\n" + fill(b" a\n") + PLAIN + WORD
+    yield "50 MB of short fields", fill(b"A: b\n") + PLAIN + WORD
+    yield "blanks before the subject", b"Subject:" + fill(b" \n") + b" lighthouse\n\n"
+    words = numbered(b"=?iso-2022-jp?q?a?= =?x#N?q?=FF?= ", 250)
+    yield "encoded words", fill(b"X-A: " + words + b"\n", 10 * MB) + PLAIN + WORD
+
+
+def mime_cases() -> Cases:
+    nested = numbered(b"Content-Type: multipart/mixed; boundary=b#N\n\n--b#N\n", 100_000)
+    closers = b"".join(b"--b%d--\n" % number for number in reversed(range(100_000)))
+    yield "100k nested multiparts", nested + WORD + closers
+    yield "100k nested messages", b"Content-Type: message/rfc822\n\n" * 100_000 + WORD
+    yield (
+        "100k parts",
+        MIXED + b"--b\nContent-Type: text/plain\n\nsome text\n" * 100_000 + LAST_PART,
+    )
+    yield "50 MB of empty parts", MIXED + fill(b"--b\n\n") + LAST_PART
+    yield "50 MB of part headers", MIXED + fill(b"--b\n" + b"A: b\n" * 1000 + b"\n") + LAST_PART
+    long_type = b"--b\nContent-Type: text/plain" + b";a=b" * 2000 + b"\n\nx\n"
+    yield "50 MB of parameters", MIXED + fill(long_type) + LAST_PART
+    attachment = b"--b\nContent-Type: image/png\nContent-Transfer-Encoding: base64\n\n"
+    yield "50 MB attachment", MIXED + attachment + fill(b"QUJD" * 19 + b"\n") + LAST_PART
+    dashes = b"-" * 1000
+    header = b"Content-Type: multipart/mixed; boundary=" + dashes + b"\n\n"
+    yield (
+        "dashes, boundary of dashes",
+        header + fill(b"-", 5 * MB) + b"\n--" + dashes + b"\n" + WORD,
+    )
+    yield "no boundary", b"Content-Type: multipart/mixed\n\n" + fill(b"-- a\n", 3 * MB) + WORD
+    yield "50 MB of near boundaries", MIXED + b"--b\n\n" + fill(b"--a\n") + LAST_PART
+
+
+def text_cases() -> Cases:
+    yield "50 MB of words", PLAIN + fill(b"some ordinary words on a line\n") + WORD
+    yield "50 MB of blank lines", PLAIN + fill(b" \r\n") + WORD
+    yield "50 MB of short lines", PLAIN + fill(b"a\r\n") + WORD
+    yield "50 MB of no-break spaces", PLAIN + fill("\u00a0".encode()) + WORD
+    yield "50 MB of windows-1252", PLAIN + fill(b"\x80\xe9 ") + WORD
+    yield "50 MB of near links", PLAIN + fill(b"w.:/") + WORD
+    flowed = b"Content-Type: text/plain; format=flowed\n\n"
+    yield "50 MB of flowed lines", flowed + fill(b">\n") + WORD
+    quoted = b"Content-Transfer-Encoding: quoted-printable\n\n"
+    yield "50 MB of quoted-printable", quoted + fill(b"=20a=\n") + WORD
+    comment = b"<!--" + fill(b"filler ", 36 * MB) + b"-->" + WORD
+    encoded = b"Content-Transfer-Encoding: base64\n" + HTML + base64.encodebytes(comment)
+    yield "50 MB comment in base64", encoded
+
+
+def html_cases() -> Cases:
+    yield "100k nested div", HTML + b"<div>" * 100_000 + WORD
+    yield "50k attributes", HTML + b"<p " + numbered(b"a#N=b ", 50_000) + b">" + WORD
+    yield "50k stray end tags", HTML + b"<b>" * 50_000 + b"</i>" * 50_000 + WORD
+    yield "3,000 b then 3,000 p", HTML + numbered(b"<b id=#N>", 3000) + b"<p>" * 3000 + WORD
+    yield "100k tag names", HTML + numbered(b"<t#N>", 100_000) + WORD
+    yield "50 MB of tags", HTML + fill(b"<p>") + WORD
+    yield "50 MB of comments", HTML + fill(b"<!-- some filler -->") + WORD
+    yield "50 MB of hidden text", HTML + fill(b'<div style="display:none">filler</div>') + WORD
+    yield "50 MB of references", HTML + fill(b"&zwnj;&nbsp;") + WORD
+    yield "50 MB of false references", HTML + fill(b"&abcdef") + WORD
+    rules = b"<style>" + numbered(b"b.c#N{color:red}", 10_000) + b"</style>"
+    yield "50 MB of classes", HTML + rules + fill(b'<b class="a b c d e f g h i j">') + WORD
+
+
+def measure(program: str, path: Path) -> tuple[float, bool]:
+    """Returns CPU milliseconds and whether the word was found."""
+    with subprocess.Popen([program, "words", path], stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        found = b"lighthouse" in process.stdout.read().split()
+        usage = os.wait4(process.pid, 0)[2]
+    return (usage.ru_utime + usage.ru_stime) * 1000, found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", nargs="?", default="build/nearword")
+    parser.add_argument("--keep", type=Path, help="write the messages here and time nothing")
+    arguments = parser.parse_args()
+    all_found = True
+    with tempfile.TemporaryDirectory() as scratch:
+        for cases in (header_cases, mime_cases, text_cases, html_cases):
+            for name, message in cases():
+                if arguments.keep:
+                    (arguments.keep / name.replace(" ", "-")).write_bytes(message)
+                    continue
+                path = Path(scratch, "message")
+                path.write_bytes(message)
+                cpu, found = min(measure(arguments.program, path) for _ in range(3))
+                print(f"{name:30} {cpu:6.1f} ms  {'' if found else 'TEXT LOST'}")
+                all_found &= found
+    return 0 if all_found else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
