@@ -63,8 +63,7 @@ std::string decode_quoted_printable(std::string_view encoded) {
             if (end == encoded.size()) break;
             const bool soft_break = encoded[end] == '\n';
             if (!soft_break) *out++ = '=';
-            encoded =
-                soft_break ? without_mbox_quoting(encoded.substr(end + 1)) : encoded.substr(1);
+            encoded.remove_prefix(soft_break ? end + 1 : 1);
         }
     }
     decoded.resize(out - decoded.data());

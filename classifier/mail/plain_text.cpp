@@ -13,16 +13,26 @@ std::size_t quote_depth(std::string_view line) {
     return std::min(line.size(), line.find_first_not_of('>'));
 }
 
+// Returns a view of `source` if it has no ">From ", and otherwise of `storage`.
+std::string_view unquoted(std::string_view source, std::string& storage) {
+    std::size_t done = 0;
+    for (std::size_t at = 0; (at = find_pair(source, at, '>', 'F')) < source.size(); ++at) {
+        if (!source.substr(at).starts_with(">From ")) continue;
+        const std::string_view before = source.substr(done, at - done);
+        storage += before.substr(0, before.find_last_not_of('>') + 1);
+        done = at + 1;
+    }
+    return done == 0 ? source : storage.append(source.substr(done));
+}
+
 void append_fixed(std::string& text, std::string_view source) {
     const std::size_t start = text.size();
     text.resize(start + source.size() + 2);
     char* out = text.data() + start;
     while (!source.empty()) {
-        source = without_mbox_quoting(source);
         // Lines that need no change are copied together.
         const std::size_t stop = find_where(source, 0, [](Bytes here, Bytes next) {
-            return (here == '\r') | ((here <= ' ') & (next == '\n')) |
-                   ((here == '\n') & (next == '>'));
+            return (here == '\r') | ((here <= ' ') & (next == '\n'));
         });
         std::size_t end = stop;
         while (end > 0 && static_cast<unsigned char>(source[end - 1]) <= ' ') --end;
@@ -50,7 +60,7 @@ std::string unflowed(std::string_view source, bool delete_space) {
     bool continues = false;
     std::size_t last_depth = 0;
     while (!source.empty()) {
-        std::string_view line = without_mbox_quoting(take_line(source));
+        std::string_view line = take_line(source);
         const std::size_t depth = quote_depth(line);
         const bool joins = continues && depth == last_depth && line.size() > depth;
         if (!joins && !text.empty()) text += '\n';
@@ -105,6 +115,8 @@ void squeeze(std::string& text) {
 }  // namespace
 
 void append_plain_text(std::string& text, std::string_view source, LineFormat format) {
+    std::string storage;
+    source = unquoted(source, storage);
     if (format == LineFormat::fixed) return append_fixed(text, source);
     append_fixed(text, unflowed(source, format == LineFormat::flowed_deleting_space));
 }

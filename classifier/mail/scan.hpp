@@ -87,7 +87,7 @@ inline std::size_t next_line(std::string_view text, std::size_t from) {
 }
 
 // An mbox turns "From " at the start of a line into ">From ", and ">From " into ">>From " or not.
-// Only dropping every such mark makes all copies equal.
+// Quoted-printable can start a line anywhere, so only dropping every such mark makes copies equal.
 constexpr std::string_view without_mbox_quoting(std::string_view line) {
     if (!line.starts_with('>')) return line;
     const std::string_view rest = line.substr(std::min(line.size(), line.find_first_not_of('>')));

@@ -45,9 +45,10 @@ void append_text(std::string& text, std::string_view source) {
             add_space(text);
         } else {
             source = without_mbox_quoting(source);
-            length = find_where(source, 1, [](Bytes here, Bytes next) {
-                return (here < ' ') | (here == '&') |
-                       ((here == ' ') & ((next <= ' ') | (next == '>')));
+            const std::size_t marks = std::min(source.size(), source.find_first_not_of('>'));
+            length = find_where(source, marks, [](Bytes here, Bytes next) {
+                return (here < ' ') | (here == '&') | (here == '>') |
+                       ((here == ' ') & (next <= ' '));
             });
             text += source.substr(0, length);
         }
