@@ -75,7 +75,7 @@ std::vector<Setting> settings_of(Thresholds& thresholds) {
 std::vector<Setting> settings_of(PolicySettings& policy) {
     return {
         {"shadow", &policy.shadow,
-         "Log what would have been done, and let the milter change nothing, not even headers. "
+         "Log what would have been done, and change nothing, not even headers. "
          "Use it to run beside another filter."},
         {"scan_authenticated", &policy.scan_authenticated,
          "Judge mail from clients that logged in with SASL. Its subject is never tagged."},

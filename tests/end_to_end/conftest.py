@@ -9,13 +9,16 @@ import pytest
 from program import SHARED, Nearword
 
 
-@pytest.fixture
-def scratch():
+def reachable_folder():
     """A folder that other users, such as Postfix's, can reach."""
     folder = Path(tempfile.mkdtemp(prefix="nearword-"))
     os.chmod(folder, 0o755)
     yield folder
     shutil.rmtree(folder)
+
+
+scratch = pytest.fixture(reachable_folder, name="scratch")
+module_scratch = pytest.fixture(reachable_folder, name="module_scratch", scope="module")
 
 
 @pytest.fixture

@@ -1,0 +1,164 @@
+#include "daemon/config/config.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "daemon/config/endpoint.hpp"
+#include "daemon/config/policy.hpp"
+#include "daemon/config/render.hpp"
+#include "tests/support/scratch.hpp"
+
+using Catch::Contains;
+
+namespace nearword {
+namespace {
+
+Config config_of(std::string_view text) {
+    const Scratch scratch;
+    return load_config(scratch.write("nearword.toml", text));
+}
+
+std::string settings_in(std::string_view text) {
+    Config config = config_of(text);
+    config.origins.clear();
+    return dump_config(config, false);
+}
+
+Verdict scoring(double probability) { return {log_odds_of(probability), {}, true}; }
+
+Message from(const std::string& address, const Strings& traits = {}) {
+    return {.headers = {{"from", "Someone <" + address + ">"}}, .traits = traits};
+}
+
+}  // namespace
+
+TEST_CASE("config: the committed example and manual page are current") {
+    INFO("rewrite them with `nearword config dump --format annotated` and `--format man`");
+    CHECK(read_file("etc/nearword.toml") == annotated_defaults());
+    CHECK(read_file("docs/man/nearword.toml.5") == manual_page());
+    CHECK(settings_in(annotated_defaults()) == dump_config({}, false));
+}
+
+TEST_CASE("config: a dump reads back as the same settings") {
+    const std::string dump = settings_in(R"(
+        policy.reject_text = 'say "no" \ 100%'
+        lists.block_senders = ["a@example.net", "example.com"]
+        thresholds.reject = 0.999999
+        recipients."example.org".reject = "off")");
+    CHECK(settings_in(dump) == dump);
+    CHECK_THAT(dump, Contains("reject = 0.999999") && Contains("[recipients.\"example.org\"]"));
+}
+
+TEST_CASE("config: a file as people save it reads like a clean one") {
+    CHECK(settings_in(
+              "\xEF\xBB\xBF\r\n  [ Thresholds ]  \r\n\r\n\tSPAM=0.97 \r\nReject = \" Off\"\r\n"
+              "[recipients.\" @Example.ORG\"]\r\nspam = 0.98") ==
+          settings_in("[thresholds]\nspam = 0.97\n[recipients.\"example.org\"]\nspam = 0.98\n"));
+}
+
+TEST_CASE("config: every mistake is reported at once, with its line and key") {
+    CHECK_THROWS_WITH(
+        config_of("[thresholds]\nspam = 0,9\nunsure = \"0,5\"\nrejcet = 0.99\nquarantine = 5\n"
+                  "shadow = true\n[limits]\nconnections = 0\n[server]\nlisten = \"inet:25@host\"\n"
+                  "clients = [\"10.0.0.0/33\"]\n[recipients.example.org]\nspam = 0.9\n"),
+        Contains("nearword.toml:2: spam: write a number with a decimal point") &&
+            Contains(":3: thresholds.unsure: must be a number above 0 and below 1, not the text") &&
+            Contains(":4: thresholds.rejcet: unknown key; did you mean thresholds.reject?") &&
+            Contains(":5: thresholds.quarantine: must be \"off\" or a number") &&
+            Contains(":6: thresholds.shadow: unknown key; did you mean policy.shadow?") &&
+            Contains(":8: limits.connections: must be a whole number from 1") &&
+            Contains(":10: server.listen: \"inet:25@host\" is not") &&
+            Contains(":11: server.clients: \"10.0.0.0/33\" is not") &&
+            Contains(":13: recipients.example.org.spam: put the address or domain in quotes"));
+}
+
+TEST_CASE("config: settings that contradict each other are mistakes") {
+    CHECK_THROWS_WITH(config_of("thresholds.reject = 0.1"), Contains("must not be below the spam"));
+    CHECK_THROWS_WITH(config_of("lists.allow_senders = [\"example.net\"]"),
+                      Contains("needs policy.authserv_id"));
+    CHECK_THROWS_WITH(config_of("log.keep_days = 1\nlog.Keep_Days = 2"), Contains("also set"));
+}
+
+TEST_CASE("config: conf.d is read in name order, and an address inherits from its domain") {
+    const Scratch scratch;
+    scratch.write("conf.d/20-tuned.toml", "thresholds.spam = 0.9995");
+    scratch.write("conf.d/10-site.toml", "thresholds.spam = 0.8\nlog.keep_days = 7");
+    scratch.write("conf.d/30-old.toml.bak", "nonsense");
+    const Config config = load_config(scratch.write("nearword.toml", R"(
+        thresholds.reject = 0.999
+        recipients."abuse@example.org".reject = "off"
+        recipients."example.org".unsure = 0.2)"));
+    CHECK(config.log.keep_days == 7);
+    CHECK_THAT(config.origins.at("thresholds.spam"), Contains("20-tuned.toml:1"));
+    CHECK(thresholds_for(config, "Abuse+x@Example.org") == Thresholds{0.2, 0.9995});
+    CHECK(thresholds_for(config, "sales@example.org").reject == 0.999);
+    CHECK(thresholds_for(config, "sales@example.com") == config.thresholds);
+    CHECK(action_of(log_odds_of(0.9992), config.thresholds) == Action::pass);
+}
+
+TEST_CASE("config: networks match by prefix, in either spelling of IPv4") {
+    const Strings networks = {"192.0.2.64/27", "2001:db8::/33"};
+    for (const char* inside :
+         {"192.0.2.64", "192.0.2.95", "::ffff:192.0.2.70", "2001:db8:7fff::1"}) {
+        CHECK(in_networks(inside, networks));
+    }
+    for (const char* outside : {"192.0.2.63", "192.0.2.96", "2001:db8:8000::1", "", "unknown"}) {
+        CHECK_FALSE(in_networks(outside, networks));
+    }
+    CHECK_FALSE(in_networks("2001:db8::1", {"0.0.0.0/0"}));
+}
+
+TEST_CASE("policy: by default even a certain spam is only tagged") {
+    CHECK(rule_on({}, {1000, {}, true}, {}).action == Action::tag);
+}
+
+TEST_CASE("policy: each threshold acts from its value on, and the points agree with the flag") {
+    const Config config{.thresholds = {0.5, 0.9, 0.95, 0.99, 0.999}};
+    const auto ruling = [&](double score) { return rule_on(config, scoring(score), {}); };
+    CHECK(ruling(0.49).category == Category::ham);
+    CHECK(ruling(0.5).category == Category::unsure);
+    CHECK(ruling(0.95).action == Action::tag_subject);
+    CHECK(ruling(0.99).action == Action::quarantine);
+    CHECK(ruling(0.999).action == Action::reject);
+    CHECK(status_text(ruling(0.8999), "", "") ==
+          "No, score=4.9 required=5.0 verdict=unsure\n\tprobability=0.8999");
+    CHECK(status_text(ruling(0.9), "i1", "m1") ==
+          "Yes, score=5.0 required=5.0 verdict=spam\n\tprobability=0.9000 id=i1 model=m1");
+}
+
+TEST_CASE("policy: an undertrained model flags nothing, except GTUBE") {
+    const Ruling ruling = rule_on({}, {20, {}, false}, {});
+    CHECK_FALSE(ruling.flagged());
+    CHECK(ruling.points < required_points);
+    const Message test{.text =
+                           "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"};
+    CHECK(rule_on({}, {-20, {}, false}, test).flagged());
+}
+
+TEST_CASE("policy: where recipients differ, the mildest action wins") {
+    const Config config =
+        config_of("thresholds.reject = 0.999\nrecipients.'example.org'.reject = 'off'");
+    const auto action = [&](const Strings& recipients) {
+        return rule_on(config, scoring(0.9999), {}, {.recipients = recipients}).action;
+    };
+    CHECK(action({"a@example.com"}) == Action::reject);
+    CHECK(action({"a@example.com", "b@example.org"}) == Action::tag);
+}
+
+TEST_CASE("policy: a forged From earns no allow, but is enough to be blocked") {
+    const Config config{.lists = {.allow_senders = {"Boss@example.net"},
+                                  .block_senders = {"example.net"},
+                                  .allow_clients = {"192.0.2.0/24"},
+                                  .block_clients = {"198.51.100.1"}}};
+    const auto flagged = [&](double score, const Message& message, const Envelope& envelope = {}) {
+        return rule_on(config, scoring(score), message, envelope).flagged();
+    };
+    CHECK_FALSE(flagged(0.9999, from("boss@example.net", {"auth:aligned"})));
+    CHECK(flagged(0.01, from("boss@example.net")));
+    CHECK(flagged(0.9999, from("other@example.com", {"auth:aligned"})));
+    CHECK(flagged(0.01, {}, {.sender = "x@EXAMPLE.net"}));
+    CHECK_FALSE(flagged(0.01, from("x@notexample.net")));
+    CHECK_FALSE(flagged(0.9999, {}, {.client_address = "192.0.2.9"}));
+    CHECK(flagged(0.01, {}, {.client_address = "198.51.100.1"}));
+}
+
+}  // namespace nearword

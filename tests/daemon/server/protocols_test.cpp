@@ -1,0 +1,73 @@
+#include <catch2/catch.hpp>
+
+#include "daemon/server/marking.hpp"
+#include "daemon/server/spamd_request.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t plenty = std::size_t{1} << 30U;
+
+std::string error_for(std::string_view request) {
+    SpamdReader reader(plenty);
+    if (!reader.consume(request, plenty)) reader.finish();
+    return reader.error;
+}
+
+}  // namespace
+
+TEST_CASE("marking: forged headers go, with their continuations, and the body stays") {
+    CHECK(marked("x-spam-status: No,\n\tmore\nTo: a\nX-SPAM-FLAG : NO\n\nX-Spam-Flag: NO\n",
+                 {true, "Yes,\n\tfolded"}) ==
+          "X-Spam-Flag: YES\nX-Spam-Status: Yes,\n\tfolded\nTo: a\n\nX-Spam-Flag: NO\n");
+}
+
+TEST_CASE("marking: it keeps an mbox separator first, and the message's line ends") {
+    CHECK(marked("From a Thu Jan  1\r\nTo: a\r\n\r\nbody", {false, "No,\n\tx"}) ==
+          "From a Thu Jan  1\r\nX-Spam-Status: No,\r\n\tx\r\nTo: a\r\n\r\nbody");
+    CHECK(marked("", {false, "No"}) == "X-Spam-Status: No\n");
+    CHECK(marked(" Yes\nTo: a\n", {false, "No"}) == " Yes\nX-Spam-Status: No\nTo: a\n");
+}
+
+TEST_CASE("marking: a subject gets exactly one tag") {
+    const auto tagged = [](std::string_view raw) {
+        return marked(raw, {false, "", "[SPAM]"}).substr(sizeof "X-Spam-Status: " - 1);
+    };
+    CHECK(tagged("subject:\n one\n two\n\n") == "Subject: [SPAM] one\n two\n\n");
+    CHECK(tagged("To: a\n\n") == "Subject: [SPAM]\nTo: a\n\n");
+    CHECK(tagged("Subject: =?utf-8?Q?[SPAM]_x?=\n\n") == "Subject: =?utf-8?Q?[SPAM]_x?=\n\n");
+}
+
+TEST_CASE("spamd: a request reads the same wherever it is split") {
+    const std::string request =
+        "REPORT SPAMC/1.2\r\nUser: ann\r\ncontent-LENGTH: 6\r\n\r\nab\r\ncd";
+    for (std::size_t split = 1; split < request.size(); ++split) {
+        SpamdReader reader(plenty);
+        std::string_view first = std::string_view(request).substr(0, split);
+        std::string_view second = std::string_view(request).substr(split);
+        CHECK_FALSE(reader.consume(first, plenty));
+        CHECK(reader.consume(second, plenty));
+        CHECK(reader.request.message.view() == "ab\r\ncd");
+        CHECK(reader.request.user == "ann");
+    }
+}
+
+TEST_CASE("spamd: a message past the limit is read to its end and kept in part") {
+    SpamdReader reader(4);
+    std::string_view request = "CHECK SPAMC/1.5\r\nContent-length: 5\r\n\r\n12345";
+    CHECK(reader.consume(request, plenty));
+    CHECK(reader.request.message.view() == "1234");
+    CHECK(reader.request.truncated());
+}
+
+TEST_CASE("spamd: a bad request is told why") {
+    CHECK(error_for("GET / HTTP/1.1\r\n") == "unknown command");
+    CHECK(error_for("CHECK SPAMC/1.5\r\nContent-length: -1\r\n") == "bad Content-length");
+    CHECK(error_for("CHECK SPAMC/1.5\r\nContent-length: 9\r\n\r\nshort") ==
+          "the request ends early");
+    CHECK(error_for(std::string(SpamdReader::max_head_bytes + 1, 'x')) ==
+          "the request's headers are too long");
+    CHECK(error_for("CHECK SPAMC/1.5\r\n\r\nends with the stream").empty());
+}
+
+}  // namespace nearword
