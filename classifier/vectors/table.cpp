@@ -90,6 +90,10 @@ std::shared_ptr<const VectorTable> VectorTable::open(const Path& path) {
     return std::make_shared<VectorTable>(SealedFile::open(table_format, path));
 }
 
+std::shared_ptr<const VectorTable> VectorTable::adopt(std::string bytes) {
+    return std::make_shared<VectorTable>(SealedFile::adopt(table_format, std::move(bytes)));
+}
+
 bool VectorTable::is_table(std::string_view start_of_file) {
     return start_of_file.starts_with(table_format.magic);
 }

@@ -23,6 +23,7 @@ class VectorTable {
 public:
     // These throw Failure for a damaged file or another format version.
     static std::shared_ptr<const VectorTable> open(const Path& path);
+    static std::shared_ptr<const VectorTable> adopt(std::string bytes);
     static bool is_table(std::string_view start_of_file);
     static std::shared_ptr<const VectorTable> build(const FloatTable& source);
     explicit VectorTable(SealedFile file);

@@ -161,9 +161,13 @@ void make_model_live(const StateDirectory& state, const TrainingLock& /*lock*/,
     replace_link(state.live_model(), model_path(state, id).lexically_relative(state.root()));
 }
 
-void remove_all_models(const StateDirectory& state, const TrainingLock& /*lock*/,
-                       bool except_live) {
-    if (!except_live) fs::remove(state.live_model());
+void remove_model(const StateDirectory& state, const TrainingLock& /*lock*/,
+                  const std::string& id) {
+    fs::remove(record_path(state, id));
+    remove_leftovers(state);
+}
+
+void remove_old_models(const StateDirectory& state, const TrainingLock& /*lock*/) {
     for (const Path& path : files_of(state)) {
         if (path.stem() != live_id(state)) fs::remove(path);
     }

@@ -30,6 +30,8 @@ struct ModelRecord {
     std::int64_t revision = 0;  // of the sample store; later corrections are not in the model
     std::uint64_t recipe = 0;   // a hash of all that went into it
     bool live = false;
+
+    [[nodiscard]] bool imported() const { return recipe == 0; }
 };
 
 // With its vectors from this state.
@@ -62,7 +64,8 @@ void promote_model(const StateDirectory& state, const TrainingLock& lock, const 
                    const Provenance& provenance, std::size_t keep);
 
 void make_model_live(const StateDirectory& state, const TrainingLock& lock, const std::string& id);
-void remove_all_models(const StateDirectory& state, const TrainingLock& lock, bool except_live);
+void remove_model(const StateDirectory& state, const TrainingLock& lock, const std::string& id);
+void remove_old_models(const StateDirectory& state, const TrainingLock& lock);
 Path model_path(const StateDirectory& state, const std::string& id);
 
 }  // namespace nearword

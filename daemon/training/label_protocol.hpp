@@ -2,24 +2,30 @@
 //
 // The client sends "NEARWORD/1 spam|ham [SUBMITTER]" LF, then the raw message, and shuts down its
 // sending side. The answer is one line: a sysexits.h code, a space and a reason.
+//
+// The kernel says who the peer is. Root and the state's owner are administrators. An account in
+// training.label_relays speaks for the submitter that it names. A person's account speaks for
+// itself, whatever it names. Other system accounts are refused.
 #pragma once
 
-#include <cstddef>
-#include <string>
+#include <memory>
 #include <string_view>
 
-#include <sys/types.h>
-
+#include "daemon/server/session.hpp"
 #include "daemon/training/labelling.hpp"
 
 namespace nearword {
 
-// The listener stops reading here and answers on what it has.
-inline constexpr std::size_t max_label_request_bytes = std::size_t{64} << 20U;
+struct Config;
 
-// `peer` comes from SO_PEERCRED. It blocks as submit_label() does, logs, and never throws.
-std::string answer_label_request(const StateDirectory& state, const TrainingSettings& settings,
-                                 uid_t peer, std::string_view request);
+inline constexpr std::string_view label_protocol = "NEARWORD/1";
+inline constexpr std::string_view default_label_socket = "/run/nearword/labels.sock";
+
+std::unique_ptr<Session> open_label_session(const StateDirectory& state,
+                                            std::shared_ptr<const Config> config, const Peer& peer);
+
+// Throws Failure unless the name is one short word.
+Submitter submitter_named(std::string_view name);
 
 // The client's side. Throws Failure unless the daemon has stored the label.
 void send_label(const Path& socket, Label label, const Submitter& submitter,

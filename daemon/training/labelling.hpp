@@ -5,9 +5,10 @@
 // seconds for the sample store, so keep it off the milter's reply path. Errors throw Failure.
 #pragma once
 
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "classifier/mail/message.hpp"
 #include "classifier/model/verdict.hpp"
@@ -37,12 +38,19 @@ std::string_view name_of(LabelOutcome outcome);
 LabelOutcome submit_label(const StateDirectory& state, const TrainingSettings& settings,
                           const Message& message, Label label, const Submitter& submitter = {});
 
+// The same for many at the cost of one.
+std::vector<LabelOutcome> submit_labels(const StateDirectory& state,
+                                        const TrainingSettings& settings,
+                                        std::span<const Message> messages, Label label,
+                                        const Submitter& submitter = {});
+
 // Undoes submit_label(): whatever label the message had from others stands again.
 LabelOutcome withdraw_label(const StateDirectory& state, const TrainingSettings& settings,
                             const Message& message, const Submitter& submitter = {});
 
-// Drops the message and all its labels, and keeps later trainings from picking it up again.
-LabelOutcome forget_message(const StateDirectory& state, const TrainingSettings& settings,
-                            const Message& message);
+// Drops these messages and all their labels, and keeps later trainings from picking them up again.
+// Returns how many had a label. The live model knows them until the next training.
+std::size_t forget_messages(const StateDirectory& state, const TrainingSettings& settings,
+                            std::span<const std::string> identities);
 
 }  // namespace nearword

@@ -1,4 +1,4 @@
-// Derives the live model from the stored samples.
+// Changes a state's vectors, and with them its model.
 #pragma once
 
 #include <memory>
@@ -9,8 +9,8 @@
 
 namespace nearword {
 
-// Fits with these vectors and makes the result live, without a trial. The table must be findable
-// by its fingerprint already. Returns null, changing nothing, unless both classes are stored.
+// Stores the table, makes a model fitted with it live without a trial, and makes the table current.
+// Returns null, with only the table changed, unless both classes are stored.
 std::shared_ptr<const Model> rebuild_model(const StateDirectory& state,
                                            const TrainingSettings& settings,
                                            const std::shared_ptr<const VectorTable>& vectors);

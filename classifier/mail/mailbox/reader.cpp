@@ -87,10 +87,9 @@ private:
         for (const Job& job : jobs) {
             if (job.then) {
                 job.then();
-                continue;
+            } else {
+                skipped_[job.mail.skip_reason].add(job.mail.message.name);
             }
-            Skips& skips = skipped_[job.mail.skip_reason];
-            if (skips.count++ == 0) skips.example = job.mail.message.name;
         }
         if (options_.progress && !jobs.empty()) {
             const FoundMail& last = jobs.back().mail;

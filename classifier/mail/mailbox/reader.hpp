@@ -36,6 +36,10 @@ struct RawMessage {
 struct Skips {
     std::size_t count = 0;
     std::string example;
+
+    void add(const std::string& name) {
+        if (count++ == 0) example = name;
+    }
 };
 using Skipped = std::map<std::string, Skips>;  // by reason
 

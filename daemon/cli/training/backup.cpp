@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include "classifier/support/failure.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/training/commands.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/store/sample_queries.hpp"
+#include "daemon/store/sqlite.hpp"
+#include "daemon/training/transfer.hpp"
+
+namespace nearword {
+namespace {
+
+struct RestoreArguments {
+    std::string file;
+    bool force = false;
+};
+
+void back_up_to(Invocation& invocation, const std::string& file) {
+    if (!std::filesystem::is_directory(invocation.config().state)) {
+        throw Failure(Exit::no_input, invocation.config().state.string() + ": no state to back up");
+    }
+    BundleWriter backup(file, backup_kind);
+    back_up(invocation.state(), backup);
+}
+
+bool holds_labels(const StateDirectory& state) {
+    try {
+        const SampleCounts counts = count_samples(state);
+        return counts.ham + counts.spam + counts.known_words > 0;
+    } catch (const DatabaseFailure& failure) {
+        if (!failure.damaged()) throw;
+        return true;  // some may yet be rescued
+    }
+}
+
+void restore_from(Invocation& invocation, const RestoreArguments& arguments) {
+    const StateDirectory& state = invocation.state();
+    const Bundle backup(arguments.file, backup_kind);
+    if (!arguments.force && holds_labels(state)) {
+        throw Failure(Exit::cannot_create,
+                      state.root().string() + " holds labels that would be lost; add --force");
+    }
+    restore(state, invocation.config().training, backup);
+    const SampleCounts counts = count_samples(state);
+    fmt::print("Restored {} ham and {} spam.\n", counts.ham, counts.spam);
+}
+
+}  // namespace
+
+void add_backup_commands(Command& program) {
+    Command backup = program.subcommand("backup", "Copy the state to one file, while mail flows");
+    backup.option("FILE", backup.runs(back_up_to), "A new file, or -").required();
+
+    Command restoring = program.subcommand("restore", "Replace the state with a backup");
+    RestoreArguments& arguments = restoring.runs(restore_from);
+    restoring.option("FILE", arguments.file, "From `backup`").required();
+    restoring.flag("--force", arguments.force, "Even if the state holds labels");
+}
+
+}  // namespace nearword

@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/training/commands.hpp"
+#include "daemon/cli/training/named_messages.hpp"
+#include "daemon/cli/training/report.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/config/endpoint.hpp"
+#include "daemon/training/label_protocol.hpp"
+
+namespace nearword {
+namespace {
+
+struct LearnArguments {
+    std::string label;
+    NamedMessages messages;
+    std::string submitter;
+    std::string socket;
+};
+
+bool is_closed_to_us(const Path& state) {
+    struct stat status {};
+    if (geteuid() == 0) return false;
+    return stat(state.c_str(), &status) == 0 ? status.st_uid != geteuid() : errno == EACCES;
+}
+
+// Nothing if we are to write to the state ourselves.
+std::optional<Path> socket_for(Invocation& invocation, const LearnArguments& arguments) {
+    if (!arguments.socket.empty()) {
+        return parse_endpoint(arguments.socket).value_or(Endpoint{arguments.socket}).path;
+    }
+    const Config& config = invocation.config();
+    if (!is_closed_to_us(config.state)) return std::nullopt;
+    const std::optional<Endpoint> configured = parse_endpoint(config.labels.listen);
+    return configured ? Path(configured->path) : Path(default_label_socket);
+}
+
+void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
+                    const NamedMessages& messages) {
+    if (!messages.ids.empty()) {
+        throw Failure(Exit::no_permission,
+                      "--id reads the log, so run it as root or as the "
+                      "state's owner, without --socket");
+    }
+    std::size_t sent = 0;
+    const Skipped skipped = read_mail(messages.sources(label), {.threads = 1, .mail_only = true},
+                                      [&](const RawMessage& raw) {
+                                          send_label(socket, label, submitter, raw.bytes);
+                                          return [&] { ++sent; };
+                                      });
+    require_messages(sent, skipped);
+    fmt::print("As {}: submitted {}.{}\n", name_of(label), sent, summary_of(skipped));
+}
+
+void learn(Invocation& invocation, const LearnArguments& arguments) {
+    const Label label = arguments.label == "spam" ? Label::spam : Label::ham;
+    const Submitter submitter = submitter_named(arguments.submitter);
+    if (const std::optional<Path> socket = socket_for(invocation, arguments)) {
+        return send_to_daemon(*socket, label, submitter, arguments.messages);
+    }
+    std::map<LabelOutcome, std::size_t> outcomes;
+    const Skipped skipped = arguments.messages.read(invocation, label, [&](auto messages) {
+        for (const LabelOutcome outcome : submit_labels(
+                 invocation.state(), invocation.config().training, messages, label, submitter)) {
+            ++outcomes[outcome];
+        }
+    });
+    fmt::print("As {}: {}.{}\n", name_of(label), summary_of(outcomes), summary_of(skipped));
+    if (outcomes.contains(LabelOutcome::over_rate)) {
+        throw Failure(Exit::try_later, submitter.user + " has reached training.max_labels_per_day");
+    }
+}
+
+}  // namespace
+
+void add_learn_command(Command& program) {
+    Command command = program.subcommand("learn", "Correct a verdict, with effect at once");
+    LearnArguments& arguments = command.runs(learn);
+    command.option("LABEL", arguments.label, "What it is").required().one_of({"spam", "ham"});
+    arguments.messages.add_options(command);
+    command.option("--submitter", arguments.submitter, "The user who says so; default: you")
+        .shown_as("NAME");
+    command.option("--socket", arguments.socket, "Submit to the daemon's label socket")
+        .shown_as("PATH");
+}
+
+}  // namespace nearword

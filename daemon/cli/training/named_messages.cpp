@@ -1,0 +1,61 @@
+#include "daemon/cli/training/named_messages.hpp"
+
+#include "classifier/support/ascii.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/training/report.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/store/decision_query.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_batch_messages = 200;
+
+Message message_with_id(const StateDirectory& state, const std::string& id) {
+    SampleStore store(state);
+    const std::optional<Sample> sample = store.find(lowered(id));
+    if (sample && sample->custody == Custody::held) return store.content(sample->id);
+    DecisionLog log(state.decisions());
+    return content_named(log, id);
+}
+
+}  // namespace
+
+void NamedMessages::add_options(Command& command) {
+    command.option("PATH", paths, "Messages or mailboxes; standard input if none");
+    command.option("--id", ids, "A decision's id or queue id, or a suspect sample's id")
+        .shown_as("ID");
+}
+
+std::vector<MailSource> NamedMessages::sources(std::optional<Label> label) const {
+    if (paths.empty() && !ids.empty()) return {};
+    std::vector<MailSource> sources = mail_sources(paths);
+    for (MailSource& source : sources) source.label = label;
+    return sources;
+}
+
+Skipped NamedMessages::read(Invocation& invocation, std::optional<Label> label,
+                            const std::function<void(std::span<const Message>)>& take) const {
+    const StateDirectory& state = invocation.state();
+    const ReadOptions reading = invocation.config().read_options();
+    std::vector<Message> batch;
+    std::size_t count = 0;
+    const auto add = [&](Message message) {
+        ++count;
+        batch.push_back(std::move(message));
+        if (batch.size() == max_batch_messages) take(std::exchange(batch, {}));
+    };
+    for (const std::string& id : ids) add(message_with_id(state, id));
+    Skipped skipped = read_mail(
+        sources(label), {.mail_only = true},
+        [&](const RawMessage& raw) { return parse_message(raw.bytes, reading); }, add);
+    require_messages(count, skipped);
+    if (!batch.empty()) take(batch);
+    return skipped;
+}
+
+void require_messages(std::size_t count, const Skipped& skipped) {
+    if (count == 0) throw Failure(Exit::no_input, "no messages found" + summary_of(skipped));
+}
+
+}  // namespace nearword

@@ -1,0 +1,31 @@
+// The messages that `learn` and `forget` are pointed at.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "classifier/mail/mailbox/reader.hpp"
+#include "classifier/mail/message.hpp"
+#include "daemon/cli/command.hpp"
+
+namespace nearword {
+
+struct NamedMessages {
+    std::vector<std::string> paths;
+    std::vector<std::string> ids;
+
+    void add_options(Command& command);
+
+    // Standard input if there is neither a path nor an id.
+    [[nodiscard]] std::vector<MailSource> sources(std::optional<Label> label) const;
+
+    // Hands them over in batches. Throws Failure if there are none.
+    Skipped read(Invocation& invocation, std::optional<Label> label,
+                 const std::function<void(std::span<const Message>)>& take) const;
+};
+
+void require_messages(std::size_t count, const Skipped& skipped);
+
+}  // namespace nearword

@@ -1,0 +1,89 @@
+#include "daemon/cli/training/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "classifier/mail/address.hpp"
+#include "classifier/support/unicode.hpp"
+#include "daemon/store/sample_labels.hpp"
+#include "daemon/training/dispute.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr double suspect_certainty = 0.95;
+constexpr std::size_t max_shown_bytes = 60;
+
+std::string shown(std::string_view text) { return printable(shortened(text, max_shown_bytes)); }
+
+std::size_t lacking(std::size_t have, std::size_t enough) {
+    return enough - std::min(have, enough);
+}
+
+}  // namespace
+
+std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes) {
+    using enum LabelOutcome;
+    for (const LabelOutcome always : {learned, relabelled, duplicate}) outcomes.emplace(always, 0);
+    std::string summary;
+    for (const auto& [outcome, count] : outcomes) {
+        summary += fmt::format("{}{} {}", summary.empty() ? "" : ", ", name_of(outcome), count);
+    }
+    return summary;
+}
+
+std::string summary_of(const Skipped& skipped) {
+    std::string summary;
+    for (const auto& [reason, skips] : skipped) {
+        summary += fmt::format("\n  skipped {}: {} ({}{})", skips.count, reason,
+                               skips.count > 1 ? "such as " : "", printable(skips.example));
+    }
+    return summary;
+}
+
+std::string summary_of(const ModelInfo& info) {
+    return fmt::format("{} ham, {} spam, {} words, {}", info.ham, info.spam, info.words,
+                       info.vectors.empty() ? "no near words" : "near words");
+}
+
+void print_retraining(const Retraining& retraining) {
+    for (const auto& [submitter, labels] : retraining.capped) {
+        fmt::print("{} labels from {} count for less or nothing: too many contradict the model.\n",
+                   labels, printable(submitter));
+    }
+    if (!retraining.model) return fmt::print("No model: {}.\n", retraining.reason);
+    const ModelInfo& info = retraining.model->info();
+    fmt::print("Model {} is {} ({}).\n", info.id,
+               retraining.outcome == Retraining::Outcome::promoted ? "live" : "up to date",
+               summary_of(info));
+    if (!info.learned_enough()) {
+        fmt::print("The milter acts on no verdict until it has {} more ham and {} more spam.\n",
+                   lacking(info.ham, enough_ham), lacking(info.spam, enough_spam));
+    }
+}
+
+void print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit) {
+    std::vector<ScoredSample> suspects = out_of_fold_scores(state);
+    std::erase_if(suspects, [&](const ScoredSample& score) {
+        return !contradicts(score.log_odds, score.label) ||
+               std::abs(score.log_odds) < log_odds_of(suspect_certainty) ||
+               label_of(store, score.sample) != score.label;
+    });
+    if (suspects.empty()) return;
+    std::ranges::sort(suspects, std::greater(),
+                      [](const ScoredSample& score) { return std::abs(score.log_odds); });
+    fmt::print("Labels that look wrong: {}. `nearword learn spam|ham --id ID` corrects one{}.\n",
+               suspects.size(),
+               suspects.size() > limit ? "; `nearword model suspects` lists all" : "");
+    suspects.resize(std::min(suspects.size(), limit));
+    for (const ScoredSample& suspect : suspects) {
+        const Message message = store.content(suspect.sample);
+        fmt::print("  {}  labelled {:4}  {}  {}\n", store.identity(suspect.sample),
+                   name_of(suspect.label), shown(parse_address(message.header("from")).address),
+                   shown(message.subject));
+    }
+}
+
+}  // namespace nearword

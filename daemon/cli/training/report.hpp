@@ -1,0 +1,28 @@
+// What the training commands print. Text from mail and file names is made safe for a terminal.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+
+#include "classifier/mail/mailbox/reader.hpp"
+#include "daemon/training/labelling.hpp"
+#include "daemon/training/retraining.hpp"
+
+namespace nearword {
+
+// "learned 3, relabelled 0, duplicate 1", and any other outcome that occurred.
+std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes);
+
+// A line for each reason, each after a line break.
+std::string summary_of(const Skipped& skipped);
+
+std::string summary_of(const ModelInfo& info);
+
+// For every outcome but a refusal.
+void print_retraining(const Retraining& retraining);
+
+// Samples that the live model, had it not seen them, would firmly have called the opposite.
+void print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit);
+
+}  // namespace nearword

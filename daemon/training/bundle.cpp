@@ -1,0 +1,80 @@
+#include "daemon/training/bundle.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/failure.hpp"
+#include "classifier/support/hash.hpp"
+#include "classifier/support/privilege.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::string_view version = "1";
+
+bool stays_inside(const Path& path) {
+    return !path.empty() && path.is_relative() &&
+           std::ranges::none_of(path, [](const Path& part) { return part == ".."; });
+}
+
+MappedFile map_input(const Path& path) {
+    const InputAccess access;
+    return MappedFile(path);
+}
+
+}  // namespace
+
+BundleWriter::BundleWriter(Path path, std::string_view kind)
+    : path_(std::move(path)),
+      file_(path_ == "-" ? dup(STDOUT_FILENO)
+                         : open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) {
+    if (!file_) throw system_failure(Exit::cannot_create, path_);
+    write_all(file_.get(), fmt::format("nearword {} {}\n", kind, version), path_);
+}
+
+void BundleWriter::add(const BundleMember& member) {
+    write_all(file_.get(),
+              fmt::format("{} {} {} {}\n", member.link ? "link" : "file", member.bytes.size(),
+                          to_hex(hash_of(member.bytes)), member.name.string()),
+              path_);
+    write_all(file_.get(), member.bytes, path_);
+}
+
+void BundleWriter::finish() {
+    write_all(file_.get(), "end\n", path_);
+    const bool synced = fsync(file_.get()) == 0;
+    if (!synced && errno != EINVAL) throw system_failure(Exit::io, path_);  // a pipe cannot be
+}
+
+Bundle::Bundle(const Path& path, std::string_view kind) : file_(map_input(path)) {
+    const auto require = [&](bool condition, const std::string& otherwise) {
+        if (!condition) throw Failure(Exit::bad_data, path.string() + ": " + otherwise);
+    };
+    std::string_view rest = file_.bytes();
+    const std::string magic = fmt::format("nearword {} ", kind);
+    require(rest.starts_with(magic), fmt::format("not a nearword {}", kind));
+    const std::string_view found = take_line(rest).substr(magic.size(), 10);
+    require(found == version,
+            fmt::format("{} format {}, but this release reads format {}", kind, found, version));
+    while (rest != "end\n") {
+        std::string_view line = take_line(rest);
+        const bool link = take_until(line, ' ') == "link";
+        const std::string_view size_text = take_until(line, ' ');
+        std::size_t size = 0;
+        std::from_chars(size_text.data(), size_text.data() + size_text.size(), size);
+        const std::string_view bytes = rest.substr(0, size);
+        rest.remove_prefix(bytes.size());
+        require(take_until(line, ' ') == to_hex(hash_of(bytes)),
+                "truncated or corrupt (a checksum does not match)");
+        require(stays_inside(line) && (!link || stays_inside(bytes)),
+                "a member leads out of the state directory");
+        members_.push_back({line, bytes, link});
+    }
+}
+
+}  // namespace nearword
