@@ -65,7 +65,7 @@ std::string cut(std::string_view bytes, std::size_t max_bytes) {
 }
 
 std::string verdict_line(const Decision& d) {
-    if (!d.judgement) return fmt::format("{}: {}", d.verdict, d.why_unjudged);
+    if (!d.judgement) return d.why_unjudged.empty() ? d.verdict : d.verdict + ": " + d.why_unjudged;
     return fmt::format("{}, score {:.4f} (log-odds {:+.2f})", d.verdict, d.judgement->score(),
                        d.judgement->log_odds);
 }
@@ -73,7 +73,7 @@ std::string verdict_line(const Decision& d) {
 std::string action_line(const Decision& d) {
     std::string line = d.action;
     if (!d.shadow_action.empty()) line += " (shadow mode; otherwise " + d.shadow_action + ")";
-    if (d.judgement && d.reason != "score") line += ", reason: " + d.reason;
+    if (d.reason != "score") line += ", reason: " + d.reason;
     return line;
 }
 
@@ -100,7 +100,7 @@ json::object decision_as_json(const Decision& d, std::optional<double> similarit
     object["learned_enough"] = judged && judged->learned_enough;
     object["action"] = d.action;
     object["shadow_action"] = or_null(d.shadow_action);
-    object["reason"] = or_null(judged ? d.reason : "");
+    object["reason"] = or_null(d.verdict == "unjudged" ? "" : d.reason);
     object["why_unjudged"] = or_null(d.why_unjudged);
     object["note"] = or_null(d.note);
     object["label"] = or_null(d.label ? name_of(*d.label) : "");

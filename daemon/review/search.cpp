@@ -13,14 +13,14 @@ namespace {
 std::vector<std::int8_t> meaning_of_text(const VectorTable& table, const std::string& text) {
     std::vector<std::int8_t> meaning = text_vector(table, text);
     if (!meaning.empty()) return meaning;
-    throw Failure(Exit::bad_data, fmt::format("no word of '{}' has a vector", text));
+    throw Failure(Exit::no_input, fmt::format("no word of '{}' has a vector", text));
 }
 
 std::vector<std::int8_t> meaning_of_decision(DecisionLog& log, const VectorTable& table,
                                              DecisionId id) {
     std::vector<std::int8_t> meaning = meaning_of(log, table, id);
     if (!meaning.empty()) return meaning;
-    throw Failure(Exit::bad_data,
+    throw Failure(Exit::no_input,
                   fmt::format("{} has no vector in the current table: its content is not kept, or "
                               "none of its words has one",
                               id.text()));

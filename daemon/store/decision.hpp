@@ -71,11 +71,6 @@ struct Decision {
     std::string subject;
 
     std::optional<Label> label;  // what somebody said later
-
-    // Whether a label contradicts the verdict. Unsure counts as ham.
-    [[nodiscard]] bool mistaken() const {
-        return label && judgement && (*label == Label::spam) != (verdict == "spam");
-    }
 };
 
 }  // namespace nearword

@@ -1,6 +1,6 @@
 // Serves the review page, its API, /metrics and /health over HTTP/1.1.
 //
-// It has threads of its own at the lowest priority, and shares no lock with the milter for longer
+// It has threads of its own at a low priority, and shares no lock with the milter for longer
 // than it takes to copy a pointer. What the context points to must outlive it.
 #pragma once
 

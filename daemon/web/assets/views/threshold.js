@@ -1,0 +1,68 @@
+import { get } from "../api.js";
+import { legend, scoreChart, scoreOfStep, stepOfScore } from "../charts.js";
+import { decisionRow } from "../decision.js";
+import { h, put } from "../dom.js";
+import { count, percent, probability, sum } from "../format.js";
+import { addressOf, card, choices, heading, notice, periods, tile } from "../parts.js";
+
+const listed = 20;
+
+function effects({ steps, held_out }, step) {
+  const flagged = sum(steps.slice(step).map(([ham, unsure]) => ham + unsure));
+  const released = sum(steps.slice(0, step).map(([, , spam]) => spam));
+  const [lost, low, high, caught] = held_out.by_step[step] ?? [];
+  const tiles = [
+    tile("Would become spam", count(flagged), "of the logged decisions"),
+    tile("Would no longer be spam", count(released), "of the logged decisions"),
+    tile("Ham lost", held_out.ham ? percent(lost) : "–", held_out.ham ? `95% interval ${percent(low)} to ${percent(high)}` : "train to see this"),
+    tile("Spam caught", held_out.spam ? percent(caught) : "–", held_out.spam ? `of ${count(held_out.spam)} held-out samples` : "train to see this"),
+  ];
+  return { tiles, changed: flagged + released };
+}
+
+export default async function threshold({ since = "7d" }) {
+  const data = await get("overview", { since, held_out: 1 });
+  const last = data.steps.length - 1;
+  const [figure, tiles, rows, note, setting] = [h("output"), h("div.tiles"), h("div.rows"), h("small"), h("pre")];
+  const zone = h("div.zone");
+  const slider = h("input.slider", {
+    id: "slider", type: "range", min: 0, max: last + 1, value: Math.round(stepOfScore(data.thresholds.spam)),
+    "aria-label": "Spam threshold", oninput: move,
+  });
+  let timer;
+
+  async function listChanges(step, changed) {
+    const query = { since, changed_by: scoreOfStep(step), limit: Math.min(listed, changed) };
+    const content = !changed ? h("p.faint", "No verdict would change.") : await get("decisions", query).then(
+      (found) => found.map((each) => decisionRow([each], addressOf("decisions", { search: each.id, id: each.id }))),
+      (error) => notice(error.message));
+    if (step !== slider.valueAsNumber) return;
+    put(rows, content);
+    put(note, changed > listed && `The newest ${listed} of ${count(changed)}`);
+  }
+
+  function move() {
+    const step = (slider.value = Math.max(1, Math.min(last, slider.valueAsNumber)));
+    const score = probability(scoreOfStep(step));
+    const effect = effects(data, step);
+    slider.ariaValueText = score;
+    zone.style.left = `${(100 * step) / data.steps.length}%`;
+    put(figure, score);
+    put(tiles, effect.tiles);
+    put(setting, `[thresholds]\nspam = ${score}`);
+    clearTimeout(timer);
+    timer = setTimeout(() => listChanges(step, effect.changed), 120);
+  }
+
+  move();
+  return h("div.page",
+    heading("Threshold", "Drag it to see what would have changed. Nothing is saved.", choices("threshold", { since }, "since", periods)),
+    data.own_thresholds > 0 && notice("Some recipients have thresholds of their own. These figures treat all mail alike; `nearword tune` leaves theirs out."),
+    card(["If spam began at ", figure], legend(["ham", "unsure", "spam"]), h("div.tuner", scoreChart(data, zone, slider))),
+    tiles,
+    h("div.pair",
+      card("Verdicts that would change", note, rows),
+      card("To use it", null,
+        h("p", "Put this in a file in ", h("code", "conf.d"), " and reload:"), setting,
+        h("p", "Or have it chosen for you:"), h("pre", "nearword tune --max-ham-lost 0.1% --write"))));
+}

@@ -1,0 +1,122 @@
+// The figures behind the charts, the slider, the history of models and the word map.
+#include <boost/json/value.hpp>
+
+#include "classifier/vectors/map/word_map.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/filter.hpp"
+#include "daemon/review/summary.hpp"
+#include "daemon/review/tuning.hpp"
+#include "daemon/review/written.hpp"
+#include "daemon/web/handlers.hpp"
+
+namespace nearword {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::size_t mapped_words = 200;
+
+std::int64_t seconds_of(Moment time) { return std::chrono::system_clock::to_time_t(time); }
+
+// Each is [seconds since 1970, ham, unsure, spam, unjudged].
+json::array hours_as_json(const Summary& summary) {
+    json::array hours;
+    for (const auto& [hour, counts] : summary.by_hour) {
+        hours.emplace_back(
+            json::array{seconds_of(hour), counts[0], counts[1], counts[2], counts[3]});
+    }
+    return hours;
+}
+
+json::array steps_as_json(const Summary& summary) {
+    json::array steps;
+    for (const VerdictCounts& counts : summary.by_step) {
+        steps.emplace_back(json::array(counts.begin(), counts.end()));
+    }
+    return steps;
+}
+
+// For a threshold at each step: [ham lost, the ends of its interval, spam caught].
+json::object held_out_as_json(const HeldOutScores& scores) {
+    json::array by_step;
+    for (int step = 0; step < score_steps; ++step) {
+        const double threshold = probability_of(log_odds_of_step(step));
+        const Rate lost = scores.ham_lost(threshold);
+        const Interval interval = lost.interval();
+        by_step.emplace_back(json::array{lost.share(), interval.low, interval.high,
+                                         scores.spam_caught(threshold).share()});
+    }
+    return {{"ham", scores.ham_lost(0.5).trials},
+            {"spam", scores.spam_caught(0.5).trials},
+            {"by_step", std::move(by_step)}};
+}
+
+json::object map_as_json(const WordMap& map) {
+    json::array words;
+    std::vector<double> leans(map.clusters.size());
+    for (const MappedWord& word : map.words) {
+        leans.at(word.cluster) += word.lean;
+        words.emplace_back(json::object{{"word", word.word},
+                                        {"lean", word.lean},
+                                        {"cluster", word.cluster},
+                                        {"x", word.position[0]},
+                                        {"y", word.position[1]}});
+    }
+    json::array clusters;
+    for (std::size_t index = 0; index < leans.size(); ++index) {
+        clusters.emplace_back(
+            json::object{{"label", map.clusters[index].label}, {"lean", leans[index]}});
+    }
+    return {{"words", std::move(words)}, {"clusters", std::move(clusters)}};
+}
+
+}  // namespace
+
+Response get_overview(const WebContext& context, const Request& request) {
+    const std::string period = request.parameter("since");
+    const Moment since = parse_moment(period.empty() ? "7d" : period, present_moment());
+    DecisionLog log(context.state.decisions());
+    const Summary summary = summarise(log, since, Moment::max());
+    const auto config = context.config();
+    json::object result;
+    result["since"] = seconds_of(since);
+    result["totals"] = totals_as_json(summary);
+    result["hours"] = hours_as_json(summary);
+    result["steps"] = steps_as_json(summary);
+    result["thresholds"] = {{"unsure", config->thresholds.unsure},
+                            {"spam", config->thresholds.spam}};
+    result["own_thresholds"] = config->recipients.size();
+    result["shadow"] = config->policy.shadow;
+    const std::vector<std::string> problems = problems_of(context);
+    result["problems"] = json::array(problems.begin(), problems.end());
+    if (request.parameter("held_out") == "1") {
+        result["held_out"] = held_out_as_json(HeldOutScores(out_of_fold_scores(context.state)));
+    }
+    return json_response(result);
+}
+
+Response get_models(const WebContext& context, const Request& /*request*/) {
+    json::array models;
+    for (const ModelRecord& record : list_models(context.state)) {
+        const ModelInfo& info = record.info;
+        models.emplace_back(json::object{{"id", info.id},
+                                         {"promoted", record.promoted},
+                                         {"live", record.live},
+                                         {"ham", info.ham},
+                                         {"spam", info.spam},
+                                         {"words", info.words},
+                                         {"vectors", info.vectors},
+                                         {"learned_enough", info.learned_enough()}});
+    }
+    return json_response(
+        {{"models", std::move(models)}, {"corrections", context.filter()->correction_count()}});
+}
+
+Response get_map(const WebContext& context, const Request& /*request*/) {
+    const auto model = context.filter()->model();
+    if (!model || !model->vectors()) return json_response(map_as_json({}));
+    return json_response(
+        map_as_json(map_words(*model->vectors(), model->known_words(mapped_words), 2)));
+}
+
+}  // namespace nearword

@@ -1,0 +1,192 @@
+// Finding, explaining and labelling decisions, and judging a pasted message.
+#include <charconv>
+
+#include <boost/json/parse.hpp>
+#include <fmt/core.h>
+
+#include "classifier/mail/parse.hpp"
+#include "classifier/support/ascii.hpp"
+#include "daemon/config/policy.hpp"
+#include "daemon/filter.hpp"
+#include "daemon/review/decision_formats.hpp"
+#include "daemon/review/evidence.hpp"
+#include "daemon/review/label_queue.hpp"
+#include "daemon/review/search.hpp"
+#include "daemon/review/written.hpp"
+#include "daemon/training/labelling.hpp"
+#include "daemon/web/handlers.hpp"
+#include "daemon/web/message_json.hpp"
+
+namespace nearword {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::int64_t default_limit = 50;
+constexpr std::int64_t max_limit = 1000;
+constexpr std::size_t queue_length = 30;
+
+std::int64_t limit_of(const std::string& text) {
+    if (text.empty()) return default_limit;
+    std::int64_t limit = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, limit).ptr != end || limit < 1 || limit > max_limit) {
+        throw Failure(Exit::usage, fmt::format("limit must be from 1 to {}", max_limit));
+    }
+    return limit;
+}
+
+SearchTerms terms_of(const Request& request) {
+    const auto term = [&](std::string_view name) { return request.parameter(name); };
+    SearchTerms terms{{.queue_id = term("queue_id"),
+                       .message_id = term("message_id"),
+                       .sender = term("sender"),
+                       .recipient = term("recipient"),
+                       .subject = term("subject"),
+                       .anything = term("search"),
+                       .verdict = term("verdict"),
+                       .action = term("action"),
+                       .mistaken = term("mistakes") == "1",
+                       .limit = limit_of(term("limit"))},
+                      term("since"),
+                      term("until"),
+                      term("min_score"),
+                      term("max_score"),
+                      term("like"),
+                      term("like_id")};
+    if (const std::string before = term("before"); !before.empty()) {
+        terms.query.before = DecisionId::parse(before);
+        if (!terms.query.before) throw Failure(Exit::usage, "before must be the id of a decision");
+    }
+    if (const std::string threshold = term("changed_by"); !threshold.empty()) {
+        terms.query.changed_by = log_odds_of(parse_share(threshold));
+    }
+    return terms;
+}
+
+// The daemon looks for new corrections a few times a second; the page must see its own at once.
+std::shared_ptr<const Filter> fresh_filter(const WebContext& context) {
+    auto filter = context.filter();
+    return filter->is_stale(context.state) ? Filter::load(context.state, filter.get()) : filter;
+}
+
+json::object verdict_as_json(const Config& config, const Verdict& verdict, const Message& message,
+                             const Envelope& envelope) {
+    const Ruling ruling = rule_on(config, verdict, message, envelope);
+    return {{"verdict", name_of(ruling.category)},
+            {"score", verdict.score()},
+            {"log_odds", verdict.log_odds},
+            {"learned_enough", verdict.learned_enough},
+            {"action", name_of(ruling.action)},
+            {"reason", name_of(ruling.reason)},
+            {"evidence", evidence_as_json(verdict.evidence)}};
+}
+
+// Text that does not begin with a header is taken as a body.
+std::string as_mail(std::string_view pasted) {
+    if (pasted.starts_with("\xEF\xBB\xBF")) pasted.remove_prefix(3);
+    pasted = trimmed(pasted);
+    std::string_view rest = pasted;
+    if (rest.starts_with("From ")) take_line(rest);
+    const std::string_view name = rest.substr(0, rest.find_first_of(": \r\n"));
+    const bool has_headers = rest.substr(name.size()).starts_with(':') &&
+                             !(raw_header(rest, "subject") + raw_header(rest, "from")).empty();
+    return has_headers ? std::string(rest) : '\n' + std::string(pasted);
+}
+
+struct LabelOrder {
+    std::vector<std::string> ids;
+    std::optional<Label> label;  // nothing withdraws it
+};
+
+LabelOrder label_order_of(std::string_view body) {
+    try {
+        const json::value order = json::parse(body);
+        LabelOrder read;
+        for (const json::value& id : order.at("ids").as_array())
+            read.ids.emplace_back(id.as_string());
+        const json::value& label = order.at("label");
+        if (label == "spam") read.label = Label::spam;
+        if (label == "ham") read.label = Label::ham;
+        if ((read.label || label.is_null()) && read.ids.size() <= max_label_group) return read;
+    } catch (const std::exception&) {
+        // Whatever is wrong with it, the advice is the same.
+    }
+    throw Failure(Exit::usage,
+                  fmt::format(R"(send {{"ids": [at most {}], "label": "spam", "ham" or null}})",
+                              max_label_group));
+}
+
+}  // namespace
+
+Response get_decisions(const WebContext& context, const Request& request) {
+    DecisionLog log(context.state.decisions());
+    json::array found;
+    search(context.state, log, terms_of(request),
+           [&](const Decision& decision, std::optional<double> similarity) {
+               found.emplace_back(decision_as_json(decision, similarity));
+           });
+    return json_response(found);
+}
+
+Response get_decision(const WebContext& context, const Request& request) {
+    DecisionLog log(context.state.decisions());
+    const std::string_view path = request.path();
+    const Decision decision = decision_named(log, path.substr(path.rfind('/') + 1));
+    json::object result = decision_as_json(decision);
+    if (const std::optional<Message> message = log.content(decision.id)) {
+        result["message"] =
+            message_as_json(*message, decision.judgement.value_or(Verdict()).evidence);
+        if (const auto now = fresh_filter(context)->judge(*message)) {
+            result["now"] =
+                verdict_as_json(*context.config(), *now, *message,
+                                {decision.client, decision.envelope_sender, decision.recipients});
+        }
+    }
+    return json_response(result);
+}
+
+Response get_queue(const WebContext& context, const Request& /*request*/) {
+    DecisionLog log(context.state.decisions());
+    json::array groups;
+    for (const LabelGroup& group : worth_labelling(log, queue_length)) {
+        json::array& members = groups.emplace_back(nullptr).emplace_array();
+        for (const Decision& decision : group) {
+            members.emplace_back(decision_as_json(decision)).as_object().erase("evidence");
+        }
+    }
+    return json_response(groups);
+}
+
+Response post_labels(const WebContext& context, const Request& request) {
+    const LabelOrder order = label_order_of(request.body);
+    DecisionLog log(context.state.decisions());
+    // All are read first, so that one wrong id changes nothing.
+    std::vector<Message> messages;
+    messages.reserve(order.ids.size());
+    for (const std::string& id : order.ids) messages.push_back(content_named(log, id));
+    const auto config = context.config();
+    for (const Message& message : messages) {
+        order.label ? submit_label(context.state, config->training, message, *order.label)
+                    : withdraw_label(context.state, config->training, message);
+    }
+    json::array labelled;
+    for (const std::string& id : order.ids)
+        labelled.emplace_back(decision_as_json(decision_named(log, id)));
+    return json_response(labelled);
+}
+
+Response post_check(const WebContext& context, const Request& request) {
+    if (trimmed(request.body).empty()) throw Failure(Exit::usage, "there is no message to check");
+    const auto config = context.config();
+    const Message message = parse_message(as_mail(request.body), config->read_options());
+    const std::optional<Verdict> verdict = fresh_filter(context)->judge(message);
+    if (!verdict) throw Failure(Exit::unavailable, "there is no model yet: run `nearword train`");
+    json::object result = verdict_as_json(*config, *verdict, message, {});
+    result["subject"] = message.subject;
+    result["from"] = message.header("from");
+    result["message"] = message_as_json(message, verdict->evidence);
+    return json_response(result);
+}
+
+}  // namespace nearword

@@ -1,0 +1,146 @@
+// /metrics in Prometheus's text format, and /health.
+#include <filesystem>
+
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+
+#include "daemon/config/policy.hpp"
+#include "daemon/filter.hpp"
+#include "daemon/server/counters.hpp"
+#include "daemon/store/decision_writer.hpp"
+#include "daemon/web/handlers.hpp"
+
+namespace nearword {
+namespace {
+
+class Metrics {
+public:
+    // Begins a family, to which samples then belong.
+    Metrics& family(std::string_view name, std::string_view type, std::string_view help) {
+        name_ = name;
+        text_ +=
+            fmt::format("# HELP nearword_{0} {1}\n# TYPE nearword_{0} {2}\n", name, help, type);
+        return *this;
+    }
+    Metrics& sample(std::string_view suffix, double value) {
+        text_ += fmt::format("nearword_{}{} {}\n", name_, suffix, value);
+        return *this;
+    }
+    Metrics& labelled(std::string_view label, std::string_view text, double value) {
+        return sample(fmt::format("{{{}=\"{}\"}}", label, text), value);
+    }
+    void counter(std::string_view name, std::string_view help, double value) {
+        family(name, "counter", help).sample("", value);
+    }
+    void gauge(std::string_view name, std::string_view help, double value) {
+        family(name, "gauge", help).sample("", value);
+    }
+
+    [[nodiscard]] const std::string& text() const { return text_; }
+
+private:
+    std::string_view name_;
+    std::string text_;
+};
+
+void add_messages(Metrics& metrics, const Counters& counted) {
+    metrics.family("messages_total", "counter", "Messages by verdict.");
+    for (std::size_t index = 0; index < counted.by_category.size(); ++index) {
+        metrics.labelled("verdict", name_of(static_cast<Category>(index)),
+                         counted.by_category[index]);
+    }
+    metrics.labelled("verdict", "unjudged", counted.not_judged);
+    metrics.family("actions_total", "counter", "Judged messages by action.");
+    for (std::size_t index = 0; index < counted.by_action.size(); ++index) {
+        metrics.labelled("action", name_of(static_cast<Action>(index)), counted.by_action[index]);
+    }
+    metrics.counter("messages_skipped_total", "Authenticated mail left alone.", counted.skipped);
+    metrics.counter("messages_truncated_total", "Messages judged on a part.", counted.truncated);
+}
+
+void add_scan_times(Metrics& metrics, const Counters& counted) {
+    metrics.family("scan_seconds", "histogram", "Time to judge a message.");
+    std::uint64_t scans = 0;
+    for (std::size_t index = 0; index < Counters::scan_bounds_us.size(); ++index) {
+        scans += counted.scans_by_time[index];
+        metrics.sample(fmt::format("_bucket{{le=\"{}\"}}", Counters::scan_bounds_us[index] / 1e6),
+                       scans);
+    }
+    scans += counted.scans_by_time.back();
+    metrics.sample("_bucket{le=\"+Inf\"}", scans);
+    metrics.sample("_sum", counted.scan_us / 1e6).sample("_count", scans);
+}
+
+void add_server(Metrics& metrics, const Counters& counted) {
+    metrics.counter("connections_total", "Connections accepted.", counted.connections);
+    metrics.counter("connections_refused_total", "Connections refused.",
+                    counted.connections_refused);
+    metrics.counter("protocol_errors_total", "Malformed requests.", counted.protocol_errors);
+    metrics.counter("reloads_total", "Reloads of the config.", counted.reloads);
+    metrics.counter("reloads_failed_total", "Reloads that kept the old config.",
+                    counted.reloads_failed);
+    metrics.counter("log_lines_dropped_total", "Lines not printed.", counted.log_lines_dropped);
+    metrics.gauge("open_connections", "Connections open now.", counted.open_connections);
+    metrics.gauge("buffered_bytes", "Mail held in memory now.", counted.buffered_bytes);
+}
+
+void add_log(Metrics& metrics, const WebContext& context) {
+    const WriterCounts rows = context.writer->counts();
+    metrics.counter("decisions_written_total", "Decisions written to the log.", rows.written);
+    metrics.counter("decisions_dropped_total", "Decisions lost to the log.", rows.dropped);
+    metrics.gauge("decisions_waiting", "Decisions not yet written.", rows.waiting);
+    metrics.gauge("decision_log_failing", "1 while the log cannot be written.",
+                  rows.failing ? 1 : 0);
+    std::error_code absent;
+    const auto bytes = std::filesystem::file_size(context.state.decisions(), absent);
+    metrics.gauge("decision_log_bytes", "Size of the log's file.", absent ? 0 : bytes);
+}
+
+void add_model(Metrics& metrics, const Filter& filter) {
+    const ModelInfo info = filter.model() ? filter.model()->info() : ModelInfo();
+    metrics.family("model_info", "gauge", "The live model, if there is one.");
+    if (filter.model()) metrics.labelled("model", info.id, 1);
+    metrics.family("model_messages", "gauge", "Messages that the live model learned.")
+        .labelled("label", "ham", info.ham)
+        .labelled("label", "spam", info.spam);
+    metrics.gauge("learned_enough", "1 if verdicts are acted on.", info.learned_enough() ? 1 : 0);
+    metrics.gauge("corrections", "Labels given since the last training.",
+                  filter.correction_count());
+}
+
+}  // namespace
+
+Response get_metrics(const WebContext& context, const Request& /*request*/) {
+    Metrics metrics;
+    add_messages(metrics, *context.counters);
+    add_scan_times(metrics, *context.counters);
+    add_server(metrics, *context.counters);
+    if (context.writer != nullptr) add_log(metrics, context);
+    add_model(metrics, *context.filter());
+    return {200, "text/plain; version=0.0.4; charset=utf-8", metrics.text()};
+}
+
+std::vector<std::string> problems_of(const WebContext& context) {
+    std::vector<std::string> problems;
+    const auto filter = context.filter();
+    if (const auto& problem = filter->problem()) problems.emplace_back(problem->what());
+    if (filter->model() && !filter->model()->info().learned_enough()) {
+        problems.emplace_back(
+            fmt::format("no verdict is acted on until {} ham and {} spam are learned", enough_ham,
+                        enough_spam));
+    }
+    if (context.writer != nullptr && context.writer->counts().failing) {
+        problems.emplace_back("the decision log cannot be written");
+    }
+    return problems;
+}
+
+Response get_health(const WebContext& context, const Request& /*request*/) {
+    const std::vector<std::string> problems = problems_of(context);
+    const bool healthy = problems.empty();
+    return json_response(
+        {{"healthy", healthy}, {"problems", boost::json::array(problems.begin(), problems.end())}},
+        healthy ? 200 : 503);
+}
+
+}  // namespace nearword

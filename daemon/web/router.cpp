@@ -1,0 +1,139 @@
+#include "daemon/web/router.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <arpa/inet.h>
+
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/failure.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/log.hpp"
+#include "daemon/web/assets.hpp"
+#include "daemon/web/handlers.hpp"
+#include "daemon/web/tokens.hpp"
+
+namespace nearword {
+namespace {
+
+struct Route {
+    std::string_view method;
+    std::string_view path;  // a final slash stands for any id
+    Access needs;
+    Response (*handler)(const WebContext&, const Request&);
+};
+
+constexpr std::array<Route, 10> routes = {{
+    {"GET", "/api/decisions", Access::review, get_decisions},
+    {"GET", "/api/decisions/", Access::review, get_decision},
+    {"GET", "/api/queue", Access::review, get_queue},
+    {"POST", "/api/labels", Access::review, post_labels},
+    {"POST", "/api/check", Access::review, post_check},
+    {"GET", "/api/overview", Access::review, get_overview},
+    {"GET", "/api/models", Access::review, get_models},
+    {"GET", "/api/map", Access::review, get_map},
+    {"GET", "/metrics", Access::monitoring, get_metrics},
+    {"GET", "/health", Access::monitoring, get_health},
+}};
+
+const Route* route_for(std::string_view path) {
+    const auto* route = std::ranges::find_if(routes, [&](const Route& each) {
+        return each.path.ends_with('/') ? path.starts_with(each.path) : path == each.path;
+    });
+    return route == routes.end() ? nullptr : route;
+}
+
+std::string host_without_port(std::string_view host) {
+    if (host.starts_with('[')) return lowered(host.substr(1, host.find(']') - 1));
+    return lowered(take_until(host, ':'));
+}
+
+bool is_expected_host(const Config& config, std::string_view host) {
+    const std::string name = host_without_port(host);
+    in_addr address{};
+    if (inet_pton(AF_INET, name.c_str(), &address) == 1 && name.starts_with("127.")) return true;
+    return name == "localhost" || name == "::1" ||
+           std::ranges::any_of(config.web.hosts, [&](const std::string& allowed) {
+               return host_without_port(allowed) == name;
+           });
+}
+
+// A proxy may rewrite Host, so a name from the config will do as an origin too.
+bool is_our_origin(const Config& config, const Request& request) {
+    const std::size_t scheme_end = request.origin.find("://");
+    if (scheme_end == std::string::npos) return request.origin.empty();
+    const std::string_view host = std::string_view(request.origin).substr(scheme_end + 3);
+    return equal_ignoring_case(host, request.host) ||
+           std::ranges::any_of(config.web.hosts, [&](const std::string& allowed) {
+               return host_without_port(allowed) == host_without_port(host);
+           });
+}
+
+Access access_of(const WebContext& context, const Request& request) {
+    constexpr std::string_view scheme = "Bearer ";
+    const std::string_view header = request.authorization;
+    if (!starts_ignoring_case(header, scheme)) return Access::none;
+    return access_of(context.state, trimmed(header.substr(scheme.size())));
+}
+
+std::optional<Response> screen(const WebContext& context, const Request& request) {
+    const auto config = context.config();
+    if (!is_expected_host(*config, request.host)) {
+        return error_response(403, "this Host is neither loopback nor listed in web.hosts");
+    }
+    if (!is_our_origin(*config, request))
+        return error_response(403, "the request is from another site");
+    if (auto file = asset_at(request.path()); file && request.method == "GET") return file;
+
+    const Access access = access_of(context, request);
+    if (access == Access::none) {
+        return error_response(401,
+                              "send 'Authorization: Bearer TOKEN'; `nearword token` prints it");
+    }
+    const Route* route = route_for(request.path());
+    if (route == nullptr) return error_response(404, "there is nothing at this path");
+    if (access < route->needs)
+        return error_response(403, "this token opens only /metrics and /health");
+    if (request.method != route->method) {
+        return error_response(405, "this path takes " + std::string(route->method));
+    }
+    return std::nullopt;
+}
+
+Response response_to(const std::exception& error) {
+    const auto* failure = dynamic_cast<const Failure*>(&error);
+    switch (failure == nullptr ? Exit::our_bug : failure->exit()) {
+        case Exit::usage:
+            return error_response(400, error.what());
+        case Exit::no_input:
+            return error_response(404, error.what());
+        case Exit::unavailable:
+        case Exit::try_later:
+            return error_response(503, error.what());
+        default:
+            log_warning(std::string("web: ") + error.what());
+            return error_response(500, error.what());
+    }
+}
+
+}  // namespace
+
+std::optional<Response> respond_to_headers(const WebContext& context, const Request& request) {
+    try {
+        return screen(context, request);
+    } catch (const std::exception& error) {
+        log_warning(std::string("web: ") + error.what());
+        return error_response(500, "the token cannot be checked; the daemon's log says why");
+    }
+}
+
+Response respond(const WebContext& context, const Request& request) {
+    if (auto settled = respond_to_headers(context, request)) return std::move(*settled);
+    try {
+        return route_for(request.path())->handler(context, request);
+    } catch (const std::exception& error) {
+        return response_to(error);
+    }
+}
+
+}  // namespace nearword
