@@ -43,4 +43,9 @@ void keep_principal_components(FloatTable& table, std::size_t dimensions) {
     table.dimensions = dimensions;
 }
 
+void reduce_to(FloatTable& table, std::size_t dimensions) {
+    if (dimensions != 0 && dimensions < table.dimensions)
+        keep_principal_components(table, dimensions);
+}
+
 }  // namespace nearword

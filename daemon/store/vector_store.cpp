@@ -4,8 +4,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include "classifier/support/privilege.hpp"
+#include "classifier/vectors/encoder/encoder.hpp"
 #include "classifier/vectors/table.hpp"
 
 namespace nearword {
@@ -14,13 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view table_extension = ".vectors";
-
-// The cache may be another user's and closed to us, as when root acts for the service user.
-VectorStore::Table default_table() {
-    const Path path = default_table_path();
-    if (path.empty() || !FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC))) return nullptr;
-    return VectorTable::open(path);
-}
 
 }  // namespace
 
@@ -34,6 +28,19 @@ Path cache_directory() {
 Path default_table_path() {
     const Path cache = cache_directory();
     return cache.empty() ? cache : cache / "default.vectors";
+}
+
+// A cache that is closed to us, such as that of whoever started the daemon, counts as empty.
+VectorStore::Table default_table() {
+    const InputAccess access;
+    const Path path = default_table_path();
+    if (path.empty() || !FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC))) return nullptr;
+    return VectorTable::open(path);
+}
+
+std::string description_of(const VectorTable& table) {
+    return fmt::format("{} ({} words, {} dimensions, {})", table.source(), table.word_count(),
+                       table.unpadded_dimensions(), table.fingerprint());
 }
 
 Path VectorStore::path_of(const std::string& fingerprint) const {
@@ -64,16 +71,18 @@ VectorStore::Table VectorStore::find(const std::string& fingerprint) const {
                               path.string()));
 }
 
-void VectorStore::add(const VectorTable& table) const {
+void VectorStore::store(const Path& path, std::string_view bytes) const {
+    if (fs::exists(path) && MappedFile(path).bytes() == bytes) return;
     if (fs::create_directories(folder_)) fs::permissions(folder_, fs::perms::owner_all);
-    replace_file(path_of(table.fingerprint()), table.bytes());
+    replace_file(path, bytes);
+}
+
+void VectorStore::add(const VectorTable& table) const {
+    store(path_of(table.fingerprint()), table.bytes());
 }
 
 void VectorStore::make_current(const std::string& fingerprint) const {
-    const Path draft = folder_ / fmt::format(".current.{}", getpid());
-    fs::remove(draft);
-    fs::create_symlink(path_of(fingerprint).filename(), draft);
-    fs::rename(draft, folder_ / "current");
+    replace_link(folder_ / "current", path_of(fingerprint).filename());
 }
 
 void VectorStore::keep_only(const std::set<std::string>& fingerprints) const {
@@ -88,12 +97,19 @@ void VectorStore::keep_only(const std::set<std::string>& fingerprints) const {
     }
 }
 
+std::shared_ptr<const Encoder> VectorStore::encoder() const {
+    return fs::exists(encoder_path()) ? Encoder::open(encoder_path()) : nullptr;
+}
+
+void VectorStore::set_encoder(const Encoder& encoder) const {
+    store(encoder_path(), encoder.bytes());
+}
+
 std::string VectorStore::describe() const {
     try {
         const Table table = current();
         if (!table) return "none, so words are only counted; `nearword vectors get` fetches them";
-        return fmt::format("{} ({} words, {} dimensions, {})", table->source(), table->word_count(),
-                           table->unpadded_dimensions(), table->fingerprint());
+        return description_of(*table);
     } catch (const Failure& failure) {
         return fmt::format("{}; `nearword vectors get` replaces it", failure.what());
     }

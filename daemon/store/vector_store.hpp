@@ -11,11 +11,16 @@
 
 namespace nearword {
 
+class Encoder;
 class VectorTable;
 
 // $XDG_CACHE_HOME/nearword or ~/.cache/nearword; empty for a user who has neither.
 Path cache_directory();
 Path default_table_path();
+std::shared_ptr<const VectorTable> default_table();  // null if it has not been fetched
+
+// Its source, size and fingerprint, on one line.
+std::string description_of(const VectorTable& table);
 
 class VectorStore {
 public:
@@ -39,11 +44,17 @@ public:
     // Removes the tables that are neither current nor named here.
     void keep_only(const std::set<std::string>& fingerprints) const;
 
+    // Null unless this state asked for one. Loading it takes a while.
+    [[nodiscard]] std::shared_ptr<const Encoder> encoder() const;
+    [[nodiscard]] Path encoder_path() const { return folder_ / "encoder"; }
+    void set_encoder(const Encoder& encoder) const;
+
     // One line for `status`: the current table, or what is missing and how to get it.
     [[nodiscard]] std::string describe() const;
 
 private:
     [[nodiscard]] Path path_of(const std::string& fingerprint) const;
+    void store(const Path& path, std::string_view bytes) const;
 
     Path folder_;
 };

@@ -19,20 +19,25 @@ constexpr std::size_t words_per_label = 3;
 constexpr std::size_t max_shown_bytes = 24;
 constexpr int clustering_rounds = 30;
 
-// Each axis fills the picture: the components have no unit that stretching would falsify.
 void place(WordMap& map, FloatTable vectors, std::size_t dimensions) {
     keep_principal_components(vectors, dimensions);
-    for (std::size_t axis = 0; axis < dimensions; ++axis) {
-        float low = 0;
-        float high = 0;
-        for (std::size_t index = 0; index < map.words.size(); ++index) {
-            low = std::min(low, vectors.row(index)[axis]);
-            high = std::max(high, vectors.row(index)[axis]);
-        }
-        for (std::size_t index = 0; index < map.words.size() && high - low > 1e-4F; ++index)
-            map.words[index].position[axis] =
-                2 * (vectors.row(index)[axis] - low) / (high - low) - 1;
+    for (std::size_t index = 0; index < map.words.size(); ++index)
+        std::ranges::copy(vectors.row(index), map.words[index].position.begin());
+}
+
+// Each axis fills the picture, which leaves the most room for labels.
+void stretch(WordMap& map, std::size_t axis) {
+    float low = 0;
+    float high = 0;
+    for (const MappedWord& word : map.words) {
+        low = std::min(low, word.position[axis]);
+        high = std::max(high, word.position[axis]);
     }
+    const auto move = [&](float& at) {
+        at = high - low < 1e-4F ? 0 : 2 * (at - low) / (high - low) - 1;
+    };
+    for (MappedWord& word : map.words) move(word.position[axis]);
+    for (Cluster& cluster : map.clusters) move(cluster.centre[axis]);
 }
 
 // Returns the word that is farthest from every centre.
@@ -109,6 +114,7 @@ WordMap map_words(const VectorTable& table, const std::vector<KnownWord>& words,
     if (map.words.empty()) return map;
     place(map, vectors, dimensions);
     find_clusters(map);
+    for (std::size_t axis = 0; axis < dimensions; ++axis) stretch(map, axis);
     for (std::size_t cluster = 0; cluster < map.clusters.size(); ++cluster)
         map.clusters[cluster].label = label_of(map, cluster, vectors);
     return map;

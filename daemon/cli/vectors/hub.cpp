@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "classifier/support/ascii.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
@@ -29,11 +30,12 @@ struct HubModel {
 };
 
 HubModel default_table_model() {
-    return {"sentence-transformers/all-MiniLM-L6-v2",
-            "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-            {{"tokenizer.json", "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"},
-             {"model.safetensors",
-              "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"}}};
+    return {
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        {{"tokenizer.json", "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"},
+         {"model.safetensors", "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"}},
+        128};
 }
 
 HubModel multilingual_table_model() {
@@ -88,6 +90,11 @@ FileDescriptor lock_cache() {
     return lock;
 }
 
+struct Draft {
+    Path path = cache_directory() / "download.part";
+    ~Draft() { unlink(path.c_str()); }
+};
+
 // The hub tags its large files with their SHA-256.
 std::string announced_checksum(Response& response) {
     std::string tag =
@@ -104,10 +111,9 @@ std::optional<MappedFile> fetch(HubModel& model, const std::string& file) {
     const std::string url =
         fmt::format("{}/{}/resolve/{}/{}", hub, model.repository, model.revision, file);
 
-    const Path draft = cache_directory() / "download.part";
-    Response response = download(url, draft);
-    MappedFile body(draft);
-    std::filesystem::remove(draft);
+    const Draft draft;
+    Response response = download(url, draft.path);
+    MappedFile body(draft.path);
     if (response.status == 404) return std::nullopt;
     if (response.status != 200) {
         throw Failure(Exit::unavailable,
@@ -151,12 +157,12 @@ std::shared_ptr<const VectorTable> get_table(const std::string& name, std::size_
                           : cache_file_of(model, fmt::format("-{}.vectors", dimensions));
     if (dimensions == 0) dimensions = model.dimensions;
     const FileDescriptor lock = lock_cache();
-    if (auto cached = open_cached<VectorTable>(path)) return cached;
+    auto cached = open_cached<VectorTable>(path);
+    if (cached && (name != "default" || cached->source() == model.name())) return cached;
 
     FloatTable source = read_static_model(files_of(model));
     source.source = model.name();
-    if (dimensions != 0 && dimensions < source.dimensions)
-        keep_principal_components(source, dimensions);
+    reduce_to(source, dimensions);
     auto table = VectorTable::build(source);
     replace_file(path, table->bytes(), 0644);
     return table;

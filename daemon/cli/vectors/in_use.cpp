@@ -1,0 +1,77 @@
+#include "daemon/cli/vectors/in_use.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "classifier/support/privilege.hpp"
+#include "classifier/support/unicode.hpp"
+#include "classifier/vectors/encoder/encoder.hpp"
+#include "classifier/vectors/table.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/vectors/hub.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/store/decision_meaning.hpp"
+#include "daemon/store/model_store.hpp"
+#include "daemon/store/vector_store.hpp"
+#include "daemon/training/rebuild.hpp"
+
+namespace nearword {
+
+bool has_state(Invocation& invocation) {
+    if (!invocation.state_argument.empty() || !invocation.config_argument.empty()) return true;
+    try {
+        return access(invocation.config().state.c_str(), W_OK) == 0;
+    } catch (const Failure& failure) {
+        if (failure.exit() != Exit::no_permission) throw;
+        return false;
+    }
+}
+
+std::shared_ptr<const VectorTable> table_in_use(Invocation& invocation) {
+    auto table =
+        has_state(invocation) ? VectorStore(invocation.state().root()).current() : default_table();
+    if (table) return table;
+    throw Failure(Exit::no_input, "there are no vectors; `nearword vectors get` fetches them");
+}
+
+std::shared_ptr<const Encoder> encoder_in_use(Invocation& invocation) {
+    if (has_state(invocation)) {
+        if (auto encoder = VectorStore(invocation.state().root()).encoder()) return encoder;
+    }
+    const InputAccess access;
+    if (auto encoder = cached_encoder()) return encoder;
+    throw Failure(Exit::no_input,
+                  "there is no encoder; `nearword vectors get --encoder` fetches it");
+}
+
+void switch_to(Invocation& invocation, const std::shared_ptr<const VectorTable>& table) {
+    const StateDirectory& state = invocation.state();
+    const VectorStore store(state.root());
+    const auto live = live_model_record(state);
+    std::shared_ptr<const Model> rebuilt;
+    if (live && live->info.vectors == table->fingerprint()) {
+        const TrainingLock lock(state);
+        store.add(*table);
+        store.make_current(table->fingerprint());
+    } else {
+        rebuilt = rebuild_model(state, invocation.config().training, table);
+    }
+    fmt::print("vectors: {}\n", printable(description_of(*table)));
+    if (rebuilt) {
+        fmt::print("model: {}, rebuilt from {} ham and {} spam messages\n", rebuilt->info().id,
+                   rebuilt->info().ham, rebuilt->info().spam);
+    } else if (live && live->info.vectors != table->fingerprint()) {
+        fmt::print("model: keeps its own vectors, as there are no samples to rebuild it from\n");
+    }
+    if (std::filesystem::exists(state.decisions())) {
+        DecisionLog log(state.decisions());
+        index_meanings(log, *table);
+    }
+}
+
+void switch_to(Invocation& invocation, const Encoder& encoder) {
+    VectorStore(invocation.state().root()).set_encoder(encoder);
+    fmt::print("encoder: {}\n", printable(encoder.source()));
+}
+
+}  // namespace nearword
