@@ -61,10 +61,10 @@ public:
     }
 
     Statement prepare(std::string_view columns, const DecisionQuery& query) const {
-        Statement statement = database_->prepare(
-            fmt::format("SELECT {} FROM {} WHERE 1{} ORDER BY {} {} LIMIT {}", columns,
-                        source_.empty() ? "decision AS d" : source_, conditions_, id_,
-                        query.oldest_first ? "ASC" : "DESC", query.limit.value_or(-1)));
+        Statement statement =
+            database_->prepare(fmt::format("SELECT {} FROM {} WHERE 1{} ORDER BY {} DESC LIMIT {}",
+                                           columns, source_.empty() ? "decision AS d" : source_,
+                                           conditions_, id_, query.limit.value_or(-1)));
         int index = 0;
         for (const Value& value : values_) {
             std::visit([&](const auto& held) { statement.bind(++index, held); }, value);

@@ -38,7 +38,6 @@ struct DecisionQuery {
     // Those whose verdict would cross to or from spam with the threshold at these log-odds.
     std::optional<double> changed_by;
 
-    bool oldest_first = false;
     std::optional<std::int64_t> limit;
 };
 

@@ -1,7 +1,5 @@
 #include "daemon/store/decision_tally.hpp"
 
-#include <algorithm>
-
 namespace nearword {
 namespace {
 
@@ -22,10 +20,6 @@ void visit_rows(Statement& rows, const std::function<void(const Tally&)>& visit)
 }
 
 }  // namespace
-
-int step_of(double log_odds) {
-    return static_cast<int>(std::clamp(log_odds, -12.0, 12.0) * 4 + 48);
-}
 
 void visit_tallies(DecisionLog& log, Moment since, Moment until,
                    const std::function<void(const Tally&)>& visit) {

@@ -13,7 +13,6 @@ namespace nearword {
 // Scores are counted in steps of log-odds. The first and last steps hold all that lies beyond.
 inline constexpr int score_steps = 97;
 constexpr double log_odds_of_step(int step) { return (step - 48) / 4.0; }  // its lowest
-int step_of(double log_odds);
 
 // Decisions that are alike in all of this.
 struct Tally {

@@ -1,0 +1,133 @@
+#include "daemon/store/decision_writer.hpp"
+
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include <catch2/catch.hpp>
+#include <sys/resource.h>
+
+#include "tests/support/decisions.hpp"
+
+namespace nearword {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool eventually(const std::function<bool()>& holds) {
+    for (int waits = 0; waits < 3000 && !holds(); ++waits) std::this_thread::sleep_for(10ms);
+    return holds();
+}
+
+std::size_t rows_in(const Path& file) {
+    DecisionLog log(file);
+    return find_decisions(log, {}).size();
+}
+
+// While it lives, no file may grow past a size, as if the disk were full.
+class FullDisk {
+public:
+    FullDisk() {
+        getrlimit(RLIMIT_FSIZE, &before_);
+        const rlimit small{200'000, before_.rlim_max};
+        setrlimit(RLIMIT_FSIZE, &small);
+    }
+    ~FullDisk() {
+        setrlimit(RLIMIT_FSIZE, &before_);
+        std::signal(SIGXFSZ, handler_);
+    }
+
+private:
+    sighandler_t handler_ = std::signal(SIGXFSZ, SIG_IGN);
+    rlimit before_{};
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(LogRig, "decision writer: a clean stop loses nothing, from any thread") {
+    {
+        DecisionWriter writer(log.file(), {});
+        const auto record = [&] {
+            for (int count = 0; count < 500; ++count) writer.record(decision_scoring(1), {});
+        };
+        const std::jthread other(record);
+        record();
+    }
+    CHECK(rows_in(log.file()) == 1000);
+}
+
+TEST_CASE_METHOD(LogRig, "decision writer: with content off, the subject is kept and no text") {
+    const DecisionId id = DecisionWriter(log.file(), {.content = std::chrono::days(0)})
+                              .record(decision_scoring(1), message_about("offer"));
+    CHECK(found({}) == "offer");
+    CHECK_THROWS_WITH(content_named(log, id.text()), Catch::Contains("keep_content_days"));
+}
+
+TEST_CASE_METHOD(LogRig,
+                 "decision writer: under a lock, content goes first and then counted rows") {
+    DecisionWriter writer(log.file(), {});
+    std::optional<Transaction> lock(log.database());
+    const Message large = message_about("large", std::string(1 << 20, 'x'));
+    DecisionId last;
+    for (int count = 0; count < 40; ++count) last = writer.record(decision_scoring(1), large);
+    CHECK(writer.counts().dropped == 0);
+    Decision heavy = decision_scoring(1);
+    heavy.note.resize(1 << 20, 'x');
+    for (int count = 0; count < 40; ++count) writer.record(heavy, {});
+    REQUIRE(eventually([&] { return writer.counts().failing; }));
+
+    lock.reset();
+    REQUIRE(eventually([&] { return writer.counts().waiting == 0; }));
+    const WriterCounts counts = writer.counts();
+    CHECK_FALSE(counts.failing);
+    CHECK(counts.dropped > 0);
+    CHECK(counts.written + counts.dropped == 80);
+    CHECK(rows_in(log.file()) == counts.written);
+    CHECK(find_decision(log, last));
+    CHECK_FALSE(log.content(last));
+}
+
+TEST_CASE_METHOD(LogRig, "decision writer: what waited for a full disk is written later") {
+    DecisionWriter writer(log.file(), {});
+    bool failed = false;
+    {
+        const FullDisk full;
+        writer.record(decision_scoring(1), message_about("large", std::string(1 << 20, 'x')));
+        failed = eventually([&] { return writer.counts().failing; });
+    }
+    CHECK(failed);
+    CHECK(eventually([&] { return writer.counts().written == 1; }));
+}
+
+TEST_CASE("decision writer: a damaged file is set aside, and a deleted one is made anew") {
+    const Scratch scratch;
+    const Path file = scratch.write("decisions.db", std::string(8192, 'x'));
+    DecisionWriter writer(file, {});
+    writer.record(decision_scoring(1), {});
+    REQUIRE(eventually([&] { return writer.counts().written == 1; }));
+    CHECK(read_file(damaged_copy_of(file)) == std::string(8192, 'x'));
+
+    std::filesystem::remove(file);
+    writer.record(decision_scoring(1), {});
+    REQUIRE(eventually([&] { return writer.counts().written == 2; }));
+    CHECK(rows_in(file) == 1);
+}
+
+TEST_CASE("decision writer: a log of a newer format is left alone") {
+    const Scratch scratch;
+    const Path file = scratch.path() / "decisions.db";
+    DecisionLog(file).database().execute("PRAGMA user_version = 99");
+    const std::string newer = read_file(file);
+    DecisionWriter(file, {}).record(decision_scoring(1), {});
+    CHECK(read_file(file) == newer);
+    CHECK_FALSE(std::filesystem::exists(damaged_copy_of(file)));
+}
+
+TEST_CASE_METHOD(LogRig, "decision writer: it applies retention unasked") {
+    next = now - std::chrono::days(91);
+    add(message_about("old"));
+    const DecisionWriter writer(log.file(), {});
+    CHECK(eventually([&] { return found({}).empty(); }));
+}
+
+}  // namespace nearword

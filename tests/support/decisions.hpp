@@ -1,0 +1,57 @@
+// Decisions for tests, and a log to put them in.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/store/decision_query.hpp"
+#include "daemon/store/state_directory.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace nearword {
+
+inline Message message_about(const std::string& subject, const std::string& text = "Hello") {
+    return {
+        {{"from", "Sales <sales@example.net>"}, {"message-id", "<" + subject + "@example.net>"}},
+        subject,
+        text};
+}
+
+inline Decision decision_scoring(double log_odds) {
+    Decision decision;
+    decision.queue_id = "4F2A91C07B";
+    decision.envelope_sender = "bounce@example.net";
+    decision.recipients = {"user@example.org"};
+    decision.thresholds = {.unsure = 0.5, .spam = 0.9};
+    decision.judgement = Verdict{log_odds, {{"near words", "cash", log_odds, "money"}}, true};
+    decision.verdict = log_odds < 0 ? "ham" : "unsure";
+    if (log_odds >= log_odds_of(0.9)) decision.verdict = "spam";
+    decision.action = decision.verdict == "spam" ? "tag" : "pass";
+    return decision;
+}
+
+struct LogRig {
+    Scratch scratch;
+    StateDirectory state{scratch.path() / "state"};
+    DecisionLog log{state.decisions()};
+    Moment now = present_moment();
+    Moment next = now - std::chrono::minutes(1);  // the time of the next decision
+
+    DecisionId add(const Message& message, Decision decision = decision_scoring(-3)) {
+        const DecisionId id = decision.id = DecisionId::first_at(next);
+        next += std::chrono::milliseconds(1);
+        log.add(std::vector{LogEntry::of(std::move(decision), message, true)});
+        return id;
+    }
+
+    // Their subjects, joined by spaces.
+    std::string found(const DecisionQuery& query) {
+        std::string subjects;
+        for (const Decision& decision : find_decisions(log, query)) {
+            subjects += (subjects.empty() ? "" : " ") + decision.subject;
+        }
+        return subjects;
+    }
+};
+
+}  // namespace nearword

@@ -1,0 +1,30 @@
+// The web handlers on a state of their own, with no socket.
+#pragma once
+
+#include "daemon/config/config.hpp"
+#include "daemon/filter.hpp"
+#include "daemon/server/counters.hpp"
+#include "daemon/web/router.hpp"
+#include "daemon/web/tokens.hpp"
+#include "tests/support/decisions.hpp"
+
+namespace nearword {
+
+struct WebRig : LogRig {
+    Config config;
+    Counters counters;
+    WebContext context{state, [this] { return std::make_shared<const Config>(config); },
+                       [this] { return Filter::load(state); }, &counters};
+
+    // As the page would send it.
+    [[nodiscard]] Request request(std::string target, std::string body = "") const {
+        return {body.empty() ? "GET" : "POST",
+                std::move(target),
+                "127.0.0.1:8025",
+                "",
+                "Bearer " + token_for(state, Access::review),
+                std::move(body)};
+    }
+};
+
+}  // namespace nearword
