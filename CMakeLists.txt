@@ -24,11 +24,9 @@ function(add_component name)
   add_library(${name} STATIC ${sources})
 endfunction()
 
-# Parts of the build that are described in files of their own.
-if(EXISTS ${PROJECT_SOURCE_DIR}/milter/CMakeLists.txt)
-  add_subdirectory(milter)
-endif()
+add_subdirectory(milter)
 add_subdirectory(classifier)
+include(cmake/onnxruntime.cmake)
 add_subdirectory(daemon)
 if(NEARWORD_TESTS)
   add_subdirectory(tests)

@@ -1,9 +1,9 @@
 add_component(daemon)
 target_compile_definitions(daemon PRIVATE NEARWORD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(daemon
-  PUBLIC classifier $<TARGET_NAME_IF_EXISTS:milter> Boost::json
+  PUBLIC classifier milter Boost::json
   PRIVATE CLI11::CLI11 PkgConfig::zstd SQLite::SQLite3 spdlog::spdlog tomlplusplus::tomlplusplus)
-include(web/assets.cmake OPTIONAL)
+include(web/assets.cmake)
 
 add_executable(nearword main.cpp)
 target_link_libraries(nearword PRIVATE daemon)

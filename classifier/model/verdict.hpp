@@ -12,6 +12,8 @@ enum class Label { ham, spam };
 
 constexpr std::string_view name_of(Label label) { return label == Label::spam ? "spam" : "ham"; }
 
+constexpr float sign_of(Label label) { return label == Label::spam ? 1 : -1; }
+
 inline double probability_of(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 inline double log_odds_of(double probability) { return std::log(probability / (1 - probability)); }
 

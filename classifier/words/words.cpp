@@ -1,19 +1,16 @@
 #include "classifier/words/words.hpp"
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/words/tokens.hpp"
 
 namespace nearword {
 
 std::vector<std::string> words_of(std::string_view text) {
-    std::vector<std::string> words(1);
-    for (const char c : text) {
-        if (is_letter(c) || is_digit(c) || !is_ascii(c)) {
-            words.back() += to_lower(c);
-        } else if (!words.back().empty()) {
-            words.emplace_back();
-        }
+    Tokens tokens;
+    tokens.read(text);
+    std::vector<std::string> words;
+    for (const TextToken& token : tokens.list) {
+        if (token.kind != TokenKind::mark) words.emplace_back(tokens.spelling(token));
     }
-    if (words.back().empty()) words.pop_back();
     return words;
 }
 

@@ -1,0 +1,162 @@
+#include "classifier/model/model.hpp"
+
+#include <vector>
+
+#include "classifier/model/evidence.hpp"
+#include "classifier/model/model_file.hpp"
+#include "classifier/support/hash.hpp"
+#include "classifier/vectors/table.hpp"
+
+namespace nearword {
+namespace {
+
+// Words outside the lexicon are the only ones that cost a search. Later ones stay neutral.
+constexpr std::size_t max_searched_words = 200;
+
+// Recent searches, for each thread: a campaign repeats its strange words.
+class SearchCache {
+public:
+    struct Entry {
+        std::uint64_t key = 0;
+        Borrowed borrowed;
+    };
+    Entry& place_of(std::uint64_t key) { return entries_[key % entries_.size()]; }
+
+private:
+    std::vector<Entry> entries_ = std::vector<Entry>(4096);
+};
+
+class MappedModel final : public Model {
+public:
+    MappedModel(SealedFile file, const FindVectors& find_vectors)
+        : file_(std::move(file)),
+          parts_(read_model(file_)),
+          lexicon_{HashIndex(parts_.lexicon), parts_.summary.established},
+          terms_(parts_.terms),
+          info_{to_hex(file_.checksum()).substr(0, 12), std::string(parts_.vectors),
+                parts_.summary.ham, parts_.summary.spam, parts_.summary.learned_words} {
+        if (info_.vectors.empty()) return;
+        vectors_ = find_vectors(info_.vectors);
+        file_.require(vectors_ && vectors_->dimensions() == parts_.summary.dimensions,
+                      "it was trained with other vectors");
+    }
+
+    [[nodiscard]] const ModelInfo& info() const override { return info_; }
+    [[nodiscard]] std::string_view bytes() const override { return file_.bytes(); }
+    [[nodiscard]] const std::shared_ptr<const VectorTable>& vectors() const override {
+        return vectors_;
+    }
+
+    [[nodiscard]] Verdict judge(const Message& message,
+                                const JudgeOptions& options) const override {
+        thread_local Reading reading;
+        thread_local Weighing weighing;
+        reading.read(message, lexicon_);
+        weigh(reading, options.near_words && vectors_, weighing);
+        const Tally tally(weighing.terms, reading.scales());
+        Verdict verdict{.log_odds = parts_.summary.blend.log_odds(tally.opinions()) +
+                                    log_odds_of(reading.signals(), parts_.summary.signals),
+                        .learned_enough = info_.learned_enough()};
+        if (options.evidence > 0) {
+            verdict.evidence = explain(parts_, reading, weighing, tally, options.evidence);
+        }
+        return verdict;
+    }
+
+    [[nodiscard]] std::vector<KnownWord> known_words(std::size_t limit) const override {
+        std::vector<KnownWord> words;
+        for (std::size_t anchor = 0; anchor < std::min(limit, parts_.anchors.size()); ++anchor) {
+            words.push_back({std::string(parts_.anchor_word(anchor)), parts_.anchors[anchor].lean});
+        }
+        return words;
+    }
+
+private:
+    void weigh(const Reading& reading, bool near_words, Weighing& weighing) const {
+        const std::vector<Term>& terms = reading.terms();
+        weighing.terms.resize(terms.size());
+        weighing.borrowed.clear();
+        thread_local std::vector<std::uint32_t> strangers;
+        strangers.clear();
+        constexpr std::size_t look_ahead = 16;
+        for (std::uint32_t at = 0; at < terms.size(); ++at) {
+            if (at + look_ahead < terms.size()) terms_.prefetch(terms[at + look_ahead].key);
+            const Term& term = terms[at];
+            weighing.terms[at] = {{}, term.group, term.emphasis};
+            if (term.group != Group::word) {
+                const std::uint32_t found = terms_.find(term.key);
+                if (found == HashIndex::absent) continue;
+                weighing.terms[at].weights = std::bit_cast<PackedWeights>(found).get();
+                continue;
+            }
+            const TextToken& token = reading.token(term);
+            Borrowed& borrowed = weighing.borrowed.emplace_back();
+            if (token.entry < parts_.words.size()) {
+                const WordEntry& entry = parts_.words[token.entry];
+                weighing.terms[at].weights = entry.own.get();
+                if (near_words) borrowed = {entry.borrowed.get(), entry.via};
+            } else if (near_words && token.is_word() && strangers.size() < max_searched_words) {
+                strangers.push_back(at);
+            }
+        }
+        if (!strangers.empty()) search(reading, strangers, weighing.borrowed);
+        for (std::size_t at = 0; at < weighing.borrowed.size(); ++at) {
+            weighing.terms[at].weights.margin += weighing.borrowed[at].weights.margin;
+            weighing.terms[at].weights.lean += weighing.borrowed[at].weights.lean;
+        }
+    }
+
+    void search(const Reading& reading, std::vector<std::uint32_t>& strangers,
+                std::vector<Borrowed>& borrowed) const {
+        thread_local SearchCache cache;
+        thread_local std::vector<float> vectors;
+        thread_local std::vector<Mapping> mappings;
+        const std::size_t dimensions = vectors_->dimensions();
+        vectors.resize(std::max(vectors.size(), strangers.size() * dimensions));
+        const auto vector = [&](std::size_t index) {
+            return std::span(vectors).subspan(index * dimensions, dimensions);
+        };
+        const auto cache_key = [&](std::uint32_t at) {
+            return reading.terms()[at].key ^ file_.checksum();
+        };
+
+        std::size_t count = 0;
+        for (const std::uint32_t at : strangers) {
+            const std::string_view word =
+                reading.tokens().spelling(reading.token(reading.terms()[at]));
+            if (const auto& cached = cache.place_of(cache_key(at)); cached.key == cache_key(at)) {
+                borrowed[at] = cached.borrowed;
+            } else if (embed_meaning(*vectors_, word, vector(count))) {
+                strangers[count++] = at;
+            }
+        }
+        const NearWords near = parts_.near_words();
+        mappings.resize(count);
+        near.map(std::span(vectors).first(count * dimensions), mappings);
+        for (std::size_t index = 0; index < count; ++index) {
+            const std::uint32_t at = strangers[index];
+            borrowed[at] = near.borrow(reading.terms()[at].key, vector(index), mappings[index]);
+            cache.place_of(cache_key(at)) = {cache_key(at), borrowed[at]};
+        }
+    }
+
+    SealedFile file_;
+    ModelParts parts_;
+    Lexicon lexicon_;
+    HashIndex terms_;
+    ModelInfo info_;
+    std::shared_ptr<const VectorTable> vectors_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Model> Model::open(const Path& path, const FindVectors& find_vectors) {
+    return std::make_shared<MappedModel>(SealedFile::open(model_format, path), find_vectors);
+}
+
+std::shared_ptr<const Model> Model::adopt(std::string bytes, const FindVectors& find_vectors) {
+    return std::make_shared<MappedModel>(SealedFile::adopt(model_format, std::move(bytes)),
+                                         find_vectors);
+}
+
+}  // namespace nearword

@@ -1,0 +1,61 @@
+// Maps any word to the nearest of the anchors: the few hundred most telling known words.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "classifier/model/opinions.hpp"
+#include "classifier/vectors/search.hpp"
+
+namespace nearword {
+
+class VectorTable;
+
+inline constexpr std::size_t neighbours_per_word = 3;
+inline constexpr std::uint16_t no_anchor = UINT16_MAX;
+
+struct Anchor {
+    std::uint64_t key;
+    Weights lent;  // to the words near it
+    float lean;    // its own
+    std::uint32_t text_end;
+};
+
+struct Nearness {
+    std::uint16_t anchor = no_anchor;
+    float strength = 0;  // from 0, no nearer than chance, to 1
+};
+
+using Mapping = std::array<Nearness, neighbours_per_word>;
+
+// What a word gets from the words near it.
+struct Borrowed {
+    Weights weights;
+    std::uint16_t via = no_anchor;  // the nearest other known word that leans the same way
+};
+
+// False for a stop word, a word with digits and a word that the table cannot spell.
+bool embed_meaning(const VectorTable& table, std::string_view word, std::span<float> unit_vector);
+
+// The cosine that two unrelated words of this table seldom exceed. It differs widely by source.
+float chance_cosine(const VectorTable& table);
+
+// Views of a model's arrays.
+struct NearWords {
+    std::span<const Anchor> anchors;
+    QuantisedRows rows;
+    float chance = 0;
+    // A word's vector along this direction, less the offset, is the pull of all known words on it.
+    std::span<const float> spam_direction;
+    float offset = 0;
+
+    // One mapping for each of the unit vectors, which lie end to end.
+    void map(std::span<const float> vectors, std::span<Mapping> mappings) const;
+
+    [[nodiscard]] Borrowed borrow(std::uint64_t key, std::span<const float> vector,
+                                  const Mapping& mapping) const;
+};
+
+}  // namespace nearword

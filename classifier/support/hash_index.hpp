@@ -1,0 +1,103 @@
+// Open-addressing tables whose keys are already well-mixed 64-bit hashes.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace nearword {
+
+// A read-only map from key to 32 bits, fit for a mapped file. A slot keeps the upper half of its
+// key and the lower half chooses the slot, so about one look-up in 10^9 finds a stranger's value.
+class HashIndex {
+public:
+    static constexpr std::uint32_t absent = UINT32_MAX;
+
+    struct Entry {
+        std::uint64_t key;
+        std::uint32_t value;
+    };
+
+    // Earlier entries are found sooner.
+    static std::vector<std::uint64_t> pack(std::span<const Entry> entries) {
+        std::vector<std::uint64_t> slots(2 * entries.size() + max_probes + 1);
+        const HashIndex index(slots);
+        for (const auto& [key, value] : entries) {
+            const auto run = std::span(slots).subspan(index.home_of(key), max_probes);
+            const auto vacant = std::ranges::find(run, 0);
+            if (vacant != run.end()) *vacant = std::uint64_t{tag_of(key)} << 32U | value;
+        }
+        return slots;
+    }
+
+    static bool can_read(std::span<const std::uint64_t> slots) { return slots.size() > max_probes; }
+
+    HashIndex() = default;
+    explicit HashIndex(std::span<const std::uint64_t> slots)
+        : slots_(slots.data()), homes_(slots.size() - max_probes) {}
+
+    void prefetch(std::uint64_t key) const { __builtin_prefetch(slots_ + home_of(key)); }
+
+    [[nodiscard]] std::uint32_t find(std::uint64_t key) const {
+        if (slots_ == nullptr) return absent;
+        for (const std::uint64_t slot : std::span(slots_ + home_of(key), max_probes)) {
+            if (slot >> 32U == tag_of(key)) return static_cast<std::uint32_t>(slot);
+            if (slot == 0) break;
+        }
+        return absent;
+    }
+
+private:
+    // Half-full tables never come near this, unless the keys were chosen to collide.
+    static constexpr std::size_t max_probes = 128;
+
+    static std::uint32_t tag_of(std::uint64_t key) { return (key >> 32U) | 1U; }
+    [[nodiscard]] std::size_t home_of(std::uint64_t key) const {
+        return (key & UINT32_MAX) * homes_ >> 32U;
+    }
+
+    const std::uint64_t* slots_ = nullptr;
+    std::size_t homes_ = 0;
+};
+
+// Numbers keys 0, 1, 2... in the order that they first appear.
+class Numbering {
+public:
+    static constexpr std::uint32_t absent = UINT32_MAX;
+
+    [[nodiscard]] std::size_t size() const { return keys_.size(); }
+    [[nodiscard]] std::uint64_t key(std::size_t number) const { return keys_[number]; }
+    [[nodiscard]] std::uint32_t find(std::uint64_t key) const { return slots_[place_of(key)]; }
+
+    std::uint32_t add(std::uint64_t key) {
+        if (2 * keys_.size() >= slots_.size()) grow();
+        std::uint32_t& slot = slots_[place_of(key)];
+        if (slot == absent) {
+            slot = keys_.size();
+            keys_.push_back(key);
+        }
+        return slot;
+    }
+
+private:
+    [[nodiscard]] std::size_t place_of(std::uint64_t key) const {
+        const std::size_t mask = slots_.size() - 1;
+        std::size_t place = key & mask;
+        while (slots_[place] != absent && keys_[slots_[place]] != key) place = (place + 1) & mask;
+        return place;
+    }
+
+    void grow() {
+        slots_.assign(2 * slots_.size(), absent);
+        for (std::size_t number = 0; number < keys_.size(); ++number) {
+            slots_[place_of(keys_[number])] = number;
+        }
+    }
+
+    std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(64, absent);
+    std::vector<std::uint64_t> keys_;
+};
+
+}  // namespace nearword

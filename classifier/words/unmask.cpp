@@ -1,0 +1,164 @@
+#include "classifier/words/unmask.hpp"
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include "classifier/support/ascii.hpp"
+#include "classifier/words/look_alikes.hpp"
+#include "classifier/words/respell.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_spaced_letters = 96;  // a longer run is read in parts
+
+using Run = std::span<const TextToken>;
+
+class Unmasker {
+public:
+    Unmasker(Tokens& tokens, const Lexicon& lexicon, std::vector<TextToken>& result)
+        : tokens_(tokens), lexicon_(lexicon), result_(result) {}
+
+    void unmask_all() {
+        for (Run rest = tokens_.list; !rest.empty();) {
+            std::size_t used = 0;
+            if (rest.size() > 1 && rest[0].length == 1) used = join_spaced_letters(rest);
+            if (used == 0 && rest.size() > 1 && !rest[1].after_space) used = join_broken_word(rest);
+            if (used == 0) {
+                used = 1;
+                const bool strange = !is_established(rest[0]) && rest[0].is_word();
+                result_.push_back(strange ? respelled(rest[0]) : rest[0]);
+            }
+            rest = rest.subspan(used);
+        }
+    }
+
+private:
+    [[nodiscard]] bool is_established(const TextToken& token) const {
+        return token.entry < lexicon_.established;
+    }
+
+    TextToken make(std::string_view word, bool after_space, Disguise disguise) {
+        TextToken token = tokens_.make(word, TokenKind::word, after_space, disguise);
+        token.entry = lexicon_.entries.find(token.key);
+        return token;
+    }
+
+    TextToken respelled(const TextToken& token) {
+        const std::string_view spelling = tokens_.spelling(token);
+        Disguise disguise =
+            token.kind == TokenKind::word ? Disguise::misspelling : Disguise::symbols;
+        if (std::ranges::all_of(spelling, is_ascii)) {
+            word_ = spelling;
+        } else {
+            disguise = has_latin_letter(spelling) ? Disguise::accents : Disguise::other_alphabet;
+            // Among Russian words, "сор" is Russian.
+            const bool foreign = tokens_.other_words > tokens_.ascii_words;
+            if (disguise == Disguise::other_alphabet && foreign) return token;
+            if (!into_ascii(spelling, word_)) return token;
+        }
+        if (!respell(word_, lexicon_, disguise != Disguise::accents)) return token;
+        return make(word_, token.after_space,
+                    token.disguise == Disguise::none ? disguise : token.disguise);
+    }
+
+    // "f r e e" and "f.r.e.e". Returns how many tokens it used.
+    std::size_t join_spaced_letters(Run run) {
+        if (run[0].kind != TokenKind::word) return 0;
+        word_.clear();
+        std::size_t used = 0;
+        for (std::size_t at = 0; at < run.size() && word_.size() < max_spaced_letters; ++at) {
+            if (run[at].kind == TokenKind::mark && at == used) continue;
+            if (run[at].length != 1 || run[at].kind != TokenKind::word) break;
+            word_ += tokens_.spelling(run[at]);
+            used = at + 1;
+        }
+        if (word_.size() < min_respelled_letters) return 0;
+        const std::vector<std::string_view> words = split_into_words(word_, lexicon_);
+        for (const auto word : words) result_.push_back(make(word, true, Disguise::spacing));
+        return words.empty() ? 0 : used;
+    }
+
+    // "fr.ee", "ca$h" and "@ccount", with any ordinary punctuation after them left alone.
+    std::size_t join_broken_word(Run run) {
+        if (!run[0].after_space && (result_.empty() || result_.back().kind != TokenKind::mark ||
+                                    !result_.back().after_space)) {
+            return 0;  // inside something longer, such as an address
+        }
+        if (!may_end_word(run[0])) return 0;
+        std::size_t used = 1;
+        for (std::size_t at = 1, bytes = run[0].length; at < run.size() && !run[at].after_space;
+             ++at) {
+            bytes += run[at].length;
+            if (bytes > max_respelled_letters + 8) return 0;
+            if (may_end_word(run[at])) used = at + 1;
+        }
+        if (used == 1 || reads_well(run.first(used))) return 0;
+        for (const Disguise disguise : {Disguise::punctuation, Disguise::symbols}) {
+            if (spell_out(run.first(used), disguise) && respell(word_, lexicon_, false)) {
+                result_.push_back(make(word_, run[0].after_space, disguise));
+                return used;
+            }
+        }
+        return 0;
+    }
+
+    [[nodiscard]] bool may_end_word(const TextToken& token) const {
+        if (token.kind != TokenKind::mark) return token.kind != TokenKind::characters;
+        const std::string_view mark = tokens_.spelling(token);
+        return mark[0] != '!' && mark[0] != '(' && letter_for_symbol(mark) != '\0';
+    }
+
+    // "long-term", "we'll" and "12:30" need no repair.
+    [[nodiscard]] bool reads_well(Run run) const {
+        if (std::ranges::none_of(run, &TextToken::is_word)) return true;
+        if (run.size() == 3 && is_established(run[0]) && run[2].length <= 2) {
+            const std::string_view mark = tokens_.spelling(run[1]);
+            if (mark == "'" || mark == "’") return true;
+        }
+        return std::ranges::all_of(run, [&](const TextToken& token) {
+            return token.kind == TokenKind::mark ? !may_end_word(token)
+                                                 : token.length > 3 && is_established(token);
+        });
+    }
+
+    // With its marks dropped or, for Disguise::symbols, read as letters where they can be.
+    bool spell_out(Run run, Disguise disguise) {
+        word_.clear();
+        bool has_symbol = false;
+        for (const TextToken& token : run) {
+            const std::string_view spelling = tokens_.spelling(token);
+            if (token.kind != TokenKind::mark) {
+                if (!into_ascii(spelling, part_)) return false;
+                word_ += part_;
+            } else if (const char letter = letter_for_symbol(spelling); letter != '\0') {
+                has_symbol = true;
+                if (disguise == Disguise::symbols)
+                    word_.append(is_ascii(spelling[0]) ? spelling.size() : 1, letter);
+            }
+        }
+        if (disguise == Disguise::symbols) return has_symbol;
+        return run.front().kind != TokenKind::mark && run.back().kind != TokenKind::mark;
+    }
+
+    Tokens& tokens_;
+    const Lexicon& lexicon_;
+    std::vector<TextToken>& result_;
+    std::string word_;
+    std::string part_;
+};
+
+}  // namespace
+
+void unmask(Tokens& tokens, const Lexicon& lexicon) {
+    for (const TextToken& token : tokens.list) lexicon.entries.prefetch(token.key);
+    for (TextToken& token : tokens.list) token.entry = lexicon.entries.find(token.key);
+    if (lexicon.established == 0) return;
+    thread_local std::vector<TextToken> result;
+    result.clear();
+    Unmasker(tokens, lexicon, result).unmask_all();
+    tokens.list.swap(result);
+}
+
+}  // namespace nearword

@@ -1,0 +1,134 @@
+#include <boost/json/object.hpp>
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "classifier/mail/mailbox/reader.hpp"
+#include "classifier/mail/parse.hpp"
+#include "classifier/support/unicode.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/judging/judging.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/config/policy.hpp"
+#include "daemon/filter.hpp"
+#include "daemon/json_text.hpp"
+#include "daemon/log.hpp"
+#include "daemon/review/evidence.hpp"
+#include "daemon/server/marking.hpp"
+
+namespace nearword {
+namespace {
+
+struct CheckArguments {
+    std::vector<std::string> paths;
+    std::string index;
+    std::string format = "text";
+    std::int64_t evidence = JudgeOptions{}.evidence;
+    std::int64_t threads = 0;
+    bool no_near_words = false;
+    bool filter = false;
+};
+
+std::string as_tsv(const RawMessage& raw, const Verdict& verdict, const Ruling& ruling) {
+    return fmt::format("{}\t{}\t{}\t{}\n", raw.label ? name_of(*raw.label) : "-", verdict.log_odds,
+                       ruling.category == Category::spam ? "spam" : "ham", printable(raw.name));
+}
+
+std::string as_json(const RawMessage& raw, const Verdict& verdict, const Ruling& ruling) {
+    return json_text(boost::json::object{{"path", raw.name},
+                                         {"score", verdict.score()},
+                                         {"log_odds", verdict.log_odds},
+                                         {"verdict", name_of(ruling.category)},
+                                         {"reason", name_of(ruling.reason)},
+                                         {"learned_enough", verdict.learned_enough},
+                                         {"evidence", evidence_as_json(verdict.evidence)}}) +
+           '\n';
+}
+
+std::string as_text(const RawMessage& raw, const Verdict& verdict, const Ruling& ruling) {
+    std::string remark;
+    if (ruling.reason != Reason::score) remark = fmt::format(" ({})", name_of(ruling.reason));
+    if (ruling.reason == Reason::untrained)
+        remark = " (too little is learned for the milter to act)";
+    return fmt::format(
+        "{}: {}, score {:.4f}{}\n{}", raw.name == "-" ? "standard input" : printable(raw.name),
+        name_of(ruling.category), verdict.score(), remark, evidence_as_text(verdict.evidence));
+}
+
+// A delivery agent's mail must come out again whatever goes wrong, the config included.
+void filter_message(Invocation& invocation, const JudgeOptions& options) {
+    const std::string raw = read_all(STDIN_FILENO, "standard input");
+    Marks marks = marks_for_unjudged("");
+    try {
+        const Config& config = invocation.config();
+        const auto filter = Filter::load(invocation.state());
+        const Message message = parse_message(raw, config.read_options());
+        if (const auto& problem = filter->problem()) log_error(problem->what());
+        if (const auto verdict = filter->judge(message, options)) {
+            marks = marks_for(config, rule_on(config, *verdict, message), "",
+                              filter->model()->info().id);
+        }
+    } catch (const std::exception& error) {
+        log_error(error.what());
+    }
+    write_all(STDOUT_FILENO, marked(raw, marks), "standard output");
+}
+
+void check(Invocation& invocation, const CheckArguments& arguments) {
+    const bool explains = arguments.format != "tsv" && !arguments.filter;
+    const JudgeOptions options{
+        .near_words = !arguments.no_near_words,
+        .evidence = explains ? static_cast<std::size_t>(arguments.evidence) : 0};
+    if (arguments.filter) {
+        if (arguments.paths.empty() && arguments.index.empty())
+            return filter_message(invocation, options);
+        throw Failure(Exit::usage,
+                      "--filter reads one message from standard input, not from files");
+    }
+    const Config& config = invocation.config();
+    const ReadOptions read_options = config.read_options();
+    const auto filter = Filter::load(invocation.state());
+    if (const auto& problem = filter->problem()) {
+        if (!filter->model()) throw Failure(*problem);
+        log_warning(problem->what());
+    }
+    const auto write = arguments.format == "tsv"    ? as_tsv
+                       : arguments.format == "json" ? as_json
+                                                    : as_text;
+    std::size_t judged = 0;
+    const Skipped skipped = read_mail(
+        mail_sources(arguments.paths, arguments.index),
+        {.threads = static_cast<std::size_t>(arguments.threads)},
+        [&](const RawMessage& raw) {
+            const Message message = parse_message(raw.bytes, read_options);
+            const Verdict verdict = filter->judge(message, options).value();
+            return write(raw, verdict, rule_on(config, verdict, message));
+        },
+        [&](const std::string& lines) {
+            fmt::print("{}", lines);
+            ++judged;
+        });
+    for (const auto& [reason, skips] : skipped) {
+        fmt::print(stderr, "nearword: skipped {}: {}, such as {}\n", skips.count, reason,
+                   printable(skips.example));
+    }
+    if (judged == 0) throw Failure(Exit::no_input, "there is no message to check");
+}
+
+}  // namespace
+
+void add_check_command(Command& program) {
+    Command command = program.subcommand("check", "Judge messages and say why; nothing is logged");
+    auto& arguments = command.runs(check);
+    command.option("PATH", arguments.paths, "Messages or mailboxes; standard input if none");
+    command.option("--index", arguments.index, "A file of lines 'spam|ham PATH'").shown_as("FILE");
+    command.option("--format", arguments.format, "How to print the verdicts")
+        .one_of({"text", "tsv", "json"});
+    command.option("--evidence", arguments.evidence, "How many terms to show (20)").between(0, 1e5);
+    command.option("--threads", arguments.threads, "How many cores to use (all)").between(0, 1024);
+    command.flag("--no-near-words", arguments.no_near_words, "Count words only, for comparison");
+    command.flag("--filter", arguments.filter,
+                 "Copy one message to standard output with our headers, for procmail and maildrop");
+}
+
+}  // namespace nearword

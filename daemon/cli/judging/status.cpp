@@ -1,0 +1,120 @@
+#include <boost/json/object.hpp>
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+
+#include "classifier/support/unicode.hpp"
+#include "classifier/vectors/table.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/judging/judging.hpp"
+#include "daemon/filter.hpp"
+#include "daemon/json_text.hpp"
+#include "daemon/review/written.hpp"
+#include "daemon/store/sample_queries.hpp"
+#include "daemon/store/vector_store.hpp"
+
+namespace nearword {
+namespace {
+
+struct StatusArguments {
+    std::string format = "text";
+};
+
+struct Status {
+    SampleCounts samples;
+    std::shared_ptr<const Filter> filter;
+    VectorStore::Table vectors;
+    std::vector<std::string> missing;  // each says what to do about it
+};
+
+Status status_of(const StateDirectory& state) {
+    Status status{count_samples(state), Filter::load(state)};
+    if (const auto& problem = status.filter->problem())
+        status.missing.emplace_back(problem->what());
+    const VectorStore store(state.root());
+    try {
+        status.vectors = store.current();
+        if (!status.vectors) status.missing.push_back("vectors: " + store.describe());
+    } catch (const Failure& failure) {
+        status.missing.emplace_back(failure.what());
+    }
+    const ModelInfo info = status.filter->model() ? status.filter->model()->info() : ModelInfo{};
+    if (!info.learned_enough()) {
+        status.missing.push_back(
+            fmt::format("the milter acts on no verdict until `nearword train` has learned {} more "
+                        "ham and {} more spam",
+                        enough_ham - std::min(enough_ham, info.ham),
+                        enough_spam - std::min(enough_spam, info.spam)));
+    }
+    if (status.filter->model() && status.vectors && info.vectors.empty()) {
+        status.missing.emplace_back(
+            "the model was trained without near words: run `nearword train`");
+    }
+    return status;
+}
+
+Moment moment_of(std::int64_t seconds) { return Moment(std::chrono::seconds(seconds)); }
+
+void print_json(const StateDirectory& state, const Status& status) {
+    const SampleCounts& samples = status.samples;
+    const auto& model = status.filter->model();
+    boost::json::object json{
+        {"state", state.root().string()},
+        {"samples",
+         {{"ham", samples.ham}, {"spam", samples.spam}, {"known_words", samples.known_words}}},
+        {"last_label", nullptr},
+        {"corrections", status.filter->correction_count()},
+        {"model", nullptr},
+        {"vectors", nullptr},
+        {"learned_enough", model && model->info().learned_enough()},
+        {"missing", boost::json::array(status.missing.begin(), status.missing.end())}};
+    if (samples.last_label) json["last_label"] = utc_time(moment_of(*samples.last_label));
+    if (model) {
+        const ModelInfo& info = model->info();
+        json["model"] = {{"id", info.id},
+                         {"ham", info.ham},
+                         {"spam", info.spam},
+                         {"words", info.words},
+                         {"vectors", info.vectors}};
+    }
+    if (status.vectors) {
+        json["vectors"] = {{"fingerprint", status.vectors->fingerprint()},
+                           {"source", status.vectors->source()},
+                           {"words", status.vectors->word_count()},
+                           {"dimensions", status.vectors->unpadded_dimensions()}};
+    }
+    fmt::print("{}\n", json_text(json));
+}
+
+void print_text(const StateDirectory& state, const Status& status) {
+    const auto line = [](std::string_view name, std::string_view value) {
+        fmt::print("{:12} {}\n", name, printable(value));
+    };
+    const SampleCounts& samples = status.samples;
+    const auto& model = status.filter->model();
+    line("state", state.root().string());
+    line("samples", fmt::format("{} ham, {} spam, {} known words", samples.ham, samples.spam,
+                                samples.known_words));
+    line("last label", samples.last_label ? local_time(moment_of(*samples.last_label)) : "none");
+    line("model", !model ? "none"
+                         : fmt::format("{}, from {} ham and {} spam, with {} corrections since",
+                                       model->info().id, model->info().ham, model->info().spam,
+                                       status.filter->correction_count()));
+    line("vectors", status.vectors ? VectorStore(state.root()).describe() : "none");
+    for (const std::string& missing : status.missing) line("missing", missing);
+}
+
+void print_status(Invocation& invocation, const StatusArguments& arguments) {
+    const StateDirectory& state = invocation.state();
+    (arguments.format == "json" ? print_json : print_text)(state, status_of(state));
+}
+
+}  // namespace
+
+void add_status_command(Command& program) {
+    Command command =
+        program.subcommand("status", "Show what has been learned and what is missing");
+    auto& arguments = command.runs(print_status);
+    command.option("--format", arguments.format, "How to print it").one_of({"text", "json"});
+}
+
+}  // namespace nearword

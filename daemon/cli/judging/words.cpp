@@ -1,0 +1,42 @@
+#include "classifier/words/words.hpp"
+
+#include <fmt/core.h>
+
+#include "classifier/mail/mailbox/reader.hpp"
+#include "classifier/mail/parse.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/judging/judging.hpp"
+#include "daemon/config/config.hpp"
+
+namespace nearword {
+namespace {
+
+struct WordsArguments {
+    std::vector<std::string> paths;
+};
+
+void print_words(Invocation& invocation, const WordsArguments& arguments) {
+    const ReadOptions options = invocation.config().read_options();
+    read_mail(
+        mail_sources(arguments.paths), {},
+        [&](const RawMessage& raw) {
+            const Message message = parse_message(raw.bytes, options);
+            std::string text = message.subject + '\n' + message.text;
+            for (const Attachment& attachment : message.attachments) text += '\n' + attachment.name;
+            return words_of(text);
+        },
+        [](const std::vector<std::string>& words) {
+            for (const std::string& word : words) fmt::print("{}\n", word);
+        });
+}
+
+}  // namespace
+
+void add_words_command(Command& program) {
+    Command command =
+        program.subcommand("words", "Print the words that a reader of a message sees");
+    auto& arguments = command.runs(print_words);
+    command.option("FILE", arguments.paths, "A message; standard input if none");
+}
+
+}  // namespace nearword
