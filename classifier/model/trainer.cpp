@@ -15,6 +15,8 @@
 namespace nearword {
 namespace {
 
+using namespace learning;
+
 constexpr std::size_t folds = 5;
 constexpr std::size_t min_to_calibrate = 10;  // messages of each class
 

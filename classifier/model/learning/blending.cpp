@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace nearword {
+namespace nearword::learning {
 namespace {
 
 // A site's few mistakes say little about the blend, and nothing about evasion that has not yet
@@ -153,4 +153,4 @@ Blend fit_blend(const std::vector<Row>& rows, const std::vector<Opinions>& held_
     return {{factors[0], factors[1], factors[2]}, static_cast<float>(bias)};
 }
 
-}  // namespace nearword
+}  // namespace nearword::learning

@@ -5,7 +5,7 @@
 
 #include "classifier/model/learning/fit.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 
 // For too few messages to hold any out, and for given words alone.
 inline constexpr Blend uncalibrated_blend{.factors = {.margin = 2, .mean = 4, .passage = 0}};
@@ -16,4 +16,4 @@ SignalWeights fit_signals(const std::vector<Row>& rows);
 Blend fit_blend(const std::vector<Row>& rows, const std::vector<Opinions>& held_out,
                 const SignalWeights& signals);
 
-}  // namespace nearword
+}  // namespace nearword::learning

@@ -7,7 +7,7 @@
 #include "classifier/support/parallel.hpp"
 #include "classifier/vectors/table.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 namespace {
 
 // These bound a model at about 20 MB. Past them the rarest terms are left out.
@@ -183,4 +183,4 @@ Corpus read_corpus(const std::vector<const Sample*>& samples, const GivenWords& 
     return std::move(reader).make_rows();
 }
 
-}  // namespace nearword
+}  // namespace nearword::learning

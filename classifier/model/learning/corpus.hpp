@@ -8,10 +8,9 @@
 
 #include "classifier/model/reading.hpp"
 #include "classifier/model/verdict.hpp"
+#include "classifier/vectors/table.hpp"
 
-namespace nearword {
-
-class VectorTable;
+namespace nearword::learning {
 
 // A message waiting to be learned, compressed so that a hundred thousand fit in memory.
 struct Sample {
@@ -70,4 +69,4 @@ struct Corpus {
 Corpus read_corpus(const std::vector<const Sample*>& samples, const GivenWords& given,
                    const VectorTable* table);
 
-}  // namespace nearword
+}  // namespace nearword::learning

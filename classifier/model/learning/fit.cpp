@@ -6,7 +6,7 @@
 
 #include "classifier/vectors/arithmetic.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 namespace {
 
 constexpr float prior_messages = 0.7F;  // how many messages a term's prior lean is worth
@@ -162,4 +162,4 @@ Opinions opinions_of(const Corpus& corpus, const Fit& fit, const Row& row) {
     return opinions;
 }
 
-}  // namespace nearword
+}  // namespace nearword::learning

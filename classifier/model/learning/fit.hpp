@@ -7,7 +7,7 @@
 #include "classifier/model/learning/corpus.hpp"
 #include "classifier/model/opinions.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 
 using Rows = std::vector<const Row*>;
 
@@ -26,4 +26,4 @@ void fit_margins(const Corpus& corpus, const Rows& rows, Fit& fit);
 
 Opinions opinions_of(const Corpus& corpus, const Fit& fit, const Row& row);
 
-}  // namespace nearword
+}  // namespace nearword::learning

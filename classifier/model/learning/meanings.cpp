@@ -7,7 +7,7 @@
 #include "classifier/vectors/arithmetic.hpp"
 #include "classifier/vectors/table.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 namespace {
 
 constexpr float max_anchors = 512.0F;
@@ -190,4 +190,4 @@ std::vector<WordEntry> Meanings::finish(const Fit& fit, ModelParts& parts) {
     return entries;
 }
 
-}  // namespace nearword
+}  // namespace nearword::learning

@@ -8,7 +8,7 @@
 #include "classifier/model/learning/whitening.hpp"
 #include "classifier/model/model_file.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 
 class Meanings {
 public:
@@ -44,4 +44,4 @@ private:
     std::vector<float> spam_direction_;
 };
 
-}  // namespace nearword
+}  // namespace nearword::learning

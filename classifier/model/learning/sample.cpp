@@ -8,7 +8,7 @@
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/hash.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 namespace {
 
 std::size_t checked(std::size_t size) {
@@ -53,4 +53,4 @@ Message Sample::message() const {
     return deserialise(bytes);
 }
 
-}  // namespace nearword
+}  // namespace nearword::learning

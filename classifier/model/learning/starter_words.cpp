@@ -2,7 +2,7 @@
 
 #include "classifier/support/ascii.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 namespace {
 
 constexpr std::string_view spam_words = R"(
@@ -83,4 +83,4 @@ std::vector<std::pair<std::string_view, Label>> starter_words() {
     return words;
 }
 
-}  // namespace nearword
+}  // namespace nearword::learning

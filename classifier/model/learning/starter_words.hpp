@@ -8,8 +8,8 @@
 
 #include "classifier/model/verdict.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 
 std::vector<std::pair<std::string_view, Label>> starter_words();
 
-}  // namespace nearword
+}  // namespace nearword::learning

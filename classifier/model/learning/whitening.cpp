@@ -4,7 +4,7 @@
 
 #include "classifier/vectors/arithmetic.hpp"
 
-namespace nearword {
+namespace nearword::learning {
 namespace {
 
 constexpr float shrinkage = 0.05F;  // of the mean variance: keeps empty directions from exploding
@@ -38,4 +38,4 @@ void Whitening::apply(std::span<const float> centred, std::span<float> whitened)
     }
 }
 
-}  // namespace nearword
+}  // namespace nearword::learning

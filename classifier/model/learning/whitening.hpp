@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace nearword {
+namespace nearword::learning {
 
 class Whitening {
 public:
@@ -23,4 +23,4 @@ private:
     std::vector<float> matrix_;
 };
 
-}  // namespace nearword
+}  // namespace nearword::learning
