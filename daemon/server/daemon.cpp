@@ -9,6 +9,7 @@
 
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/parallel.hpp"
+#include "daemon/config/endpoint.hpp"
 #include "daemon/config/render.hpp"
 #include "daemon/log.hpp"
 #include "daemon/server/listening.hpp"
@@ -17,6 +18,8 @@
 #include "daemon/server/service.hpp"
 #include "daemon/server/spamd_session.hpp"
 #include "daemon/server/systemd.hpp"
+#include "daemon/training/label_protocol.hpp"
+#include "daemon/web/web_server.hpp"
 
 namespace nearword {
 namespace {
@@ -55,7 +58,26 @@ OpenSession sessions_of(const std::string& protocol, Service& service) {
     if (protocol == "spamd") {
         return [&service](const Peer& peer) { return open_spamd_session(service, peer); };
     }
+    if (protocol == "labels") {
+        return [&service](const Peer& peer) {
+            return open_label_session(service.state, service.config(), peer);
+        };
+    }
     return [&service](const Peer&) { return open_milter_session(service); };
+}
+
+std::unique_ptr<WebServer> start_web_server(Service& service, FileDescriptor socket) {
+    const std::string host = parse_endpoint(address_of(socket)).value_or(Endpoint{}).host;
+    if (!host.empty() && !in_networks(host, ServerSettings().clients)) {
+        service.log.add(log_warning,
+                        "web: this is plain HTTP beyond loopback, so the network can "
+                        "read the token and the mail");
+    }
+    service.log.add(log_info, "web: `nearword token` prints the token that the page asks for");
+    return std::make_unique<WebServer>(
+        std::move(socket),
+        WebContext{service.state, [&service] { return service.config(); },
+                   [&service] { return service.filter(); }, &service.counters, &service.decisions});
 }
 
 void reload(Service& service, const Config& at_start, const std::function<Config()>& read_config) {
@@ -133,9 +155,14 @@ void run_daemon(const StateDirectory& state, Config config, std::vector<Listenin
     const std::shared_ptr<const Config> at_start = service.config();
 
     std::vector<Listener> listeners;
+    std::vector<std::unique_ptr<WebServer>> web_servers;
     for (auto& [protocol, socket] : sockets) {
         service.log.add(log_info, fmt::format("{}: listening on {}", protocol, address_of(socket)));
-        listeners.push_back({protocol, std::move(socket), sessions_of(protocol, service)});
+        if (protocol == "web") {
+            web_servers.push_back(start_web_server(service, std::move(socket)));
+        } else {
+            listeners.push_back({protocol, std::move(socket), sessions_of(protocol, service)});
+        }
     }
     Server server(service, std::move(listeners), threads);
     service.log.add(log_info, "ready");

@@ -8,7 +8,7 @@
 #include "daemon/config/endpoint.hpp"
 #include "daemon/log.hpp"
 #include "daemon/server/service.hpp"
-#include "daemon/training/labelling.hpp"
+#include "daemon/training/label_protocol.hpp"
 
 namespace nearword {
 namespace {
@@ -36,7 +36,7 @@ std::string tell(Service& service, const Peer& peer, const SpamdRequest& request
     if (request.truncated()) throw Failure(Exit::try_later, "the message is too large to be held");
 
     const Message message = parse_message(request.message.view(), config->read_options());
-    const Submitter submitter{request.user.empty() ? client : request.user};
+    const Submitter submitter = submitter_named(request.user.empty() ? client : request.user);
     const Label label = request.message_class == "spam" ? Label::spam : Label::ham;
     const LabelOutcome outcome =
         sets ? submit_label(service.state, config->training, message, label, submitter)

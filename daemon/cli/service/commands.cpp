@@ -4,6 +4,9 @@
 
 namespace nearword {
 
-void add_service_commands(Command& program) { add_config_command(program); }
+void add_service_commands(Command& program) {
+    add_serve_command(program);
+    add_config_command(program);
+}
 
 }  // namespace nearword

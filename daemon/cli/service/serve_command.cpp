@@ -1,0 +1,46 @@
+#include "classifier/support/privilege.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/service/commands.hpp"
+#include "daemon/server/daemon.hpp"
+
+namespace nearword {
+namespace {
+
+struct Arguments {
+    std::optional<std::string> milter;
+    std::optional<std::string> spamd;
+    std::optional<std::string> labels;
+    std::optional<std::string> web;
+};
+
+void serve(Invocation& invocation, const Arguments& arguments) {
+    hold_signals();
+    const auto read_config = [&] {
+        Config config = invocation.read_config();
+        if (arguments.milter) config.server.listen = *arguments.milter;
+        if (arguments.spamd) config.spamd.listen = *arguments.spamd;
+        if (arguments.labels) config.labels.listen = *arguments.labels;
+        if (arguments.web) config.web.listen = *arguments.web;
+        return config;
+    };
+    Config config = read_config();
+    std::vector<ListeningSocket> sockets = open_sockets(config);
+    const StateDirectory& state = invocation.state();
+    give_up_input_access();
+    run_daemon(state, std::move(config), std::move(sockets), read_config);
+}
+
+}  // namespace
+
+void add_serve_command(Command& program) {
+    Command command = program.subcommand("serve", "Run the milter, in the foreground");
+    auto& arguments = command.runs(serve);
+    command.option("--listen", arguments.milter, "For the milter: unix:PATH or inet:HOST:PORT")
+        .shown_as("ADDRESS");
+    command.option("--spamd", arguments.spamd, "For spamc and Exim").shown_as("ADDRESS");
+    command.option("--labels", arguments.labels, "For corrections from other accounts")
+        .shown_as("unix:PATH");
+    command.option("--web", arguments.web, "For the review page and metrics").shown_as("ADDRESS");
+}
+
+}  // namespace nearword

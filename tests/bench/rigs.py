@@ -1,0 +1,41 @@
+"""Lends the end-to-end tests' rigs to the benchmarks of the daemon."""
+
+import contextlib
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
+
+from daemon_rig import Daemon, wait_until  # noqa: E402
+from milter_client import Milter, packet, packets_of, scan  # noqa: E402
+from postfix_rig import Postfix  # noqa: E402
+from program import ROOT, Nearword  # noqa: E402
+from sample_mail import HAM, SAMPLES, SPAM  # noqa: E402
+
+__all__ = [
+    *("HAM", "ROOT", "SPAM", "Daemon", "Milter", "Nearword", "Postfix"),
+    *("packet", "packets_of", "scan", "wait_until"),
+]
+
+
+@contextlib.contextmanager
+def program_in_scratch() -> Iterator[Nearword]:
+    """With the vectors that `vectors get` has fetched for this user, if any."""
+    with tempfile.TemporaryDirectory(prefix="nearword-") as name:
+        Path(name).chmod(0o755)
+        nearword = Nearword(Path(name))
+        nearword.environment = None
+        yield nearword
+
+
+def train(nearword: Nearword, index: Path | None = None) -> None:
+    samples = ["--ham", SAMPLES / "ham.mbox", "--spam", SAMPLES / "spam.mbox"]
+    nearword.run("train", *(["--index", index] if index else samples))
+
+
+def messages_in(index: Path) -> list[bytes]:
+    paths = [line.split(maxsplit=1)[1] for line in index.read_text().splitlines()]
+    return [re.sub(rb"\AFrom .*\n", b"", (index.parent / path).read_bytes()) for path in paths]
