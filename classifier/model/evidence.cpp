@@ -14,7 +14,7 @@ struct Share {
 constexpr ByGroup<std::string_view> group_names{
     {"words", "words", "words", "headers", "links", "structure", "near words"}};
 
-std::vector<Share> shares_of(const Weighing& weighing, const Tally& tally, Blend blend) {
+std::vector<Share> shares_of(const Weighing& weighing, const TermTally& tally, Blend blend) {
     blend.bias = 0;
     std::vector<Share> shares;
     shares.reserve(weighing.terms.size() + weighing.borrowed.size());
@@ -54,7 +54,7 @@ Evidence describe(const Share& share, const ModelParts& model, const Reading& re
 }  // namespace
 
 std::vector<Evidence> explain(const ModelParts& model, const Reading& reading,
-                              const Weighing& weighing, const Tally& tally, std::size_t limit) {
+                              const Weighing& weighing, const TermTally& tally, std::size_t limit) {
     std::vector<Share> shares = shares_of(weighing, tally, model.summary.blend);
     const auto strongest_end =
         shares.begin() + static_cast<std::ptrdiff_t>(std::min(limit, shares.size()));

@@ -16,6 +16,6 @@ struct Weighing {
 
 // The `limit` strongest terms, the signals, the rest of each group in one sum, and the bias.
 std::vector<Evidence> explain(const ModelParts& model, const Reading& reading,
-                              const Weighing& weighing, const Tally& tally, std::size_t limit);
+                              const Weighing& weighing, const TermTally& tally, std::size_t limit);
 
 }  // namespace nearword

@@ -53,7 +53,7 @@ public:
         thread_local Weighing weighing;
         reading.read(message, lexicon_);
         weigh(reading, options.near_words && vectors_, weighing);
-        const Tally tally(weighing.terms, reading.scales());
+        const TermTally tally(weighing.terms, reading.scales());
         Verdict verdict{.log_odds = parts_.summary.blend.log_odds(tally.opinions()) +
                                     log_odds_of(reading.signals(), parts_.summary.signals),
                         .learned_enough = info_.learned_enough()};

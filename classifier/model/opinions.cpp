@@ -20,7 +20,7 @@ float say_of(const WeighedTerm& term, float lean) {
 
 }  // namespace
 
-Tally::Tally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales)
+TermTally::TermTally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales)
     : terms_(terms), scales_(scales), total_say_(neutral_say) {
     Opinions sums;
     float total_say = neutral_say;
@@ -35,7 +35,7 @@ Tally::Tally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales)
     find_passage();
 }
 
-void Tally::find_passage() {
+void TermTally::find_passage() {
     const auto length = static_cast<std::size_t>(passage_words);
     float sum = 0;
     float best = 0;
@@ -51,7 +51,7 @@ void Tally::find_passage() {
     opinions_.passage = best / passage_words;
 }
 
-Opinions Tally::share(std::size_t index, const Weights& weights) const {
+Opinions TermTally::share(std::size_t index, const Weights& weights) const {
     const WeighedTerm& term = terms_[index];
     const bool in_passage = index >= passage_start_ && index < passage_end_;
     return {scales_[term.group] * term.emphasis * weights.margin,

@@ -43,10 +43,10 @@ struct Blend {
     }
 };
 
-class Tally {
+class TermTally {
 public:
-    // Words come first, in the order of the text. The arguments must outlive the Tally.
-    Tally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales);
+    // Words come first, in the order of the text. The arguments must outlive the TermTally.
+    TermTally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales);
 
     [[nodiscard]] const Opinions& opinions() const { return opinions_; }
 

@@ -157,7 +157,7 @@ Opinions opinions_of(const Corpus& corpus, const Fit& fit, const Row& row) {
     for (const Cell cell : row.cells) {
         terms.push_back({fit.terms[cell.term()], corpus.groups[cell.term()], cell.emphasis()});
     }
-    Opinions opinions = Tally(terms, row.scales).opinions();
+    Opinions opinions = TermTally(terms, row.scales).opinions();
     opinions.margin += dot(row.dense, fit.dense);
     return opinions;
 }
