@@ -34,15 +34,20 @@ def tokenizer_of(model: str) -> Tokenizer:
 
 def compare_tokens(vectors: Vectors, model: str, words: list[str]) -> None:
     tokenizer = tokenizer_of(model)
-    differing = []
+    listed = tokenizer.get_vocab()
+    lowered = {token.lower() for token in listed} - set(listed)  # we add these; it lacks them
+    differing, passed_over = [], 0
     for word, ours in zip(words, vectors("embed", "--tokens", lines=words), strict=True):
         theirs = tokenizer.encode(word, add_special_tokens=False).tokens
         if model == MULTILINGUAL:
             theirs = [token[1:] if token[0] == "▁" else f"##{token}" for token in theirs]
-        if ours != " ".join(theirs):
+        pieces = [piece[2:] if piece[:2] == "##" else f"▁{piece}" for piece in ours.split()]
+        if model == MULTILINGUAL and lowered.intersection(pieces):
+            passed_over += 1
+        elif ours != " ".join(theirs):
             differing.append(word)
-    same = len(words) - len(differing)
-    print(f"{model}: the same tokens for {same} of {len(words)} words", *differing[:5])
+    compared = len(words) - passed_over
+    print(f"{model}: other tokens for {len(differing)} of {compared} words", *differing[:5])
 
 
 def compare_search(vectors: Vectors, queries: int = 200) -> None:

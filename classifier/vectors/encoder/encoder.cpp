@@ -71,23 +71,24 @@ Encoder::Encoder(SealedFile file)
     file_.require(file_.array<Marks>(marks_section).size() == 1, "the encoder has no marks");
     marks_ = file_.array<Marks>(marks_section).front();
     transformer_ = load_transformer(file_.section(network_section), std::string(source()));
-    dimensions_ = encode_tokens({}, 1).size();
-    file_.require(dimensions_ % dimension_multiple == 0 && dimensions_ <= max_dimensions,
-                  fmt::format("{} dimensions, but a multiple of {} up to {} is needed", dimensions_,
-                              dimension_multiple, max_dimensions));
+    dimensions_ = outputs_for({}, 1).size() / 2;
+    file_.require(
+        dimensions_ > 0 && dimensions_ % dimension_multiple == 0 && dimensions_ <= max_dimensions,
+        fmt::format("{} dimensions, but a multiple of {} up to {} is needed", dimensions_,
+                    dimension_multiple, max_dimensions));
 }
 
 std::string_view Encoder::source() const { return file_.section(source_section); }
 
-std::vector<float> Encoder::encode(std::string_view text, std::size_t token_limit) const {
-    std::array<std::uint32_t, max_tokens> ids{};
-    const std::size_t room = std::clamp<std::size_t>(token_limit, 2, max_tokens) - 2;
-    return encode_tokens(
-        vocabulary_.tokenize(shortened(text, max_text_bytes), std::span(ids).first(room)), 1);
+std::vector<std::uint32_t> Encoder::tokens_of(std::string_view text, std::size_t limit) const {
+    std::vector<std::uint32_t> ids(std::clamp<std::size_t>(limit, 2, max_tokens) - 2);
+    ids.resize(vocabulary_.tokenize(shortened(text, max_text_bytes), ids).size());
+    return ids;
 }
 
-std::vector<float> Encoder::encode_tokens(std::span<const std::uint32_t> ids,
-                                          std::size_t texts) const {
+// A vector for each token, and for the marks at both ends of each text.
+std::vector<float> Encoder::outputs_for(std::span<const std::uint32_t> ids,
+                                        std::size_t texts) const {
     const std::size_t length = ids.size() / texts;
     std::vector<std::int64_t> marked;
     for (std::size_t text = 0; text < texts; ++text) {
@@ -96,15 +97,42 @@ std::vector<float> Encoder::encode_tokens(std::span<const std::uint32_t> ids,
             marked.push_back(id == Vocabulary::unknown ? marks_.unknown : id);
         marked.push_back(marks_.end);
     }
-    const std::vector<float> outputs = transformer_(marked, texts);
+    std::vector<float> outputs = transformer_(marked, texts);
+    file_.require(dimensions_ == 0 || outputs.size() == marked.size() * dimensions_,
+                  "the network does not give a vector for each token");
+    return outputs;
+}
 
-    const std::size_t width = outputs.size() / marked.size();
-    std::vector<float> means(texts * width);
-    for (std::size_t text = 0, at = 0; text < texts; ++text) {
-        const auto mean = std::span(means).subspan(text * width, width);
-        for (std::size_t token = 0; token < length + 2; ++token, at += width)
-            add_scaled(mean, 1, std::span(outputs).subspan(at, width));
-        file_.require(normalise(mean), "the network gave no usable vector");
+std::vector<float> Encoder::mean_of(std::span<const float> outputs) const {
+    std::vector<float> mean(dimensions_);
+    for (; !outputs.empty(); outputs = outputs.subspan(dimensions_))
+        add_scaled(mean, 1, outputs.first(dimensions_));
+    file_.require(normalise(mean), "the network gave no usable vector");
+    return mean;
+}
+
+std::vector<float> Encoder::encode(std::string_view text, std::size_t token_limit) const {
+    return mean_of(outputs_for(tokens_of(text, token_limit), 1));
+}
+
+std::vector<float> Encoder::encode_word(std::string_view word, std::string_view text) const {
+    const std::vector<std::uint32_t> ids = tokens_of(text, max_tokens);
+    const auto use = std::ranges::search(ids, tokens_of(word, max_tokens));
+    if (use.empty())
+        throw Failure(Exit::bad_data, fmt::format(R"("{}" is not in "{}")", word, text));
+    const std::vector<float> outputs = outputs_for(ids, 1);
+    const std::size_t first = use.begin() - ids.begin() + 1;
+    return mean_of(std::span(outputs).subspan(first * dimensions_, use.size() * dimensions_));
+}
+
+std::vector<float> Encoder::encode_tokens(std::span<const std::uint32_t> ids,
+                                          std::size_t texts) const {
+    const std::vector<float> outputs = outputs_for(ids, texts);
+    const std::size_t each = outputs.size() / texts;
+    std::vector<float> means;
+    for (std::size_t text = 0; text < texts; ++text) {
+        const std::vector<float> mean = mean_of(std::span(outputs).subspan(text * each, each));
+        means.insert(means.end(), mean.begin(), mean.end());
     }
     return means;
 }

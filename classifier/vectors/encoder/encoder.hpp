@@ -42,6 +42,10 @@ public:
     [[nodiscard]] std::vector<float> encode(std::string_view text,
                                             std::size_t token_limit = max_tokens) const;
 
+    // A unit vector for `word` as it is first used in `text`.
+    [[nodiscard]] std::vector<float> encode_word(std::string_view word,
+                                                 std::string_view text) const;
+
     // A unit vector for each of `texts` series of token ids of equal length, end to end.
     [[nodiscard]] std::vector<float> encode_tokens(std::span<const std::uint32_t> ids,
                                                    std::size_t texts) const;
@@ -52,6 +56,12 @@ private:
         std::uint32_t end;
         std::uint32_t unknown;
     };
+
+    [[nodiscard]] std::vector<std::uint32_t> tokens_of(std::string_view text,
+                                                       std::size_t limit) const;
+    [[nodiscard]] std::vector<float> outputs_for(std::span<const std::uint32_t> ids,
+                                                 std::size_t texts) const;
+    [[nodiscard]] std::vector<float> mean_of(std::span<const float> outputs) const;
 
     SealedFile file_;
     Vocabulary vocabulary_;

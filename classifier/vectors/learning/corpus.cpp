@@ -13,7 +13,8 @@ namespace {
 std::size_t end_of_sentence(std::string_view text) {
     for (std::size_t at = 0; at < text.size(); ++at) {
         const bool is_mark = text[at] == '.' || text[at] == '!' || text[at] == '?';
-        if (is_mark && (at + 1 == text.size() || is_space(text[at + 1]))) return at;
+        const char next = at + 1 < text.size() ? text[at + 1] : ' ';
+        if (is_mark && !is_letter(next) && !is_digit(next)) return at;
     }
     return std::string_view::npos;
 }

@@ -37,6 +37,7 @@ std::optional<Number> number_in(std::string_view text) {
     return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
+bool ends_line(char c) { return c == '\n' || c == '\r'; }
 bool is_control(char c) { return is_ascii(c) && c < ' ' && !is_space(c); }
 
 class Reader {
@@ -86,9 +87,10 @@ private:
     // Splits the next line that is not blank into fields_.
     bool next_line() {
         for (fields_.clear(); fields_.empty() && !ahead().empty();) {
-            std::string_view rest = ahead();
-            std::string_view line = take_until(rest, '\n');
-            taken_ = buffer_.size() - rest.size();
+            const std::string_view rest = ahead();
+            std::string_view line(rest.begin(), std::ranges::find_if(rest, ends_line));
+            taken_ += line.size() + (rest.substr(line.size()).starts_with("\r\n") ? 2 : 1);
+            taken_ = std::min(taken_, buffer_.size());
             ++line_;
             if (line.size() > max_line_bytes) refuse("the line is too long to be a word's vector");
             for (line = trimmed(line); !line.empty();) {

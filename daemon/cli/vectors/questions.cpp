@@ -49,11 +49,14 @@ class Embedder {
 public:
     Embedder(Invocation& invocation, const Question& question)
         : metric_(question.metric()),
+          word_(question.word),
           table_(question.encoder ? nullptr : table_in_use(invocation)),
           encoder_(question.encoder ? encoder_in_use(invocation) : nullptr) {}
 
     [[nodiscard]] std::vector<float> vector(const std::string& text) const {
-        if (encoder_) return encoder_->encode(text);
+        if (encoder_)
+            return word_.empty() ? encoder_->encode(text) : encoder_->encode_word(word_, text);
+        if (!word_.empty()) throw Failure(Exit::usage, "--word needs --encoder");
         std::vector<float> padded = vector_of(*table_, text, metric_);
         padded.resize(table_->unpadded_dimensions());
         return padded;
@@ -72,6 +75,7 @@ public:
 
 private:
     Metric metric_;
+    std::string word_;
     std::shared_ptr<const VectorTable> table_;
     std::shared_ptr<const Encoder> encoder_;
 };
@@ -120,6 +124,7 @@ void add_limit(Command& command, Question& question) {
 
 void add_encoder(Command& command, Question& question) {
     command.flag("--encoder", question.encoder, "Whole texts, through the sentence encoder");
+    command.option("--word", question.word, "Only this word, as each text uses it");
 }
 
 }  // namespace
