@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <charconv>
+#include <vector>
+
+#include <fmt/core.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/failure.hpp"
+#include "daemon/cli/setup/checkup.hpp"
+#include "daemon/cli/setup/milter_list.hpp"
+#include "daemon/cli/setup/postfix.hpp"
+#include "daemon/config/config.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr long longest_wise_timeout = 60;  // seconds
+
+// Postfix's "300s" or "5m".
+long seconds_in(std::string_view time) {
+    long number = 0;
+    std::from_chars(time.data(), time.data() + time.size(), number);
+    if (time.empty() || is_digit(time.back()) || time.back() == 's') return number;
+    return number * (time.back() == 'm' ? 60 : 3600);  // or longer, which is as bad
+}
+
+void check_entry(std::string_view entry, const Postfix& postfix, Findings& findings) {
+    const auto effective = [&](const std::string& name) {
+        const std::string_view own = setting_in(entry, name);
+        return own.empty() ? postfix.value("milter_" + name) : std::string(own);
+    };
+    const std::string fix = postfix.setup_command() + " --apply";
+    if (const std::string action = effective("default_action"); !equal_ignoring_case(action, "accept")) {
+        findings.problem("postfix", fmt::format("default_action is {}, so mail stops when nearword does", action), fix);
+    }
+    for (const std::string name : {"connect_timeout", "command_timeout", "content_timeout"}) {
+        if (const std::string time = effective(name); seconds_in(time) > longest_wise_timeout) {
+            Findings::advice("postfix", fmt::format("{} is {}, so a frozen daemon would hold mail that long", name, time), fix);
+        }
+    }
+}
+
+void check_bypasses(const Postfix& postfix, Findings& findings) {
+    if (postfix.value("receive_override_options").find("no_milters") != std::string::npos) {
+        findings.problem("postfix", "receive_override_options turns milters off", "remove no_milters from it in main.cf");
+    }
+    if (!postfix.value("smtpd_proxy_filter").empty()) {
+        findings.problem("postfix", "with smtpd_proxy_filter, milters are not shown the message",
+                         "list nearword in the smtpd that receives mail from the proxy");
+    }
+    for (const std::string& service : postfix.services_overriding("smtpd_milters")) {
+        if (service != "smtp/inet" && service != "smtpd/pass") continue;
+        Findings::advice("postfix", service + " has its own smtpd_milters in master.cf",
+                         "remove that option, or list nearword in it too");
+    }
+}
+
+bool permits(const passwd& account, const struct stat& status, mode_t others_bit) {
+    if (status.st_uid == account.pw_uid) return (status.st_mode & others_bit << 6U) != 0;
+    std::vector<gid_t> groups(256);
+    int count = static_cast<int>(groups.size());
+    if (getgrouplist(account.pw_name, account.pw_gid, groups.data(), &count) >= 0) groups.resize(count);
+    const bool is_member = std::ranges::find(groups, status.st_gid) != groups.end();
+    return (status.st_mode & (is_member ? others_bit << 3U : others_bit)) != 0;
+}
+
+// `start` is where Postfix resolves `socket` from.
+void check_permissions(Path start, const Path& socket, const std::string& user, Findings& findings) {
+    const passwd* const account = getpwnam(user.c_str());
+    if (account == nullptr) return;
+    for (const Path& step : socket) {
+        start /= step;
+        struct stat status {};
+        if (stat(start.c_str(), &status) != 0) return;  // check_daemon reports it
+        const bool is_folder = S_ISDIR(status.st_mode);
+        if (permits(*account, status, is_folder ? S_IXOTH : S_IWOTH)) continue;
+        findings.problem("socket", fmt::format("the user {} may not use {}", user, start.string()),
+                         is_folder ? "chmod o+x " + start.string()
+                                   : fmt::format("chgrp {0} {1} && chmod g+rw {1}", account->pw_gid, start.string()));
+        return;
+    }
+    Findings::fine("socket", fmt::format("the user {} may use {}", user, start.string()));
+}
+
+}  // namespace
+
+std::string check_postfix(const Config& config, const Postfix& postfix, Findings& findings) {
+    std::string address;
+    try {
+        address = milter_address(config, postfix);
+    } catch (const Failure& failure) {
+        findings.problem("postfix", failure.what(), "change that setting, and restart nearword");
+        return config.server.listen;
+    }
+    const std::string milters = postfix.value("smtpd_milters");
+    if (const auto entry = find_our_entry(milters, address)) {
+        address = address_in(*entry);
+        Findings::fine("postfix", "smtpd_milters has " + address);
+        check_entry(*entry, postfix, findings);
+    } else {
+        findings.problem("postfix", "smtpd_milters does not have " + address, postfix.setup_command() + " --apply");
+    }
+    check_bypasses(postfix, findings);
+    if (address.starts_with("inet:")) return address;
+
+    const Path queue = postfix.value("queue_directory");
+    Path socket = address.substr(address.find(':') + 1);
+    if (postfix.is_chrooted()) socket = socket.relative_path();
+    check_permissions(queue, socket, postfix.value("mail_owner"), findings);
+    return "unix:" + (queue / socket).string();
+}
+
+}  // namespace nearword

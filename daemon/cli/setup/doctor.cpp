@@ -1,0 +1,69 @@
+// `doctor`.
+#include <fmt/core.h>
+
+#include "classifier/support/failure.hpp"
+#include "classifier/support/unicode.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/setup/checkup.hpp"
+#include "daemon/cli/setup/commands.hpp"
+#include "daemon/cli/setup/postfix.hpp"
+#include "daemon/config/config.hpp"
+
+namespace nearword {
+namespace {
+
+struct DoctorArguments {
+    std::string postfix_config;
+};
+
+void print_finding(std::string_view level, std::string_view subject, std::string_view text,
+                   std::string_view fix) {
+    fmt::print("{:8} {}: {}\n", level, subject, printable(text));
+    if (!fix.empty()) fmt::print("{:8} fix: {}\n", "", printable(fix));
+}
+
+void examine(Invocation& invocation, const DoctorArguments& arguments) {
+    const Config& config = invocation.config();
+    Findings findings;
+    Findings::fine("config", config.file.empty() ? "the defaults" : config.file.string());
+    if (config.policy.shadow) {
+        Findings::advice("config", "shadow mode is on, so mail is judged but not acted on",
+                         "set policy.shadow = false when you trust the verdicts");
+    }
+
+    std::string address = config.server.listen;
+    if (Postfix::is_installed()) {
+        address = check_postfix(config, Postfix(arguments.postfix_config), findings);
+    } else {
+        Findings::fine("postfix", "not installed here, so not checked");
+    }
+    if (!address.empty()) check_daemon(address, findings);
+    check_state(invocation, findings);
+
+    if (const std::size_t count = findings.problems(); count > 0) {
+        std::fflush(stdout);
+        throw Failure(Exit::config, fmt::format("{} problem{}", count, count == 1 ? "" : "s"));
+    }
+}
+
+}  // namespace
+
+void Findings::fine(std::string_view subject, std::string_view text) {
+    print_finding("ok", subject, text, {});
+}
+
+void Findings::advice(std::string_view subject, std::string_view text, std::string_view fix) {
+    print_finding("advice", subject, text, fix);
+}
+
+void Findings::problem(std::string_view subject, std::string_view text, std::string_view fix) {
+    ++problems_;
+    print_finding("PROBLEM", subject, text, fix);
+}
+
+void add_doctor_command(Command& program) {
+    Command doctor = program.subcommand("doctor", "Check the installation, and say how to fix it");
+    add_postfix_config_option(doctor, doctor.runs(examine).postfix_config);
+}
+
+}  // namespace nearword
