@@ -106,6 +106,12 @@ private:
 }  // namespace
 
 Message parse_message(std::string_view raw, const ReadOptions& options) {
+    std::string with_line_feeds;  // for a file saved with CR alone; SMTP never carries one
+    if (raw.find('\n') == std::string_view::npos) {
+        with_line_feeds = raw;
+        std::ranges::replace(with_line_feeds, '\r', '\n');
+        raw = with_line_feeds;
+    }
     Message message;
     HeaderReader headers(message, options);
     PartHeader content;

@@ -15,7 +15,7 @@ constexpr std::size_t max_name_bytes = 32;
 constexpr std::size_t max_bare_name_bytes = 6;  // of those that need no semicolon
 
 struct Entity {
-    std::array<char, max_name_bytes + 1> name;  // in place, so that loading relocates nothing
+    char name[max_name_bytes + 1];  // in place, so that loading relocates nothing
     char32_t first;
     char32_t second = 0;
 };
@@ -34,7 +34,7 @@ constexpr std::uint64_t key_of(std::string_view name) {
 constexpr auto keys = [] {
     std::array<std::uint64_t, entities.size()> result{};
     for (std::size_t index = 0; index < result.size(); ++index) {
-        result[index] = key_of({entities[index].name.data(), 8});
+        result[index] = key_of({entities[index].name, 8});
     }
     return result;
 }();
@@ -43,7 +43,7 @@ const Entity* find_entity(std::string_view name) {
     const std::uint64_t key = key_of(name);
     for (std::size_t index = std::ranges::lower_bound(keys, key) - keys.begin();
          index < keys.size() && keys[index] == key; ++index) {
-        if (name == entities[index].name.data()) return &entities[index];
+        if (name == entities[index].name) return &entities[index];
     }
     return nullptr;
 }

@@ -78,6 +78,7 @@ std::string random_text(std::mt19937& random) {
 void check_copies(const std::string& raw, const Message& expected) {
     CHECK(parse_message(with_line_ends(raw, "\n")) == expected);
     CHECK(parse_message(with_line_ends(raw, "\r\n") + "\r\n\r\n") == expected);
+    CHECK(parse_message(with_line_ends(raw, "\r")) == expected);
     CHECK(parse_message(as_in_mbox(raw, false)) == expected);
     CHECK(parse_message(as_in_mbox(raw, true)) == expected);
     CHECK(parse_message("\xEF\xBB\xBF" + raw) == expected);

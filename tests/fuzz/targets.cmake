@@ -1,0 +1,20 @@
+# Each source here is a libFuzzer target. scripts/fuzz builds and runs them.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
+
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  foreach(source IN LISTS fuzz_sources)
+    cmake_path(GET source STEM name)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    if(name MATCHES "^(http|spamd)$")
+      target_link_libraries(fuzz_${name} PRIVATE daemon)
+    else()
+      target_link_libraries(fuzz_${name} PRIVATE classifier milter)
+    endif()
+  endforeach()
+else()
+  # Compiled with the tests, so that they keep up with the code and the linter sees them.
+  add_library(fuzz_targets OBJECT ${fuzz_sources})
+  target_link_libraries(fuzz_targets PRIVATE daemon)
+  target_compile_options(fuzz_targets PRIVATE -O0)
+endif()
