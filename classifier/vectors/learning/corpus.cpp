@@ -33,7 +33,7 @@ std::vector<std::string> sentences_of(std::string_view text) {
     }
 }
 
-void CorpusBuilder::add(std::vector<std::string> text) {
+void WordCorpusBuilder::add(std::vector<std::string> text) {
     if (text.empty() || is_full()) return;
     for (std::string& word : text) {
         auto known = ids_.find(word);
@@ -46,17 +46,17 @@ void CorpusBuilder::add(std::vector<std::string> text) {
         ++corpus_.counts[known->second];
         corpus_.text.push_back(known->second);
     }
-    corpus_.text.push_back(Corpus::end_of_text);
+    corpus_.text.push_back(WordCorpus::end_of_text);
 }
 
-Corpus CorpusBuilder::finish(std::size_t min_count, std::size_t vocabulary) && {
+WordCorpus WordCorpusBuilder::finish(std::size_t min_count, std::size_t vocabulary) && {
     std::vector<std::uint32_t> order(corpus_.words.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](auto id) { return corpus_.counts[id]; });
 
-    constexpr std::uint32_t dropped = Corpus::end_of_text - 1;
+    constexpr std::uint32_t dropped = WordCorpus::end_of_text - 1;
     std::vector<std::uint32_t> new_ids(order.size(), dropped);
-    Corpus result{.text = std::move(corpus_.text)};
+    WordCorpus result{.text = std::move(corpus_.text)};
     for (const std::uint32_t id : order) {
         if (corpus_.counts[id] < min_count || result.words.size() == vocabulary) break;
         new_ids[id] = result.words.size();
@@ -64,7 +64,7 @@ Corpus CorpusBuilder::finish(std::size_t min_count, std::size_t vocabulary) && {
         result.counts.push_back(corpus_.counts[id]);
     }
     for (std::uint32_t& id : result.text) {
-        if (id != Corpus::end_of_text) id = new_ids[id];
+        if (id != WordCorpus::end_of_text) id = new_ids[id];
     }
     std::erase(result.text, dropped);
     return result;

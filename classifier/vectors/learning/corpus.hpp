@@ -9,7 +9,7 @@
 
 namespace nearword {
 
-struct Corpus {
+struct WordCorpus {
     static constexpr std::uint32_t end_of_text = UINT32_MAX;  // no word is near one beyond it
 
     std::vector<std::string> words;  // by id, the commonest first
@@ -17,10 +17,10 @@ struct Corpus {
     std::vector<std::uint32_t> text;
 };
 
-// What CorpusBuilder::add takes. This is the slow part, and any thread may do it.
+// What WordCorpusBuilder::add takes. This is the slow part, and any thread may do it.
 std::vector<std::string> sentences_of(std::string_view text);
 
-class CorpusBuilder {
+class WordCorpusBuilder {
 public:
     static constexpr std::size_t max_words = 200'000'000;         // later text is left out
     static constexpr std::size_t max_distinct_words = 4'000'000;  // and so are later new words
@@ -30,11 +30,11 @@ public:
     [[nodiscard]] bool is_full() const { return corpus_.text.size() >= max_words; }
 
     // Keeps at most `vocabulary` words, each seen at least `min_count` times.
-    Corpus finish(std::size_t min_count, std::size_t vocabulary) &&;
+    WordCorpus finish(std::size_t min_count, std::size_t vocabulary) &&;
 
 private:
     std::unordered_map<std::string, std::uint32_t> ids_;
-    Corpus corpus_;
+    WordCorpus corpus_;
 };
 
 }  // namespace nearword

@@ -7,6 +7,6 @@
 namespace nearword {
 
 // There is a column for each of the `dimensions` commonest words.
-FloatTable count_followers(const Corpus& corpus, std::size_t dimensions);
+FloatTable count_followers(const WordCorpus& corpus, std::size_t dimensions);
 
 }  // namespace nearword

@@ -37,7 +37,7 @@ private:
 
 class SkipGram {
 public:
-    SkipGram(const Corpus& corpus, const SkipGramSettings& settings)
+    SkipGram(const WordCorpus& corpus, const SkipGramSettings& settings)
         : corpus_(corpus),
           settings_(settings),
           inputs_(corpus.words.size(), settings.dimensions),
@@ -93,9 +93,9 @@ private:
         std::vector<std::uint32_t> kept;
         for (std::size_t at = start; at < end; ++at) {
             const std::uint32_t word = corpus_.text[at];
-            if (word != Corpus::end_of_text && chance(random) < keep_chances_[word])
+            if (word != WordCorpus::end_of_text && chance(random) < keep_chances_[word])
                 kept.push_back(word);
-            if (word == Corpus::end_of_text || at + 1 == end) {
+            if (word == WordCorpus::end_of_text || at + 1 == end) {
                 learn_text(kept, rate, random);
                 kept.clear();
             }
@@ -124,7 +124,7 @@ private:
         }
     }
 
-    const Corpus& corpus_;
+    const WordCorpus& corpus_;
     SkipGramSettings settings_;
     Matrix inputs_;
     Matrix outputs_;
@@ -147,7 +147,7 @@ FloatTable unpacked(const VectorTable& table) {
 
 }  // namespace
 
-FloatTable learn_vectors(const Corpus& corpus, const SkipGramSettings& settings,
+FloatTable learn_vectors(const WordCorpus& corpus, const SkipGramSettings& settings,
                          const Progress& progress) {
     const SkipGram learner(corpus, settings);
     learner.train(progress);
@@ -158,7 +158,7 @@ FloatTable learn_vectors(const Corpus& corpus, const SkipGramSettings& settings,
     return table;
 }
 
-FloatTable learn_missing_vectors(const VectorTable& base, const Corpus& corpus,
+FloatTable learn_missing_vectors(const VectorTable& base, const WordCorpus& corpus,
                                  SkipGramSettings settings, const Progress& progress) {
     FloatTable table = unpacked(base);
     settings.dimensions = static_cast<std::int64_t>(table.dimensions);

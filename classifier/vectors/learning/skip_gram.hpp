@@ -28,12 +28,12 @@ struct SkipGramSettings {
 using Progress = std::function<void(double)>;  // any thread may call it with the share done
 
 // Both throw Failure if the rate is so high that the vectors overflow.
-FloatTable learn_vectors(const Corpus& corpus, const SkipGramSettings& settings,
+FloatTable learn_vectors(const WordCorpus& corpus, const SkipGramSettings& settings,
                          const Progress& progress);
 
 // `base` with a row for each word of the corpus that it lacks. Its own rows stay as they are,
 // which is what puts the new ones in the same space.
-FloatTable learn_missing_vectors(const VectorTable& base, const Corpus& corpus,
+FloatTable learn_missing_vectors(const VectorTable& base, const WordCorpus& corpus,
                                  SkipGramSettings settings, const Progress& progress);
 
 }  // namespace nearword

@@ -22,7 +22,7 @@ constexpr long max_silent_seconds = 60;
 std::size_t note_header(char* bytes, std::size_t /*one*/, std::size_t size, void* response) {
     std::string_view line(bytes, size);
     const std::string name = lowered(take_until(line, ':'));
-    static_cast<Response*>(response)->headers.try_emplace(name, trimmed(line));
+    static_cast<HubAnswer*>(response)->headers.try_emplace(name, trimmed(line));
     return size;
 }
 
@@ -36,14 +36,14 @@ int show_progress(void* bar, curl_off_t total, curl_off_t done, curl_off_t /*to_
 
 }  // namespace
 
-Response download(const std::string& url, const Path& file) {
+HubAnswer download(const std::string& url, const Path& file) {
     const SharedLibrary curl("libcurl.so.4", "install libcurl4");
     const std::unique_ptr<CURL, void (*)(CURL*)> handle(NEARWORD_FUNCTION(curl, curl_easy_init)(),
                                                         NEARWORD_FUNCTION(curl, curl_easy_cleanup));
     const std::unique_ptr<FILE, int (*)(FILE*)> body(std::fopen(file.c_str(), "wbe"), std::fclose);
     if (!body) throw system_failure(Exit::cannot_create, file);
 
-    Response response;
+    HubAnswer response;
     ProgressBar bar(url.substr(url.rfind('/') + 1));
     std::array<char, CURL_ERROR_SIZE> error{};
     const auto set = [&](CURLoption option, auto value) {

@@ -8,14 +8,14 @@
 
 namespace nearword {
 
-struct Response {
+struct HubAnswer {
     long status = 0;
     // Of every step of a redirection, by lower-case name. The first of a name is kept.
     std::map<std::string, std::string> headers;
 };
 
 // Writes the body to `file`. Throws Failure if there is no answer or it breaks off.
-Response download(const std::string& url, const Path& file);
+HubAnswer download(const std::string& url, const Path& file);
 
 // 64 hexadecimal digits.
 std::string sha256_of(std::string_view bytes);

@@ -96,7 +96,7 @@ struct Draft {
 };
 
 // The hub tags its large files with their SHA-256.
-std::string announced_checksum(Response& response) {
+std::string announced_checksum(HubAnswer& response) {
     std::string tag =
         response.headers[response.headers.contains("x-linked-etag") ? "x-linked-etag" : "etag"];
     std::erase(tag, '"');
@@ -112,7 +112,7 @@ std::optional<MappedFile> fetch(HubModel& model, const std::string& file) {
         fmt::format("{}/{}/resolve/{}/{}", hub, model.repository, model.revision, file);
 
     const Draft draft;
-    Response response = download(url, draft.path);
+    HubAnswer response = download(url, draft.path);
     MappedFile body(draft.path);
     if (response.status == 404) return std::nullopt;
     if (response.status != 200) {

@@ -52,7 +52,7 @@ std::vector<std::string> sentences_in(const Message& message) {
 }
 
 // Each line is a text of its own.
-void add_text_file(CorpusBuilder& corpus, const std::string& path) {
+void add_text_file(WordCorpusBuilder& corpus, const std::string& path) {
     InputStream stream(open_input(path), path);
     std::string buffer;
     for (bool more = true; more && !corpus.is_full();) {
@@ -66,11 +66,11 @@ void add_text_file(CorpusBuilder& corpus, const std::string& path) {
     }
 }
 
-Corpus read_corpus(Invocation& invocation, const CorpusArguments& arguments,
-                   std::int64_t usual_min_count) {
+WordCorpus read_corpus(Invocation& invocation, const CorpusArguments& arguments,
+                       std::int64_t usual_min_count) {
     const StateDirectory& state = invocation.state();
     const ReadOptions options = invocation.config().read_options();
-    CorpusBuilder corpus;
+    WordCorpusBuilder corpus;
     if (!arguments.mail.empty()) {
         const Skipped skipped = read_mail(
             mail_sources(arguments.mail), {},
@@ -83,7 +83,8 @@ Corpus read_corpus(Invocation& invocation, const CorpusArguments& arguments,
     if (arguments.samples || (arguments.mail.empty() && arguments.text_files.empty()))
         for_each_sample(state,
                         [&](const Message& message, Label) { corpus.add(sentences_in(message)); });
-    if (corpus.is_full()) fmt::print("read only the first {} words\n", CorpusBuilder::max_words);
+    if (corpus.is_full())
+        fmt::print("read only the first {} words\n", WordCorpusBuilder::max_words);
     return std::move(corpus).finish(arguments.min_count.value_or(usual_min_count),
                                     arguments.max_words);
 }
@@ -95,7 +96,7 @@ FloatTable learn(Invocation& invocation, const TrainArguments& arguments) {
                       "--from-current goes with neither --dimensions nor --method counts");
     invocation.state();
     const auto base = arguments.from_current ? table_in_use(invocation) : nullptr;
-    const Corpus corpus = read_corpus(invocation, arguments.corpus, counting ? 1 : 5);
+    const WordCorpus corpus = read_corpus(invocation, arguments.corpus, counting ? 1 : 5);
     if (corpus.words.size() < 2) {
         throw Failure(
             Exit::bad_data,
@@ -116,7 +117,7 @@ void train(Invocation& invocation, const TrainArguments& arguments) {
     switch_to(invocation, VectorTable::build(learn(invocation, arguments)));
 }
 
-FloatTable distil_with_progress(const Encoder& encoder, const Corpus& corpus) {
+FloatTable distil_with_progress(const Encoder& encoder, const WordCorpus& corpus) {
     ProgressBar bar("distilling");
     return distil(encoder, corpus.words, [&](double share) { bar.show(share); });
 }
@@ -139,7 +140,7 @@ void add_corpus_options(Command& command, CorpusArguments& corpus) {
     command
         .option("--max-words", corpus.max_words,
                 fmt::format("The commonest (default: {})", corpus.max_words))
-        .between(1, CorpusBuilder::max_distinct_words);
+        .between(1, WordCorpusBuilder::max_distinct_words);
 }
 
 void add_skip_gram_options(Command& command, SkipGramSettings& settings) {

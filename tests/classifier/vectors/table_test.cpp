@@ -107,14 +107,14 @@ TEST_CASE("PCA finds the line that the rows lie on") {
 }
 
 TEST_CASE("skip-gram puts words that are used alike together") {
-    CorpusBuilder builder;
+    WordCorpusBuilder builder;
     for (int round = 0; round < 200; ++round) {
         for (const std::string word : {"cash", "money", "quid"})
             builder.add(sentences_of("pay us " + word + " by wire"));
         for (const std::string word : {"lunch", "dinner"})
             builder.add(sentences_of("eat some " + word + " at home"));
     }
-    const Corpus corpus = std::move(builder).finish(1, 100);
+    const WordCorpus corpus = std::move(builder).finish(1, 100);
     const SkipGramSettings settings{.dimensions = 20, .subsampling = 0, .threads = 1};
     const auto ignore = [](double) {};
     FloatTable learned = learn_vectors(corpus, settings, ignore);
