@@ -15,10 +15,8 @@ from postfix_rig import Postfix  # noqa: E402
 from program import ROOT, Nearword  # noqa: E402
 from sample_mail import HAM, SAMPLES, SPAM  # noqa: E402
 
-__all__ = [
-    *("HAM", "ROOT", "SPAM", "Daemon", "Milter", "Nearword", "Postfix"),
-    *("packet", "packets_of", "scan", "wait_until"),
-]
+__all__ = ["HAM", "ROOT", "SPAM", "Daemon", "Milter", "Nearword", "Postfix"]
+__all__ += ["packet", "packets_of", "scan", "wait_until"]
 
 
 @contextlib.contextmanager
