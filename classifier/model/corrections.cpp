@@ -17,17 +17,34 @@ namespace {
 constexpr FileFormat format{"NWCORREC", 1, "corrections file"};
 
 constexpr std::size_t max_sketched_bytes = 4096;
+constexpr std::size_t max_footer_bytes = 800;
 constexpr std::size_t min_telling_word_bytes = 4;  // shorter ones are in every message
 constexpr int min_bins = 8;                        // with fewer, only an exact copy matches
 
 // The pull grows from nothing to full between these. docs/training.md has the measurement.
-constexpr double unrelated_likeness = 0.35;
-constexpr double variant_likeness = 0.5;
+constexpr double unrelated_likeness = 0.25;
+constexpr double variant_likeness = 0.4;
 
 void add(Sketch& sketch, std::uint64_t hash) {
     std::uint16_t& least = sketch.least[hash % sketch.least.size()];
     const auto value = static_cast<std::uint16_t>((hash >> 48U) | 1U);
     if (least == 0 || value < least) least = value;
+}
+
+bool starts_footer(std::string_view line) {
+    line = trimmed(line);
+    return line.size() >= 2 && line.find_first_not_of("-_") == std::string_view::npos;
+}
+
+// A list's footer would make its spam resemble its other posts, and a quotation the replies.
+std::string own_text(std::string_view text) {
+    std::string own;
+    while (!text.empty() && own.size() < max_sketched_bytes) {
+        const std::string_view line = take_line(text);
+        if (text.size() < max_footer_bytes && starts_footer(line)) break;
+        if (!line.starts_with('>')) own.append(shortened(line, max_sketched_bytes)) += '\n';
+    }
+    return own;
 }
 
 void add_words(Sketch& sketch, std::string_view text) {
@@ -44,7 +61,7 @@ void add_words(Sketch& sketch, std::string_view text) {
 Sketch Sketch::of(const Message& message) {
     Sketch sketch{.exact = hash_of(message.text, hash_of(message.subject))};
     add_words(sketch, message.subject);
-    add_words(sketch, message.text);
+    add_words(sketch, own_text(message.text));
     for (const Link& link : message.links) {
         sketch.exact = hash_of(link.target, sketch.exact);
         add(sketch, hash_of(host_of(link.target)));

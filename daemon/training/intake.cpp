@@ -3,6 +3,7 @@
 #include <ctime>
 #include <unordered_set>
 
+#include "classifier/mail/mailbox/recognition.hpp"
 #include "classifier/support/ascii.hpp"
 #include "daemon/training/dispute.hpp"
 
@@ -20,6 +21,7 @@ struct Reading {
     std::optional<SampleContent> content;
     std::optional<bool> disputed;
     bool fresh = false;
+    bool uncut_mbox = false;
 };
 
 class MailboxIntake {
@@ -71,6 +73,7 @@ private:
         const Message message = parse_message(raw.bytes, options_.reading);
         SampleContent content = SampleContent::of(message, raw.arrived);
         reading.fresh = true;
+        reading.uncut_mbox = holds_several_messages(raw.bytes);
         reading.file = {content.identity,
                         equal_ignoring_case(raw_header(raw.bytes, "x-spam-flag"), "yes")};
         if (reason_to_wait(raw, reading.file.flagged).empty()) reading.content = std::move(content);
@@ -85,6 +88,7 @@ private:
         met_.insert(reading.raw.stamp);
         if (!reading.fresh) return propose(reading);
         ++intake_.read;
+        if (reading.uncut_mbox) intake_.uncut_mboxes.add(reading.raw.name);
         batch_bytes_ += reading.content ? reading.content->bytes.size() : 0;
         batch_.push_back(std::move(reading));
         if (batch_.size() >= max_batch_messages || batch_bytes_ >= max_batch_bytes) flush();

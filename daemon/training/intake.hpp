@@ -36,6 +36,7 @@ struct Intake {
     std::size_t read = 0;               // the others were known from an earlier run
     std::size_t copies = 0;             // of a message that this run had met already
     std::size_t conflicts = 0;          // copies under the other label; ham stands
+    Skips uncut_mboxes;                 // files taken as one message that look like several
     Skipped skipped;
 };
 

@@ -85,7 +85,9 @@ bool Folder::is_maildir() const {
             return entry.type == Type::folder && entry.name == name;
         });
     };
-    return has("cur") || (has("new") && has("tmp"));
+    // Copying may have dropped the empty ones; but a plain folder may hold one called "new" too.
+    const bool has_files = std::ranges::count(entries_, Type::file, &Entry::type) > 0;
+    return has("cur") || (has("new") && (has("tmp") || !has_files));
 }
 
 std::string owner_of_maildir(const Folder& maildir, const Path& root) {

@@ -58,7 +58,8 @@ std::string lower_case_name(std::string_view name) {
 
 FolderRole role_of_folder(std::string_view name) {
     // Only the top level counts: Lists.Spam is about spam, and Trash.Junk is trash.
-    const std::string path = lower_case_name(name);
+    std::string path = lower_case_name(name);
+    std::ranges::replace(path, '/', '.');
     std::string_view rest = path;
     std::string_view top;
     while (!rest.empty() && (top.empty() || top == "inbox" || top.starts_with('['))) {

@@ -10,7 +10,7 @@ namespace nearword {
 
 enum class FolderRole { ordinary, junk, trash, drafts, sent };
 
-// `name` is as on disk, in UTF-8 or IMAP's UTF-7: "Junk", ".INBOX.Spam", ".Trash.2019".
+// `name` is in UTF-8 or IMAP's UTF-7: "Junk", ".INBOX.Spam", "[Gmail]/Trash".
 FolderRole role_of_folder(std::string_view name);
 
 // Why such a folder cannot hold examples of this label; empty if it can.

@@ -89,4 +89,12 @@ bool starts_with_separator(std::string_view text) {
     return starts_with_header(text) && (line == "From" || line == "From -" || separator_time(line));
 }
 
+bool holds_several_messages(std::string_view bytes) {
+    if (!starts_with_separator(bytes)) return false;
+    for (std::size_t at = 0; (at = bytes.find("\nFrom ", at)) != std::string_view::npos;) {
+        if (starts_with_separator(bytes.substr(++at))) return true;
+    }
+    return false;
+}
+
 }  // namespace nearword

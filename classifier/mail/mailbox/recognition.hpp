@@ -19,4 +19,6 @@ std::optional<std::int64_t> separator_time(std::string_view line);
 // A "From " line with a date, or with nothing more as Thunderbird writes it, and then a header.
 bool starts_with_separator(std::string_view text);
 
+bool holds_several_messages(std::string_view bytes);
+
 }  // namespace nearword

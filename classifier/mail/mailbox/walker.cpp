@@ -1,13 +1,12 @@
 #include "classifier/mail/mailbox/walker.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "classifier/mail/mailbox/folder_role.hpp"
+#include "classifier/mail/mailbox/file_names.hpp"
 #include "classifier/mail/mailbox/mbox.hpp"
 #include "classifier/mail/mailbox/recognition.hpp"
 #include "classifier/support/ascii.hpp"
@@ -23,8 +22,6 @@ using Place = FoundMail::Place;
 using Proof = FoundMail::Proof;
 using Type = Folder::Entry::Type;
 
-constexpr std::int64_t earliest_maildir_time = 800'000'000;  // 1995; lower numbers are counters
-
 // What holds for a folder and all below it.
 struct Context {
     std::optional<Label> label;
@@ -37,39 +34,6 @@ struct Context {
         return {label, owner, depth + 1, from + span * index / count, span / count};
     }
 };
-
-std::string_view without_packing_suffix(std::string_view name) {
-    for (const std::string_view suffix : {".gz", ".zst", ".xz"}) {
-        if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
-    }
-    return name;
-}
-
-bool has_extension(std::string_view name, std::string_view extension) {
-    name = without_packing_suffix(name);
-    return name.size() >= extension.size() &&
-           equal_ignoring_case(name.substr(name.size() - extension.size()), extension);
-}
-
-// "Junk" and "Junk.mbox.gz" are folders; "spam.0042" is only a file.
-FolderRole role_of_file(std::string_view name) {
-    const bool folder_like = has_extension(name, ".mbox") ||
-                             without_packing_suffix(name).find('.') == std::string_view::npos;
-    return folder_like ? role_of_folder(name) : FolderRole::ordinary;
-}
-
-// Where a colon is not allowed in names, clients write ";2," or "!2,".
-std::string_view maildir_flags(std::string_view name) {
-    const std::size_t mark = name.find_last_of(":;!");
-    if (mark == std::string_view::npos || name.substr(mark + 1, 2) != "2,") return {};
-    return name.substr(mark + 3);
-}
-
-std::int64_t maildir_time(std::string_view name) {
-    std::int64_t time = 0;
-    std::from_chars(name.data(), name.data() + name.size(), time);
-    return time >= earliest_maildir_time ? time : 0;
-}
 
 class Walker {
 public:

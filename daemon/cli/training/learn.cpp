@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "classifier/mail/mailbox/folder_role.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/cli/training/named_messages.hpp"
@@ -18,6 +19,7 @@ struct LearnArguments {
     NamedMessages messages;
     std::string submitter;
     std::string socket;
+    std::string moved_to;
 };
 
 bool is_closed_to_us(const Path& state) {
@@ -57,6 +59,14 @@ void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
 void learn(Invocation& invocation, const LearnArguments& arguments) {
     const Label label = arguments.label == "spam" ? Label::spam : Label::ham;
     const Submitter submitter = submitter_named(arguments.submitter);
+    const std::string_view reason = reason_to_leave_out(role_of_folder(arguments.moved_to), label);
+    if (!reason.empty()) {
+        // Dovecot takes a pipe that closes early for a failure.
+        if (arguments.messages.paths.empty() && arguments.messages.ids.empty()) {
+            read_all(STDIN_FILENO, "standard input");
+        }
+        return fmt::print("Nothing learned: {}.\n", reason);
+    }
     if (const std::optional<Path> socket = socket_for(invocation, arguments)) {
         return send_to_daemon(*socket, label, submitter, arguments.messages);
     }
@@ -82,6 +92,8 @@ void add_learn_command(Command& program) {
     arguments.messages.add_options(command);
     command.option("--submitter", arguments.submitter, "The user who says so; default: you")
         .shown_as("NAME");
+    command.option("--moved-to", arguments.moved_to, "Learn nothing if this is Trash or the like")
+        .shown_as("FOLDER");
     command.option("--socket", arguments.socket, "Submit to the daemon's label socket")
         .shown_as("PATH");
 }

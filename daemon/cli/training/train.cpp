@@ -111,6 +111,10 @@ void print_intake(const Intake& intake, StoredLabels stored) {
         fmt::print("\n  {} given as both ham and spam: ham stands", intake.conflicts);
     }
     fmt::print("{}\n", summary_of(intake.skipped));
+    if (intake.uncut_mboxes.count > 0) {
+        log_warning(intake.uncut_mboxes.example +
+                    " was read as one message but looks like an mbox; if it is, name it *.mbox");
+    }
 }
 
 // Returns the samples whose label changed.

@@ -1,0 +1,211 @@
+"""`learn` and `forget`, directly, through the label socket, and from real Dovecot."""
+
+import os
+import shutil
+import socket
+import subprocess
+
+import pytest
+from daemon_rig import Daemon, wait_until
+from dovecot_rig import Dovecot, needs_dovecot
+from made_mail import (
+    MISSED,
+    VARIANT,
+    as_maildir,
+    as_mbox,
+    counts,
+    live_model,
+    log_odds,
+    made,
+    other_state,
+    train_on,
+    trained,
+)
+from milter_client import scan
+from postfix_rig import Postfix, needs_postfix
+from program import PROGRAM
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
+
+
+def with_label_socket(nearword, settings=""):
+    path = nearword.folder / "labels.sock"
+    nearword.configure(
+        f'state = "{nearword.state}"\n[labels]\nlisten = "unix:{path}"\n[training]\n{settings}\n'
+    )
+    return path
+
+
+def scores(nearword, messages):
+    mailbox = as_mbox(nearword.folder / "judged", messages)
+    rows = nearword.run("check", "--format", "tsv", mailbox).splitlines()
+    return [float(row.split("\t")[1]) for row in rows]
+
+
+def test_a_correction_reaches_the_daemon_and_spares_other_mail(nearword):
+    model = live_model(trained(nearword))
+    others = made("ham", 100, 1000)
+    before = scores(nearword, others)
+    with Daemon(nearword) as daemon:
+        assert not scan(daemon.listen, VARIANT).flagged
+        nearword.run("learn", "spam", stdin=MISSED)
+        wait_until(lambda: scan(daemon.listen, VARIANT).flagged, "the variant to be flagged")
+        assert scores(nearword, others) == before
+        nearword.run("forget", stdin=MISSED)
+        wait_until(lambda: not scan(daemon.listen, VARIANT).flagged, "the variant to pass")
+    assert live_model(nearword) == model
+
+
+def test_a_rollback_brings_back_corrections_that_only_the_newer_model_knew(nearword):
+    trained(nearword).run("learn", "spam", stdin=MISSED)
+    corrected = log_odds(nearword, VARIANT)
+    nearword.run("train")
+    nearword.run("model", "rollback")
+    assert log_odds(nearword, VARIANT) == corrected > 0
+
+
+@pytest.mark.parametrize(("truth", "claim"), [("ham", "spam"), ("spam", "ham")])
+def test_one_users_flood_of_wrong_labels_changes_nothing(nearword, scratch, truth, claim):
+    model = live_model(trained(nearword))
+    flood = made(truth, 500, 100)
+    before = scores(nearword, flood)
+    nearword.run("learn", claim, "--submitter", "eve", as_mbox(scratch / "flood", flood))
+    assert scores(nearword, flood) == before
+    assert "500 labels from eve count for less" in nearword.run("train")
+    assert live_model(nearword) == model
+
+
+def test_a_flood_in_the_first_walk_of_the_maildirs_is_capped_too(nearword, scratch):
+    for number, user in enumerate(("ann", "bob")):
+        as_maildir(scratch / "mail" / user, made("ham", 400, 400 * number))
+        as_maildir(scratch / "mail" / user / ".Junk", made("spam", 100, 100 * number))
+    as_maildir(scratch / "mail/eve", [])
+    as_maildir(scratch / "mail/eve/.Junk", made("ham", 300, 1000))
+    assert "800 ham, 200 spam" in nearword.run("train", "--maildirs", scratch / "mail")
+
+
+def test_forgetting_a_submitter_undoes_their_labels_alone(nearword, scratch):
+    trained(nearword).run("learn", "spam", "--submitter", "ann", stdin=MISSED)
+    nearword.run("train")
+    model = live_model(nearword)
+    nearword.run("learn", "ham", "--submitter", "Eve", as_mbox(scratch / "a", [MISSED, VARIANT]))
+    nearword.run("train")
+    assert counts(nearword) == (62, 60)
+    nearword.run("forget", "--submitter", "eve")
+    assert live_model(nearword) == model
+    assert "no labels from eve" in nearword.attempt("forget", "--submitter", "eve").stderr
+
+
+def test_forgetting_an_address_leaves_none_of_its_mail_in_the_state(nearword):
+    secret = "Subject: xylograph\n\nThe xylograph is in the attic. Part {}.\n"
+    private = [f"From: Ann <Ann@example.org>\n{secret.format(part)}" for part in range(5)]
+    private.append(f"From: bob@example.org\nCc: a@example.com, ann@example.org\n{secret}")
+    blind_copy = f"From: cat@example.org\n{secret}"
+    namesake = MISSED.replace("planning@example.net", "joann@example.org")
+    ham, spam = [*made("ham", 60), namesake], made("spam", 60)
+    train_on(nearword, [*ham, *private, blind_copy], spam)
+    with Daemon(nearword) as daemon:
+        scan(daemon.listen, blind_copy, recipients=["ann@example.org"])
+        wait_until(lambda: nearword.json("log"), "the decision")
+
+        def traces():
+            files = (path for path in nearword.state.rglob("*") if path.is_file())
+            return [path.name for path in files if b"xylograph" in path.read_bytes()]
+
+        assert traces()
+        assert "7 samples, 1 decisions" in nearword.run("forget", "--address", "ann@example.org")
+        assert traces() == []
+    train_on(nearword, [*ham, *private, blind_copy], spam)
+    never_knew = other_state(nearword, "never")
+    train_on(never_knew, ham, spam)
+    assert [line.split()[0] for line in nearword.run("model", "list").splitlines()] == [
+        live_model(never_knew)
+    ]
+
+
+def test_an_erasure_that_leaves_one_class_removes_the_model(nearword):
+    assert "No model" in trained(nearword).run("forget", "--address", "user@example.org")
+    assert os.listdir(nearword.state / "models") == []
+
+
+def test_the_label_socket_refuses_nonsense_and_reveals_nothing(nearword):
+    path = with_label_socket(trained(nearword), "max_labels_per_day = 2")
+
+    def ask(request):
+        with socket.socket(socket.AF_UNIX) as client:
+            client.connect(str(path))
+            client.sendall(request.encode())
+            client.shutdown(socket.SHUT_WR)
+            return client.makefile().read()
+
+    with Daemon(nearword):
+        assert ask("GET / HTTP/1.1\r\n\r\n").startswith("64 ")
+        assert ask(f"NEARWORD/1 spam a\x1bb\n{MISSED}").startswith("64 ")
+        assert ask("NEARWORD/1 spam ann\n").startswith("65 ")
+        known, unknown = made("ham", 1)[0], MISSED
+        assert ask(f"NEARWORD/1 spam ann\n{known}") == "0 accepted\n"
+        assert ask(f"NEARWORD/1 spam ann\n{unknown}") == "0 accepted\n"
+        assert ask(f"NEARWORD/1 spam ann\n{VARIANT}").startswith("75 ")
+    assert counts(nearword) == (60, 61)
+
+
+@needs_root
+def test_other_accounts_may_only_submit_and_only_as_themselves(nearword, scratch):
+    with_label_socket(trained(nearword))
+    program = shutil.copy(PROGRAM, scratch / "program")
+
+    def attempt(uid, *arguments):
+        command = [program, *nearword.command(*arguments)[1:]]
+        return subprocess.run(
+            command, user=uid, input=MISSED, capture_output=True, text=True, check=False
+        )
+
+    with Daemon(nearword) as daemon:
+        assert attempt(54321, "learn", "spam", "--submitter", "ann").returncode == 0
+        daemon.wait_for_log("submitter=uid-54321")
+        assert "label_relays" in attempt(1, "learn", "ham").stderr
+        for command in (["log"], ["status"], ["check"], ["forget"], ["learn", "ham", "--id", "1"]):
+            assert attempt(54321, *command).returncode == 77
+    assert counts(nearword) == (60, 61)
+
+
+@needs_postfix
+@needs_dovecot
+def test_moving_mail_in_a_real_imap_mailbox_trains_the_filter(nearword, scratch):
+    with_label_socket(trained(nearword), 'label_relays = ["nobody"]')
+    with (
+        Daemon(nearword) as daemon,
+        Dovecot(scratch, nearword.config) as dovecot,
+        Postfix(
+            scratch, daemon.listen, f"virtual_transport = lmtp:inet:127.0.0.1:{dovecot.lmtp_port}"
+        ) as postfix,
+        dovecot.login("user@example.org") as imap,
+    ):
+
+        def deliver_variant(name, flagged):
+            wait_until(lambda: scan(daemon.listen, VARIANT).flagged == flagged, "the correction")
+            postfix.send(VARIANT.replace("missed-2", name), sender=f"{name}@example.com")
+            return imap.folder_of(name)
+
+        postfix.send(MISSED)
+        assert imap.folder_of("missed-1") == "INBOX"
+        wait_until(lambda: nearword.json("log"), "the decision")
+        imap.transfer("MOVE", "missed-1", "INBOX", "Junk")
+        assert counts(nearword) == (60, 61)
+        assert deliver_variant("second", flagged=True) == "Junk"
+
+        imap.transfer("COPY", "second", "Junk", "Trash")
+        imap.transfer("MOVE", "second", "Junk", "Wastebasket")
+        assert counts(nearword) == (60, 61)
+
+        imap.transfer("MOVE", "missed-1", "Junk", "Archive")
+        assert counts(nearword) == (61, 60)
+        assert deliver_variant("third", flagged=False) == "INBOX"
+
+        imap.transfer("COPY", "third", "INBOX", "Junk")
+        assert counts(nearword) == (61, 61)
+        assert daemon.log().count("submitter=user@example.org") == 3
+        assert "Error" not in dovecot.log()
+
+    # The copy that Dovecot submitted is the message that the milter logged.
+    assert nearword.json("log", "--limit", "1000")[-1]["label"] == "ham"

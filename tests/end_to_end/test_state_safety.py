@@ -1,0 +1,216 @@
+"""The state under crashes, full disks, rivals and root; and its copies and formats."""
+
+import contextlib
+import os
+import pwd
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+
+import pytest
+from daemon_rig import Daemon, wait_until
+from made_mail import (
+    MISSED,
+    VARIANT,
+    as_maildir,
+    as_mbox,
+    counts,
+    live_model,
+    log_odds,
+    made,
+    other_state,
+    trained,
+)
+from milter_client import scan
+from program import ROOT
+
+FORMATS = ROOT / "tests/data/formats"
+
+
+@pytest.fixture
+def more_mail(scratch):
+    ham = as_mbox(scratch / "more-ham", made("ham", 300, 100))
+    return "train", "--ham", ham, "--spam", as_mbox(scratch / "more-spam", made("spam", 300, 100))
+
+
+@pytest.fixture
+def corrected(nearword):
+    trained(nearword).run("learn", "spam", stdin=MISSED)
+    return nearword
+
+
+def copy_of(nearword, name):
+    copy = other_state(nearword, name)
+    shutil.copytree(nearword.state, copy.state, symlinks=True)
+    return copy
+
+
+def start(nearword, *arguments, **options):
+    return subprocess.Popen(
+        nearword.command(*arguments),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env=nearword.environment,
+        **options,
+    )
+
+
+def assert_whole(nearword, old, new, more_mail):
+    """Either model serves, the labels are all there or none, and the next run finishes."""
+    assert live_model(nearword) in (old, new)
+    assert log_odds(nearword, made("spam", 1)[0]) > 0
+    assert counts(nearword) in ((60, 61), (360, 361))
+    nearword.run(*more_mail)
+    assert live_model(nearword) == new
+
+
+def test_a_kill_at_any_moment_loses_nothing(corrected, more_mail):
+    undisturbed = copy_of(corrected, "undisturbed")
+    began = time.monotonic()
+    undisturbed.run(*more_mail)
+    duration = time.monotonic() - began
+    killed = 0
+    for step in range(1, 9):
+        victim = copy_of(corrected, f"killed{step}")
+        with start(victim, *more_mail) as process:
+            time.sleep(duration * step / 9)
+            process.kill()
+        killed += process.returncode == -signal.SIGKILL
+        assert_whole(victim, live_model(corrected), live_model(undisturbed), more_mail)
+    assert killed > 0
+
+
+@pytest.mark.parametrize("kilobytes", [1, 40, 150, 400])
+def test_a_failing_write_loses_nothing(corrected, more_mail, kilobytes):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (kilobytes << 10, kilobytes << 10))
+
+    undisturbed = copy_of(corrected, "undisturbed")
+    undisturbed.run(*more_mail)
+    old = live_model(corrected)
+    with start(corrected, *more_mail, preexec_fn=limit_files) as process:
+        assert str(corrected.state) in process.stderr.read().decode()
+    assert (process.returncode, live_model(corrected)) == (74, old)
+    assert log_odds(corrected, VARIANT) > 0
+    assert_whole(corrected, old, live_model(undisturbed), more_mail)
+
+
+def test_two_trainers_and_a_correction_at_once_are_all_heard(nearword, more_mail):
+    in_turn = copy_of(trained(nearword), "in-turn")
+    halves = [more_mail[:3], ("train", *more_mail[3:])]
+    with start(nearword, *halves[0]) as first, start(nearword, *halves[1]) as second:
+        nearword.run("learn", "spam", stdin=MISSED)
+    assert (first.returncode, second.returncode) == (0, 0)
+    nearword.run("train")
+    in_turn.run("learn", "spam", stdin=MISSED)
+    in_turn.run(*more_mail)
+    assert live_model(nearword) == live_model(in_turn)
+
+
+def test_the_state_is_closed_to_other_users(nearword):
+    nearword.state.mkdir(mode=0o755)
+    assert trained(nearword).state.stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_root_reads_private_mail_for_an_unprivileged_daemon(nearword, scratch):
+    service = pwd.getpwnam("nobody")
+    nearword.state.mkdir()
+    shutil.chown(nearword.state, service.pw_uid)
+    private = scratch / "private"
+    as_maildir(private / "ann", made("ham", 50))
+    as_maildir(private / "ann/.Junk", made("spam", 30))
+    for path in (private, *private.rglob("*")):
+        path.chmod(0o700)
+    with Daemon(nearword) as daemon:
+        nearword.run("train", "--maildirs", private)
+        nearword.run("learn", "spam", as_mbox(private / "missed", [MISSED]))
+        nearword.run("backup", private / "backup")
+        nearword.run("restore", "--force", private / "backup")
+        wait_until(lambda: scan(daemon.listen, VARIANT).flagged, "the model and the correction")
+    assert nearword.json("log")[0]["model"] == live_model(nearword)
+    owners = {(path.lstat().st_uid, path.lstat().st_gid) for path in nearword.state.rglob("*")}
+    assert owners == {(service.pw_uid, service.pw_gid)}
+
+
+def test_a_backup_is_taken_and_restored_while_mail_flows(corrected, scratch, more_mail):
+    before = live_model(corrected), counts(corrected), log_odds(corrected, VARIANT)
+    with Daemon(corrected) as daemon:
+        scan(daemon.listen, MISSED, queue_id="BEFORE")
+        wait_until(lambda: corrected.json("log"), "the decision")
+        corrected.run("backup", scratch / "backup")
+        assert "File exists" in corrected.attempt("backup", scratch / "backup").stderr
+        corrected.run(*more_mail)
+        assert "--force" in corrected.attempt("restore", scratch / "backup").stderr
+        corrected.run("restore", "--force", scratch / "backup")
+        scan(daemon.listen, MISSED, queue_id="AFTER")
+    assert [row["queue_id"] for row in corrected.json("log")] == ["AFTER", "BEFORE"]
+    damaged = other_state(corrected, "damaged")
+    damaged.state.mkdir()
+    (damaged.state / "samples.db").write_text("What a bad disk left behind. " * 100)
+    damaged.run("restore", "--force", scratch / "backup")
+    for state in (corrected, damaged):
+        assert (live_model(state), counts(state), log_odds(state, VARIANT)) == before
+        assert len(state.run("model", "list").splitlines()) == 1
+
+
+def test_a_damaged_or_newer_backup_changes_nothing(corrected, scratch):
+    corrected.run("backup", scratch / "backup")
+    whole = (scratch / "backup").read_bytes()
+    empty = other_state(corrected, "empty")
+    for content, cause in [
+        (whole[:-4], "truncated or corrupt"),
+        (whole.replace(b"Planning", b"Scanning"), "truncated or corrupt"),
+        (whole.replace(b" models/", b" ../"), "leads out"),
+        (whole.replace(b"backup 1", b"backup 2"), "format 2"),
+    ]:
+        (scratch / "bad").write_bytes(content)
+        assert cause in empty.attempt("restore", scratch / "bad").stderr
+        assert os.listdir(empty.state) == []
+
+
+def test_an_exported_model_judges_alike_elsewhere_and_holds_no_mail(nearword, scratch):
+    trained(nearword).run("learn", "ham", stdin=MISSED + "The xylograph is in the attic.\n")
+    nearword.run("train")
+    nearword.run("model", "export", scratch / "exported")
+    assert b"xylograph" not in (scratch / "exported").read_bytes()
+    host = other_state(nearword, "host")
+    host.run("model", "import", scratch / "exported")
+    assert log_odds(host, VARIANT) == log_odds(nearword, VARIANT)
+    host.run("learn", "spam", stdin=MISSED)
+    host.run("learn", "ham", stdin=made("ham", 1)[0])
+    assert "imported" in host.attempt("train").stderr
+    assert live_model(host) == live_model(nearword)
+
+
+def test_the_first_formats_are_still_read(nearword):
+    shutil.copy(FORMATS / "corrections-1", trained(nearword).state / "corrections")
+    assert log_odds(nearword, VARIANT) > 0
+    copied = other_state(nearword, "copied")
+    copied.state.mkdir()
+    shutil.copy(FORMATS / "samples-1.db", copied.state / "samples.db")
+    assert "1 ham, 1 spam" in copied.run("train")
+    restored = other_state(nearword, "restored")
+    assert "1 ham and 1 spam" in restored.run("restore", FORMATS / "backup-1")
+    shutil.copy(
+        FORMATS / "model-1.record", (copied.state / "model").resolve().with_suffix(".record")
+    )
+    assert "60 ham, 60 spam" in copied.run("model", "list")
+
+
+def test_newer_formats_are_refused_untouched(corrected):
+    overlay, samples = corrected.state / "corrections", corrected.state / "samples.db"
+    content = bytearray(overlay.read_bytes())
+    content[8] += 1
+    overlay.write_bytes(content)
+    with contextlib.closing(sqlite3.connect(samples)) as database:
+        database.execute("PRAGMA user_version = 2")
+    before = overlay.read_bytes(), samples.read_bytes()
+    assert "corrections file format 2" in corrected.attempt("check", stdin=VARIANT).stderr
+    for command in (["train"], ["train", "--dry-run"], ["learn", "ham"], ["forget"]):
+        assert "sample store format 2" in corrected.attempt(*command, stdin=MISSED).stderr
+    assert (overlay.read_bytes(), samples.read_bytes()) == before

@@ -1,0 +1,274 @@
+"""`train`: what it reads, what it refuses, and that the model depends on the labels alone."""
+
+import gzip
+import lzma
+import os
+import subprocess
+
+import pytest
+from daemon_rig import Daemon
+from made_mail import (
+    MISSED,
+    as_files,
+    as_maildir,
+    as_mbox,
+    counts,
+    live_model,
+    log_odds,
+    made,
+    other_state,
+    train_on,
+    trained,
+)
+from milter_client import scan
+
+HAM = [*made("ham", 49), MISSED + "\nFrom here on we meet at noon.\n"]
+SPAM = made("spam", 30)
+FLAG = "X-Spam-Flag: YES\n"
+
+
+def delivered(message):
+    return (
+        "Return-Path: <sender@example.net>\nDelivered-To: user@example.org\n"
+        "Received: from a.example.net by mx.example.org (Postfix) id 4F2A\n"
+        "X-Spam-Status: No, score=1.0 required=5.0\n" + message
+    )
+
+
+def packed(path, pack):
+    path.write_bytes(pack(path.read_bytes()))
+    return path
+
+
+def in_maildir(path, messages, pack=bytes):
+    for file in as_maildir(path, [delivered(message) for message in reversed(messages)]):
+        packed(file, pack)
+    return path
+
+
+def joined_gzip(raw):
+    return gzip.compress(raw[:1000]) + gzip.compress(raw[1000:])
+
+
+FORMS = {
+    "maildir": in_maildir,
+    "crlf files": lambda path, mail: as_files(path, [one.replace("\n", "\r\n") for one in mail]),
+    "gzip mbox": lambda path, mail: packed(as_mbox(path, mail), joined_gzip),
+    "xz mbox": lambda path, mail: packed(as_mbox(path, mail), lzma.compress),
+    "gzip maildir": lambda path, mail: in_maildir(path, mail, gzip.compress),
+}
+
+
+@pytest.fixture
+def expected(nearword):
+    """The model of HAM and SPAM, given as plain mboxes."""
+    reference = other_state(nearword, "reference")
+    assert train_on(reference, HAM, SPAM).returncode == 0
+    return live_model(reference)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_the_same_mail_gives_the_same_model(nearword, scratch, expected, form):
+    ham, spam = FORMS[form](scratch / "a", HAM), FORMS[form](scratch / "b", SPAM)
+    nearword.run("train", "--spam", spam, "--ham", ham)
+    assert live_model(nearword) == expected
+
+
+def test_mail_labelled_by_its_decision_id_gives_the_same_model(nearword, expected):
+    with Daemon(nearword) as daemon:
+        for number, message in enumerate(HAM + SPAM):
+            scan(daemon.listen, message, queue_id=f"Q{number}")
+    ids = [row["id"] for row in reversed(nearword.json("log", "--limit", "1000"))]
+    nearword.run("learn", "ham", "--id", *ids[: len(HAM)])
+    nearword.run("learn", "spam", "--id", *ids[len(HAM) :])
+    nearword.run("train")
+    assert live_model(nearword) == expected
+    assert "learned 0, relabelled 0, duplicate 80" in train_on(nearword, HAM, SPAM).stdout
+
+
+def test_a_corrected_or_forgotten_label_leaves_no_trace(nearword, expected):
+    stray = made("spam", 1, start=500)
+    wrong = HAM[1:], SPAM + HAM[:1] + stray
+    train_on(nearword, *wrong)
+    assert live_model(nearword) != expected
+    nearword.run("learn", "ham", stdin=HAM[0])
+    nearword.run("forget", stdin=stray[0])
+    summary = train_on(nearword, *wrong).stdout
+    assert "outranked 1" in summary
+    assert "skipped 1: forgotten" in summary
+    assert live_model(nearword) == expected
+    assert not (nearword.state / "corrections").exists()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_message_under_both_labels_is_ham_in_any_order(nearword, scratch, expected, order):
+    as_files(scratch / "all", HAM + SPAM)
+    lines = [f"{'ham' if n < len(HAM) else 'spam'} all/{n}.eml\n" for n in range(80)]
+    (scratch / "index").write_text("".join([*lines, "spam all/0.eml\n"][::order]))
+    assert "1 given as both" in nearword.run("train", "--index", scratch / "index")
+    assert live_model(nearword) == expected
+
+
+def test_an_index_line_that_hides_an_mbox_gets_a_warning(nearword, scratch):
+    as_mbox(scratch / "Inbox", HAM)
+    as_mbox(scratch / "junk.mbox", SPAM)
+    (scratch / "index").write_text("ham Inbox\nspam junk.mbox\n")
+    assert "looks like an mbox" in nearword.attempt("train", "--index", scratch / "index").stderr
+    assert counts(nearword) == (1, len(SPAM))
+
+
+def test_odd_messages_are_learned_and_a_shared_message_id_counts_twice(nearword):
+    head = "From: a@example.net\nMessage-ID: <same@example.net>\n"
+    odd = [
+        head + "\n",
+        head + 'Content-Type: application/pdf; name="offer.pdf"\n\n%PDF-1.4\n',
+        head + 'Content-Type: text/html\n\n<img src="http://example.net/a.png">\n',
+    ]
+    train_on(nearword, HAM, odd)
+    assert counts(nearword) == (len(HAM), 3)
+    assert log_odds(nearword, odd[1]) > log_odds(nearword, HAM[0])
+
+
+def test_a_second_run_reads_only_what_is_new(nearword, scratch):
+    arguments = "train", "--ham", in_maildir(scratch / "a", HAM), "--spam", scratch / "b"
+    as_mbox(scratch / "b", SPAM)
+    assert "80 of them new" in nearword.run(*arguments)
+    again = nearword.run(*arguments)
+    assert "0 of them new or changed: learned 0" in again
+    assert "up to date" in again
+    as_mbox(scratch / "b", made("spam", 32))
+    assert "82 messages, 2 of them new or changed: learned 2" in nearword.run(*arguments)
+
+
+def test_a_dry_run_tells_the_same_and_stores_nothing(nearword):
+    model = live_model(trained(nearword))
+    mail = made("ham", 70)[1:], made("spam", 65) + made("ham", 1)
+    rehearsed = train_on(nearword, *mail, "--dry-run").stdout
+    assert "learned 15, relabelled 1, duplicate 119" in rehearsed
+    assert (counts(nearword), live_model(nearword)) == ((60, 60), model)
+    assert train_on(nearword, *mail).stdout.splitlines()[0] == rehearsed.splitlines()[0]
+
+
+def test_progress_shows_on_a_terminal_only(nearword):
+    assert trained(nearword).attempt("train", "--force").stderr == ""
+    screen, terminal = os.openpty()
+    command = nearword.command("train", "--force")
+    subprocess.run(command, stderr=terminal, env=nearword.environment, check=True)
+    assert b"Learning" in os.read(screen, 4096)
+
+
+def test_maildirs_teach_only_what_people_decided(nearword, scratch):
+    ann = scratch / "mail/example.org/ann"
+    kept = as_maildir(ann, made("ham", 45))
+    as_maildir(ann, made("spam", 2, 100), flags="")
+    as_maildir(ann, made("spam", 3, 110), days_old=1)
+    junk = as_maildir(ann / ".Junk", made("spam", 25), flags="")
+    as_maildir(ann / ".Junk", [FLAG + message for message in made("spam", 4, 120)])
+    ours = as_maildir(ann / ".Junk", [FLAG + mail for mail in made("ham", 5, 130)], flags="")
+    for folder in (".Trash", ".Drafts", ".Sent"):
+        as_maildir(ann / folder, made("spam", 1, 140))
+    nearword.configure(f'[training]\nmaildirs = ["{scratch}/mail"]\n')
+
+    summary = nearword.run("train")
+    assert counts(nearword) == (45, 29)
+    for reason in ("2: unread", "3: too recent", "5: we flagged it", "3: Trash, Drafts and Sent"):
+        assert f"skipped {reason}" in summary
+
+    kept[0].rename(ann / ".Junk/cur/moved:2,S")
+    junk[0].rename(ann / "cur/rescued:2,")
+    junk[1].rename(ann / ".Trash/cur/emptied:2,")
+    ours[0].rename(f"{ours[0]}S")
+    assert "3 of them new or changed: learned 1, relabelled 2" in nearword.run("train")
+    assert counts(nearword) == (45, 30)
+
+
+def test_a_little_training_says_what_is_missing(nearword):
+    assert "35 more ham and 15 more spam" in train_on(nearword, HAM[:5], SPAM[:5]).stdout
+
+
+def test_one_class_is_kept_but_makes_no_model(nearword, scratch):
+    assert "no ham and no spam" in nearword.run("train")
+    done = nearword.attempt("train", "--spam", as_mbox(scratch / "a", SPAM))
+    assert (done.returncode, "30 spam stored but no ham" in done.stderr) == (65, True)
+    assert not (nearword.state / "model").exists()
+    assert "50 ham, 30 spam" in nearword.run("train", "--ham", as_mbox(scratch / "b", HAM))
+
+
+def test_a_source_without_mail_is_named_and_nothing_is_learned(nearword, scratch):
+    model = live_model(trained(nearword))
+    (scratch / "empty").mkdir()
+    (scratch / "report.pdf").write_bytes(b"%PDF-1.4\n\0\1")
+    (scratch / "cut.gz").write_bytes(gzip.compress(HAM[0].encode())[:-20])
+    more = as_mbox(scratch / "more", made("ham", 5, 100))
+    for name, cause in [
+        ("empty", "no messages found"),
+        ("report.pdf", "skipped 1: not mail"),
+        ("missing", "No such file"),
+        ("cut.gz", "truncated or damaged"),
+    ]:
+        done = nearword.attempt("train", "--ham", more, "--spam", scratch / name)
+        assert done.returncode in (65, 66)
+        assert name in done.stderr
+        assert cause in done.stderr
+    assert (counts(nearword), live_model(nearword)) == ((60, 60), model)
+
+
+@pytest.mark.parametrize("start", [0, 100])
+def test_swapped_classes_are_refused(nearword, start):
+    model = live_model(trained(nearword))
+    done = train_on(nearword, made("spam", 60, start), made("ham", 60, start))
+    assert (done.returncode, "look swapped" in done.stderr) == (65, True)
+    assert "up to date" in nearword.run("train")
+    assert live_model(nearword) == model
+
+
+def test_swapped_classes_in_a_first_training_get_a_warning(nearword):
+    replies = ["In-Reply-To: <1@example.org>\n" + message for message in HAM]
+    assert "swapped" in train_on(nearword, SPAM, replies).stderr
+    assert "swapped" not in train_on(other_state(nearword, "right"), replies, SPAM).stderr
+
+
+def test_a_clearly_worse_model_needs_force_and_can_be_rolled_back(nearword, scratch):
+    good = live_model(trained(nearword))
+    done = nearword.attempt("train", "--spam", as_mbox(scratch / "a", made("ham", 200, 100)))
+    assert (done.returncode, "not promoted" in done.stderr) == (65, True)
+    assert live_model(nearword) == good
+    nearword.run("train", "--force")
+    bad = live_model(nearword)
+    listed = [line.split()[:2] for line in nearword.run("model", "list").splitlines()]
+    assert [listed[0], listed[1][0]] == [[bad, "live"], good]
+    nearword.run("model", "rollback")
+    assert live_model(nearword) == good
+    assert "no earlier model" in nearword.attempt("model", "rollback").stderr
+    nearword.run("model", "rollback", bad)
+    assert live_model(nearword) == bad
+
+
+def test_a_wrong_label_is_reported_and_corrected_by_its_id(nearword):
+    report = train_on(nearword, made("ham", 200), made("spam", 200) + made("ham", 1, 900)).stdout
+    suspect = next(line for line in report.splitlines() if "labelled spam" in line)
+    assert suspect in nearword.run("model", "suspects")
+    assert "relabelled 1" in nearword.run("learn", "ham", "--id", suspect.split()[0])
+    assert counts(nearword) == (201, 200)
+
+
+def test_mail_past_the_limit_does_not_return_from_its_mailbox(nearword):
+    nearword.configure("[training]\nmax_samples = 100\n")
+    assert counts(trained(nearword)) == (50, 50)
+    again = train_on(nearword, made("ham", 60), made("spam", 60)).stdout
+    assert "skipped 20: past the store's limits" in again
+    assert "up to date" in again
+
+
+def test_known_words_read_the_same_however_the_list_was_saved(nearword, scratch):
+    words = scratch / "words"
+    words.write_text("spam win\nspam money\nham lunch\n")
+    nearword.run("train", "--words", words)
+    untidy = other_state(nearword, "untidy")
+    words.write_bytes(b"\xef\xbb\xbfHam  Lunch \r\n\r\nSPAM\tMONEY\r\nspam win\r\nspam now")
+    untidy.run("train", "--words", words)
+    untidy.run("forget", "--word", "Now")
+    untidy.run("train")
+    assert live_model(untidy) == live_model(nearword)
+    words.write_text("spam win\nham Win\n")
+    assert "both spam and ham" in nearword.attempt("train", "--words", words).stderr
