@@ -1,35 +1,40 @@
 #include "daemon/review/shading.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
+#include <utility>
 
 #include "classifier/support/ascii.hpp"
-#include "classifier/words/words.hpp"
+#include "classifier/words/unmask.hpp"
 
 namespace nearword {
 namespace {
 
-using Weights = std::unordered_map<std::string, Shaded>;
-
-// A feature of several words gives each an equal part. One in brackets is a sum, not a word.
-Weights weights_of(std::span<const Evidence> evidence) {
-    Weights weights;
-    for (const Evidence& piece : evidence) {
-        const bool of_text = piece.group.ends_with("words") || piece.group == "disguises";
-        if (!of_text || piece.feature.starts_with('(')) continue;
-        const std::vector<std::string> words = words_of(piece.feature);
-        for (const std::string& word : words) {
-            Shaded& shaded = weights[word];
-            shaded.weight += piece.weight / words.size();
-            if (shaded.via.empty()) shaded.via = piece.via;
-        }
+// What a piece quotes of this part of the text. Brackets hold a remark: "cash (symbols)".
+std::string_view quotation_in(const Evidence& piece, TextPart part) {
+    constexpr std::string_view subject_only = "subject: ";
+    if (!piece.group.ends_with("words") && piece.group != "disguises") return {};
+    std::string_view feature = piece.feature;
+    if (feature.starts_with(subject_only)) {
+        return part == TextPart::subject ? feature.substr(subject_only.size()) : "";
     }
-    return weights;
+    const std::string_view quotation = take_until(feature, '(');
+    return piece.group == "disguises" && feature.empty() ? "" : quotation;
 }
 
 class Shader {
 public:
-    Shader(std::string_view text, Weights weights) : text_(text), weights_(std::move(weights)) {}
+    Shader(std::string_view text, std::span<const Evidence> evidence, TextPart part) : text_(text) {
+        std::vector<HashIndex::Entry> disguised;
+        for (const Evidence& piece : evidence) {
+            tokens_.read(quotation_in(piece, part));
+            add_weight(piece);
+            if (piece.group == "disguises" && !tokens_.list.empty()) {
+                disguised.push_back({tokens_.list.front().key, 0});
+            }
+        }
+        disguised_ = HashIndex::pack(disguised);
+    }
 
     std::vector<Shaded> run() && {
         for (std::size_t start = 0; start < text_.size();) {
@@ -42,39 +47,66 @@ public:
     }
 
 private:
-    // A run of text without spaces holds many words in Chinese, and punctuation anywhere.
-    void shade_run(std::size_t start, std::size_t end) {
-        const std::string run = lowered(text_.substr(start, end - start));
-        std::size_t searched = 0;
-        for (const std::string& word : words_of(run)) {
-            const auto known = weights_.find(word);
-            if (known == weights_.end()) continue;
-            const std::size_t at = run.find(word, searched);
-            // Folding changed its spelling, so we cannot tell which part of the run it was.
-            if (at == std::string::npos) return mark(start + searched, end, known->second);
-            mark(start + at, start + at + word.size(), known->second);
-            searched = at;
+    // The words of a pair get equal parts. A mark is shaded only for evidence of its own.
+    void add_weight(const Evidence& piece) {
+        if (tokens_.list.size() > 1) {
+            std::erase_if(tokens_.list,
+                          [](const TextToken& each) { return each.kind == TokenKind::mark; });
+        }
+        for (const TextToken& token : tokens_.list) {
+            Shaded& shaded = weights_[std::string(tokens_.spelling(token))];
+            shaded.weight += piece.weight / tokens_.list.size();
+            if (shaded.via.empty()) shaded.via = piece.via;
         }
     }
 
+    // Tokens do not know where they came from, so each is sought in its run of text between spaces.
+    void shade_run(std::size_t start, std::size_t end) {
+        const std::string run = lowered(text_.substr(start, end - start));
+        tokens_.read(run);
+        unmask(tokens_, {HashIndex(disguised_), 1});
+        std::size_t searched = 0;
+        const Shaded* respelled = nullptr;  // it reaches to the next token that is found
+        for (const TextToken& token : tokens_.list) {
+            const std::string_view spelling = tokens_.spelling(token);
+            const auto known = weights_.find(spelling);
+            const std::size_t at = run.find(spelling, searched);
+            if (at == std::string::npos) {
+                if (known != weights_.end()) respelled = &known->second;
+                continue;
+            }
+            if (respelled != nullptr)
+                mark(start + searched, start + at, *std::exchange(respelled, nullptr));
+            if (known != weights_.end())
+                mark(start + at, start + at + spelling.size(), known->second);
+            // Pairs of Chinese characters overlap.
+            searched = token.kind == TokenKind::characters ? at : at + spelling.size();
+        }
+        if (respelled != nullptr) mark(start + searched, end, *respelled);
+    }
+
     void mark(std::size_t start, std::size_t end, const Shaded& word) {
-        if (start > done_) pieces_.push_back({text_.substr(done_, start - done_)});
-        start = std::max(start, done_);  // pairs of Chinese characters overlap
+        start = std::max(start, done_);
         if (start >= end) return;
+        if (start > done_) pieces_.push_back({text_.substr(done_, start - done_)});
         pieces_.push_back({text_.substr(start, end - start), word.weight, word.via});
         done_ = end;
     }
 
     std::string_view text_;
-    Weights weights_;
+    Tokens tokens_;
+    std::map<std::string, Shaded, std::less<>> weights_;
+    std::vector<std::uint64_t>
+        disguised_;  // the slots of a lexicon of the words that were disguised
     std::vector<Shaded> pieces_;
     std::size_t done_ = 0;
 };
 
 }  // namespace
 
-std::vector<Shaded> shade(std::string_view text, std::span<const Evidence> evidence) {
-    return Shader(text, weights_of(evidence)).run();
+std::vector<Shaded> shade(std::string_view text, std::span<const Evidence> evidence,
+                          TextPart part) {
+    return Shader(text, evidence, part).run();
 }
 
 }  // namespace nearword

@@ -16,7 +16,10 @@ struct Shaded {
     std::string via;    // the known word that it was mapped to, if any
 };
 
+enum class TextPart { subject, body };
+
 // Pieces that make up `text` exactly, in order.
-std::vector<Shaded> shade(std::string_view text, std::span<const Evidence> evidence);
+std::vector<Shaded> shade(std::string_view text, std::span<const Evidence> evidence,
+                          TextPart place);
 
 }  // namespace nearword

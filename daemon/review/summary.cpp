@@ -7,7 +7,7 @@
 namespace nearword {
 namespace {
 
-void add(Summary& summary, const Tally& tally) {
+void add(PeriodSummary& summary, const DecisionTally& tally) {
     // A name that we do not know counts as the last: unjudged.
     const auto* const name =
         std::find(verdict_names.begin(), verdict_names.end() - 1, tally.verdict);
@@ -27,9 +27,9 @@ void add(Summary& summary, const Tally& tally) {
 
 }  // namespace
 
-Summary summarise(DecisionLog& log, Moment since, Moment until) {
-    Summary summary;
-    visit_tallies(log, since, until, [&](const Tally& tally) { add(summary, tally); });
+PeriodSummary summarise(DecisionLog& log, Moment since, Moment until) {
+    PeriodSummary summary;
+    visit_tallies(log, since, until, [&](const DecisionTally& tally) { add(summary, tally); });
     return summary;
 }
 
@@ -41,7 +41,7 @@ boost::json::object verdicts_as_json(const VerdictCounts& counts) {
     return object;
 }
 
-boost::json::object totals_as_json(const Summary& summary) {
+boost::json::object totals_as_json(const PeriodSummary& summary) {
     boost::json::object actions;
     for (const auto& [action, count] : summary.actions) actions[action] = count;
     const double scan_ms = static_cast<double>(summary.scan_us) / 1000;

@@ -16,7 +16,7 @@ inline constexpr std::array<std::string_view, 4> verdict_names = {"ham", "unsure
                                                                   "unjudged"};
 using VerdictCounts = std::array<std::int64_t, verdict_names.size()>;
 
-struct Summary {
+struct PeriodSummary {
     std::int64_t messages = 0;
     VerdictCounts verdicts{};
     std::map<std::string, std::int64_t, std::less<>> actions;
@@ -30,10 +30,10 @@ struct Summary {
     std::array<VerdictCounts, score_steps> by_step{};
 };
 
-Summary summarise(DecisionLog& log, Moment since, Moment until);
+PeriodSummary summarise(DecisionLog& log, Moment since, Moment until);
 
 // Without the hours and steps.
-boost::json::object totals_as_json(const Summary& summary);
+boost::json::object totals_as_json(const PeriodSummary& summary);
 boost::json::object verdicts_as_json(const VerdictCounts& counts);
 
 }  // namespace nearword

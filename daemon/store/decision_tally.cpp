@@ -5,9 +5,9 @@ namespace {
 
 using std::chrono::hours;
 
-void visit_rows(Statement& rows, const std::function<void(const Tally&)>& visit) {
+void visit_rows(Statement& rows, const std::function<void(const DecisionTally&)>& visit) {
     while (rows.next_row()) {
-        Tally tally{std::chrono::sys_time<hours>(hours(rows.integer(0)))};
+        DecisionTally tally{std::chrono::sys_time<hours>(hours(rows.integer(0)))};
         if (const auto step = rows.integer(1); step >= 0 && step < score_steps) tally.step = step;
         tally.verdict = rows.bytes(2);
         tally.action = rows.bytes(3);
@@ -22,7 +22,7 @@ void visit_rows(Statement& rows, const std::function<void(const Tally&)>& visit)
 }  // namespace
 
 void visit_tallies(DecisionLog& log, Moment since, Moment until,
-                   const std::function<void(const Tally&)>& visit) {
+                   const std::function<void(const DecisionTally&)>& visit) {
     Statement summed = log.database().prepare(
         "SELECT hour, step, verdict, action, label, messages, scan_us FROM tally "
         "WHERE hour >= ? AND hour < ? AND messages > 0");

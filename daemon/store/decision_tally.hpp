@@ -15,7 +15,7 @@ inline constexpr int score_steps = 97;
 constexpr double log_odds_of_step(int step) { return (step - 48) / 4.0; }  // its lowest
 
 // Decisions that are alike in all of this.
-struct Tally {
+struct DecisionTally {
     std::chrono::sys_time<std::chrono::hours> hour;
     std::optional<int> step;  // nothing if no threshold could have changed the verdict
     std::string_view verdict;
@@ -28,6 +28,6 @@ struct Tally {
 
 // Each decision from `since` up to `until` is in exactly one tally.
 void visit_tallies(DecisionLog& log, Moment since, Moment until,
-                   const std::function<void(const Tally&)>& visit);
+                   const std::function<void(const DecisionTally&)>& visit);
 
 }  // namespace nearword

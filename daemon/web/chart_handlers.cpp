@@ -19,7 +19,7 @@ constexpr std::size_t mapped_words = 200;
 std::int64_t seconds_of(Moment time) { return std::chrono::system_clock::to_time_t(time); }
 
 // Each is [seconds since 1970, ham, unsure, spam, unjudged].
-json::array hours_as_json(const Summary& summary) {
+json::array hours_as_json(const PeriodSummary& summary) {
     json::array hours;
     for (const auto& [hour, counts] : summary.by_hour) {
         hours.emplace_back(
@@ -28,7 +28,7 @@ json::array hours_as_json(const Summary& summary) {
     return hours;
 }
 
-json::array steps_as_json(const Summary& summary) {
+json::array steps_as_json(const PeriodSummary& summary) {
     json::array steps;
     for (const VerdictCounts& counts : summary.by_step) {
         steps.emplace_back(json::array(counts.begin(), counts.end()));
@@ -76,7 +76,7 @@ Response get_overview(const WebContext& context, const Request& request) {
     const std::string period = request.parameter("since");
     const Moment since = parse_moment(period.empty() ? "7d" : period, present_moment());
     DecisionLog log(context.state.decisions());
-    const Summary summary = summarise(log, since, Moment::max());
+    const PeriodSummary summary = summarise(log, since, Moment::max());
     const auto config = context.config();
     json::object result;
     result["since"] = seconds_of(since);

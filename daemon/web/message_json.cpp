@@ -11,9 +11,10 @@ namespace {
 
 namespace json = boost::json;
 
-json::array shaded_as_json(std::string_view text, std::span<const Evidence> evidence) {
+json::array shaded_as_json(std::string_view text, std::span<const Evidence> evidence,
+                           TextPart place) {
     json::array pieces;
-    for (const Shaded& piece : shade(shortened(trimmed(text), max_shown_bytes), evidence)) {
+    for (const Shaded& piece : shade(shortened(trimmed(text), max_shown_bytes), evidence, place)) {
         json::object& object = pieces.emplace_back(nullptr).emplace_object();
         object["text"] = piece.text;
         if (piece.weight != 0) object["weight"] = piece.weight;
@@ -32,8 +33,8 @@ json::array pairs_as_json(const std::vector<Item>& items) {
 }  // namespace
 
 json::object message_as_json(const Message& message, std::span<const Evidence> evidence) {
-    return {{"subject", shaded_as_json(message.subject, evidence)},
-            {"text", shaded_as_json(message.text, evidence)},
+    return {{"subject", shaded_as_json(message.subject, evidence, TextPart::subject)},
+            {"text", shaded_as_json(message.text, evidence, TextPart::body)},
             {"shortened", trimmed(message.text).size() > max_shown_bytes},
             {"hidden_text", shortened(trimmed(message.hidden_text), max_shown_bytes)},
             {"alternative_text", shortened(trimmed(message.alternative_text), max_shown_bytes)},

@@ -20,7 +20,7 @@ struct StatsArguments {
 using Days = std::map<std::string, VerdictCounts>;
 
 // Each hour goes to the local day in which it starts.
-Days days_of(const Summary& summary) {
+Days days_of(const PeriodSummary& summary) {
     Days days;
     for (const auto& [hour, counts] : summary.by_hour) {
         VerdictCounts& day = days[local_time(hour).substr(0, 10)];
@@ -29,14 +29,14 @@ Days days_of(const Summary& summary) {
     return days;
 }
 
-void print_json(const Summary& summary) {
+void print_json(const PeriodSummary& summary) {
     boost::json::object result = totals_as_json(summary);
     boost::json::object& days = result["days"].emplace_object();
     for (const auto& [day, counts] : days_of(summary)) days[day] = verdicts_as_json(counts);
     fmt::print("{}\n", json_text(result));
 }
 
-void print_table(const Summary& summary) {
+void print_table(const PeriodSummary& summary) {
     if (summary.messages == 0) return fmt::print("No decisions in this period.\n");
     const auto row = [](std::string_view name, const auto& cells) {
         fmt::print("{:<10} {:>9} {:>9} {:>9} {:>9}\n", name, cells[0], cells[1], cells[2],
@@ -64,7 +64,7 @@ void print_table(const Summary& summary) {
 void print_stats(Invocation& invocation, const StatsArguments& arguments) {
     const DecisionQuery period = query_of(arguments.period);
     DecisionLog log(invocation.state().decisions());
-    const Summary summary =
+    const PeriodSummary summary =
         summarise(log, period.since.value_or(Moment()), period.until.value_or(Moment::max()));
     arguments.format == "json" ? print_json(summary) : print_table(summary);
 }

@@ -37,15 +37,18 @@ double computed_by_child(const std::function<double()>& compute) {
     return std::stod(answer);
 }
 
+bool is_set_in(const Config& config, const std::string& threshold, const Path& file) {
+    const auto origin = config.origins.find("thresholds." + threshold);
+    return origin != config.origins.end() && origin->second.starts_with(file.string() + ':');
+}
+
 std::string settings_text(const Config& config, const Path& file, double spam) {
     const Thresholds& now = config.thresholds;
     std::string text = fmt::format("[thresholds]\nspam = {}\n", spam);
     // What an earlier tuning moved must be written again, or it would fall back out of order.
     const auto keep = [&](const std::string& key, double value, double in_order) {
-        const auto origin = config.origins.find("thresholds." + key);
-        const bool ours =
-            origin != config.origins.end() && origin->second.starts_with(file.string());
-        if (ours || in_order != value) text += fmt::format("{} = {}\n", key, in_order);
+        if (is_set_in(config, key, file) || in_order != value)
+            text += fmt::format("{} = {}\n", key, in_order);
     };
     keep("unsure", now.unsure, std::min(now.unsure, spam));
     for (const auto& [key, value] : {std::pair{"subject_tag", now.subject_tag},
@@ -56,9 +59,9 @@ std::string settings_text(const Config& config, const Path& file, double spam) {
     return text;
 }
 
-void check_in_force(const Config& config, double spam) {
+void check_in_force(const Config& config, const Path& file) {
     const Config tuned = load_config(config.file);
-    if (tuned.thresholds.spam == spam) return;
+    if (is_set_in(tuned, "spam", file)) return;
     throw Failure(Exit::config, fmt::format("{}: this sets thresholds.spam again, so remove it",
                                             tuned.origins.at("thresholds.spam")));
 }
@@ -82,7 +85,7 @@ Path write_tuned_file(const Config& config, double max_ham_lost,
         local_time(present_moment()), percent(max_ham_lost));
     replace_file(file, heading + settings_text(config, file, spam), 0644);
     try {
-        check_in_force(config, spam);
+        check_in_force(config, file);
     } catch (const Failure& failure) {
         before ? replace_file(file, *before, 0644) : void(fs::remove(file));
         throw Failure(Exit::config, fmt::format("{}\nthe proposal was not saved", failure.what()));

@@ -8,10 +8,10 @@ const verdicts = ["ham", "unsure", "spam", "unjudged"];
 export const legend = (names = verdicts) =>
   h("ul.legend", names.map((name) => h(`li.${name}`, name)));
 
-// The least of 2, 4, 6, 10, 20, 40... that holds `number`: its half is whole too.
+// The least round number that holds `number` and has a whole half.
 function roundUp(number) {
   const power = 10 ** Math.floor(Math.log10(Math.max(2, number)));
-  return [1, 2, 4, 6, 10].map((times) => times * power).find((top) => top >= Math.max(2, number));
+  return [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].map((times) => times * power).find((top) => top >= number && top % 2 === 0);
 }
 
 // A bar is {name, counts}, a tick is [place from 0 to 1, text].

@@ -97,5 +97,5 @@ export function decisionInFull(decision, group) {
       decision.why_unjudged && notice(`Not judged: ${decision.why_unjudged}`),
       reasonNotice(decision),
       copies(group)),
-    h("div.columns", h("div", messageBody(decision.message), record(decision)), evidenceList(decision.evidence)));
+    h("div.columns", messageBody(decision.message), evidenceList(decision.evidence), record(decision)));
 }

@@ -44,9 +44,13 @@ export function messageBody(message) {
     fold("Headers", message.headers.length, facts(message.headers)));
 }
 
+// "(all others)" sums the rest of its group.
+const isSum = ({ feature }) => /^\([a-z ]+\)$/.test(feature);
+
 function evidenceRow({ feature, via, weight }, strongest) {
+  const [, named, remark] = feature.match(/^(.*?)(\([a-z ]+\))?$/s);
   return h(`li.${lean(weight)}`,
-    h("span.feature", { title: via ? `${feature} → ${via}` : feature }, h("bdi", feature), via && [h("span.faint", " → "), h("bdi.via", via)]),
+    h("span.feature", { title: via ? `${feature} → ${via}` : feature }, h("bdi", named), h("span.faint", remark), via && [h("span.faint", " → "), h("bdi.via", via)]),
     h("span.weight", h("i", { style: { width: `${(50 * Math.abs(weight)) / strongest}%` } })),
     h("span.number", signed(weight)));
 }
@@ -55,7 +59,7 @@ export function evidenceList(evidence = []) {
   if (!evidence.length) return null;
   const strongest = Math.max(...evidence.map((piece) => Math.abs(piece.weight)));
   const groups = [...new Set(evidence.map((piece) => piece.group))].map((name) => {
-    const pieces = evidence.filter((piece) => piece.group === name);
+    const pieces = evidence.filter((piece) => piece.group === name).sort((a, b) => isSum(a) - isSum(b));
     return { name, pieces, weight: sum(pieces.map((piece) => piece.weight)) };
   });
   groups.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
@@ -63,6 +67,6 @@ export function evidenceList(evidence = []) {
     h("h3", "Evidence", h("small", "in log-odds; + leans spam")),
     groups.map(({ name, pieces, weight }) => [
       h("h4", sentence(name), h("span.number", signed(weight))),
-      h("ul", pieces.map((piece) => evidenceRow(piece, strongest))),
+      !isSum(pieces[0]) && h("ul", pieces.map((piece) => evidenceRow(piece, strongest))),
     ]));
 }

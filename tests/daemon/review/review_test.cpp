@@ -31,7 +31,7 @@ std::vector<ScoredSample> ham_scores(std::size_t count, std::mt19937& random) {
 // Shaded pieces in brackets.
 std::string bracketed(std::string_view text, const std::vector<Evidence>& evidence) {
     std::string result;
-    for (const Shaded& piece : shade(text, evidence)) {
+    for (const Shaded& piece : shade(text, evidence, TextPart::body)) {
         const std::string word(piece.text);
         result += piece.weight == 0 ? word
                                     : '[' + word + (piece.via.empty() ? "" : ">" + piece.via) + ']';
@@ -95,10 +95,15 @@ TEST_CASE("review: what a sender wrote stays text in every format") {
 }
 
 TEST_CASE("review: shading marks the words of the evidence and loses no text") {
-    const std::vector<Evidence> evidence = {
-        {"near words", "cash", 1, "money"}, {"words", "lunch", -1}, {"headers", "then", 2}};
+    const std::vector<Evidence> evidence = {{"near words", "cash", 1, "money"},
+                                            {"words", "lunch", -1},
+                                            {"headers", "then", 2},
+                                            {"words", "subject: then", 1},
+                                            {"disguises", "viagra (then)", 1}};
     CHECK(bracketed(" CASH,  then\n(lunch) lunches ", evidence) ==
           " [CASH>money],  then\n([lunch]) lunches ");
+    CHECK(bracketed("buy (v1agra)", evidence) == "buy ([v1agra])");
+    CHECK(bracketed("本公司发票!", {{"words", "公司", 1}, {"words", "!", 1}}) == "本[公司]发票[!]");
     CHECK(bracketed("", evidence).empty());
 }
 
@@ -113,7 +118,7 @@ TEST_CASE_METHOD(LogRig, "review: a summary counts exactly its period, and follo
     log.set_label(identity_of(message_about("6")), Label::spam);
     log.set_label(identity_of(message_about("6")), std::nullopt);
 
-    const Summary summary = summarise(log, start + 30min, start + 190min);
+    const PeriodSummary summary = summarise(log, start + 30min, start + 190min);
     CHECK(summary.verdicts == VerdictCounts{4, 0, 4, 0});
     CHECK(summary.by_step.at(60) == VerdictCounts{0, 0, 4, 0});
     CHECK(log_odds_of_step(60) == 3);

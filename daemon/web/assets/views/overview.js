@@ -11,7 +11,7 @@ function tiles({ messages, verdicts, mean_scan_ms, ham_flagged, spam_missed }, s
     tile("Messages", count(messages), messages ? `${mean_scan_ms.toFixed(2)} ms each` : "none yet", list("")),
     tile("Spam", count(verdicts.spam), share(verdicts.spam), list("spam")),
     tile("Unsure", count(verdicts.unsure), share(verdicts.unsure), list("unsure")),
-    tile("Known mistakes", count(ham_flagged + spam_missed), `${count(ham_flagged)} ham flagged, ${count(spam_missed)} missed`, list("mistakes")));
+    tile("Known mistakes", count(ham_flagged + spam_missed), `${count(ham_flagged)} ham, ${count(spam_missed)} spam`, list("mistakes")));
 }
 
 export default async function overview({ since = "7d" }) {

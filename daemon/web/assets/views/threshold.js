@@ -12,10 +12,10 @@ function effects({ steps, held_out }, step) {
   const released = sum(steps.slice(0, step).map(([, , spam]) => spam));
   const [lost, low, high, caught] = held_out.by_step[step] ?? [];
   const tiles = [
-    tile("Would become spam", count(flagged), "of the logged decisions"),
-    tile("Would no longer be spam", count(released), "of the logged decisions"),
-    tile("Ham lost", held_out.ham ? percent(lost) : "–", held_out.ham ? `95% interval ${percent(low)} to ${percent(high)}` : "train to see this"),
-    tile("Spam caught", held_out.spam ? percent(caught) : "–", held_out.spam ? `of ${count(held_out.spam)} held-out samples` : "train to see this"),
+    tile("Newly flagged", count(flagged), "logged decisions"),
+    tile("No longer flagged", count(released), "logged decisions"),
+    tile("Ham lost", held_out.ham ? percent(lost) : "–", held_out.ham ? `likely ${percent(low)} to ${percent(high)}` : "train to see this"),
+    tile("Spam caught", held_out.spam ? percent(caught) : "–", held_out.spam ? `of ${count(held_out.spam)} samples` : "train to see this"),
   ];
   return { tiles, changed: flagged + released };
 }
