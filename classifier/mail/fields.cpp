@@ -59,6 +59,7 @@ std::string_view without_file_prefix(std::string_view raw) {
 
 std::string unfolded(std::string_view value, std::size_t max_bytes) {
     std::string result;
+    if (value.size() <= max_bytes) result.reserve(value.size());
     for (std::size_t start = skip_blank(value, 0);
          start < value.size() && result.size() < max_bytes;) {
         const std::size_t end = find_where(value, start, [](Bytes here, Bytes next) {

@@ -27,7 +27,8 @@ class HeaderReader {
 public:
     HeaderReader(Message& message, const ReadOptions& options)
         : message_(message), options_(options) {
-        message_.headers.reserve(24);
+        message_.headers.reserve(16);
+        message_.traits.reserve(8);
     }
 
     void add(const Field& field) {

@@ -50,9 +50,9 @@ constexpr std::array tag_words{"spam"sv,          "junk"sv,         "bulk"sv,   
 
 template <class Families>
 bool is_in(const Families& families, std::string_view name) {
-    return !name.empty() && std::ranges::any_of(families, [&](std::string_view family) {
-        return family.front() == name.front() && name.starts_with(family);
-    });
+    return name.size() > 1 && std::ranges::any_of(families, [&](std::string_view family) {
+               return family[0] == name[0] && family[1] == name[1] && name.starts_with(family);
+           });
 }
 
 // The length of a leading "[SPAM]", "{Spam?}", "*** SPAM 7.1 ***" or "SPAM:"; 0 if there is none.

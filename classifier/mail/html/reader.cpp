@@ -19,6 +19,7 @@ namespace {
 
 constexpr std::size_t max_link_text_bytes = 200;
 constexpr std::size_t max_bytes_read_twice = 512 << 10;
+constexpr std::size_t usual_text_bytes = 1000;
 constexpr std::size_t meta_tag_bytes = 4096;
 constexpr Colour link_colour = 0x0000EE;
 
@@ -64,6 +65,7 @@ public:
 
     void read(bool learn_rules) {
         learn_rules_ = learn_rules;
+        message_.text.reserve(usual_text_bytes);
         doubt_page_colour();
         for (Token token; (token = tokens_.next()).kind != Token::Kind::end;) {
             if (token.kind == Token::Kind::text) add_text(token.text);
@@ -72,6 +74,7 @@ public:
             if (link_ && !elements_.is_open(tag("a"))) finish_link();
         }
         finish_link();
+        message_.traits.reserve(used_.count());
         for (std::size_t id = 0; id < known_tags.size(); ++id) {
             if (used_[id])
                 message_.traits.push_back(std::string("tag:").append(known_tags[id].name));
