@@ -115,10 +115,12 @@ public:
             if (table->word(row).size() <= max_word_bytes) vouch(table->word(row));
         }
         vouched_for.resize(words.size());
-        const auto rare = std::ranges::stable_partition(words, [&](const CorpusWord& word) {
-            return word.messages >= messages_to_establish || vouched_for[numbers_.find(word.key)];
-        });
-        corpus_.established = words.size() - rare.size();
+        const auto rare =
+            std::stable_partition(words.begin(), words.end(), [&](const CorpusWord& word) {
+                return word.messages >= messages_to_establish ||
+                       vouched_for[numbers_.find(word.key)];
+            });
+        corpus_.established = rare - words.begin();
 
         std::vector<HashIndex::Entry> entries;
         for (const CorpusWord& word : words)

@@ -1,0 +1,182 @@
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include <catch2/catch.hpp>
+
+#include "classifier/mail/mailbox/reader.hpp"
+#include "classifier/mail/parse.hpp"
+#include "classifier/model/trade_off.hpp"
+#include "classifier/model/trainer.hpp"
+#include "classifier/vectors/float_table.hpp"
+#include "classifier/vectors/table.hpp"
+
+namespace nearword {
+namespace {
+
+using Labelled = std::pair<Message, Label>;
+
+const std::vector<Labelled>& sample_mail() {
+    static const auto mail = [] {
+        std::vector<Labelled> read;
+        read_mail(
+            labelled_sources({"etc/samples/ham.mbox"}, {"etc/samples/spam.mbox"}, ""), {},
+            [](const RawMessage& raw) {
+                return Labelled{parse_message(raw.bytes), raw.label.value_or(Label::ham)};
+            },
+            [&](Labelled one) { read.push_back(std::move(one)); });
+        return read;
+    }();
+    return mail;
+}
+
+// Each pair of words shares a direction of its own.
+std::shared_ptr<const VectorTable> paired_words() {
+    FloatTable table{.source = "pairs", .dimensions = 32};
+    std::size_t count = 0;
+    for (const char* word :
+         {"money", "moolah", "meeting", "powwow", "free", "gratis", "zebra", "okapi"}) {
+        std::vector<float> vector(32);
+        vector[count / 2] = 1;
+        vector[16 + count++] = 0.4F;
+        table.add({word}, vector);
+    }
+    return VectorTable::build(table);
+}
+
+TrainedModel trained_on(const std::vector<Labelled>& mail) {
+    Trainer trainer(paired_words());
+    for (const auto& [message, label] : mail) trainer.add(message, label);
+    return trainer.fit();
+}
+
+const Model& sample_model() {
+    static const auto model = trained_on(sample_mail()).model;
+    return *model;
+}
+
+bool cites(const Message& message, std::string_view feature) {
+    return std::ranges::any_of(
+        sample_model().judge(message, {}).evidence, [&](const Evidence& piece) {
+            return piece.weight > 0 && piece.feature.find(feature) != std::string::npos;
+        });
+}
+
+TEST_CASE("an unknown word borrows from the known word near it") {
+    Trainer trainer(paired_words());
+    trainer.add_known_word("Money", Label::spam);
+    trainer.add_known_word("meeting", Label::ham);
+    const auto model = trainer.fit().model;
+
+    const Verdict verdict = model->judge({.text = "some moolah"}, {});
+    CHECK(verdict.score() > 0.9);
+    CHECK_FALSE(verdict.learned_enough);
+    REQUIRE(verdict.evidence.size() == 1);
+    CHECK(verdict.evidence[0].feature == "moolah");
+    CHECK(verdict.evidence[0].via == "money");
+    CHECK(model->judge({.text = "a powwow"}, {}).score() < 0.1);
+    CHECK(model->judge({.text = "an okapi"}, {}).log_odds == 0);
+    CHECK(model->judge({.text = "some moolah"}, {.near_words = false}).log_odds == 0);
+}
+
+TEST_CASE("the same samples in any order give the same model") {
+    auto shuffled = sample_mail();
+    std::shuffle(shuffled.begin(), shuffled.end(), std::mt19937(3));
+    CHECK((trained_on(shuffled).model->bytes() == sample_model().bytes()));
+}
+
+TEST_CASE("evidence adds up to the score, however much of it is shown") {
+    const std::size_t shown = GENERATE(1, 20, 10'000);
+    for (const auto& [message, label] : sample_mail()) {
+        const Verdict verdict = sample_model().judge(message, {.evidence = shown});
+        double sum = 0;
+        for (const Evidence& piece : verdict.evidence) sum += piece.weight;
+        REQUIRE(sum == Approx(verdict.log_odds).margin(1e-3));
+    }
+}
+
+TEST_CASE("held-out scores separate the samples, and show nothing in random labels") {
+    const auto misranked = [](const std::vector<Labelled>& mail) {
+        const std::vector<double> scores = trained_on(mail).out_of_fold;
+        std::vector<Outcome> outcomes;
+        for (std::size_t at = 0; at < mail.size(); ++at)
+            outcomes.push_back({mail[at].second, scores[at]});
+        return TradeOff(outcomes).misranked();
+    };
+    CHECK(misranked(sample_mail()) < 0.05);
+    auto muddled = sample_mail();
+    for (std::size_t at = 0; at < muddled.size(); ++at)
+        muddled[at].second = at % 2 == 0 ? Label::ham : Label::spam;
+    CHECK(misranked(muddled) > 0.3);
+}
+
+TEST_CASE("one class alone is refused") {
+    Trainer trainer(nullptr);
+    trainer.add({.text = "hello"}, Label::spam);
+    CHECK_THROWS_WITH(trainer.fit(), Catch::Contains("no ham"));
+}
+
+TEST_CASE("a model does not spell out a word of one or two messages") {
+    auto mail = sample_mail();
+    mail[0].first.text += " moolah gratis";
+    mail[1].first.text += " moolah gratis";
+    mail[2].first.text += " gratis";
+    const auto model = trained_on(mail).model;
+    CHECK(model->bytes().find("moolah") == std::string_view::npos);
+    CHECK(model->bytes().find("gratis") != std::string_view::npos);
+}
+
+TEST_CASE("dates are not features") {
+    Message message = sample_mail().front().first;
+    const double before = sample_model().judge(message, {}).log_odds;
+    for (Header& header : message.headers) {
+        if (header.name == "date") header.value = "Fri, 1 Jan 1999 03:00:00 +0900";
+    }
+    REQUIRE(message != sample_mail().front().first);
+    CHECK(sample_model().judge(message, {}).log_odds == before);
+}
+
+TEST_CASE("tricks count against a message, and their honest twins do not") {
+    const auto linking = [](const char* target, const char* text = "") {
+        return Message{.links = {{target, text}}};
+    };
+    CHECK(cites(linking("https://example.net/", "https://example.com/"), "leads to another"));
+    CHECK_FALSE(
+        cites(linking("https://mail.example.co.uk/", "www.example.co.uk"), "leads to another"));
+    CHECK(cites(linking("http://192.0.2.7/"), "bare IP"));
+    CHECK(cites(linking("http://example.com@example.net/"), "behind a user"));
+    CHECK(cites(linking("http://m0ney.example/"), "imitates"));
+    CHECK(cites(linking("http://xn--mney-55d.example/"), "imitates"));
+    CHECK_FALSE(cites(linking("http://xn--mnchen-3ya.example/"), "imitates"));
+
+    const auto from = [](const char* value) { return Message{.headers = {{"from", value}}}; };
+    CHECK(cites(from("\"help@example.com\" <x@example.net>"), "another site's address"));
+    CHECK_FALSE(
+        cites(from("\"help@example.com\" <help@mail.example.com>"), "another site's address"));
+
+    CHECK(cites({.attachments = {{"invoice.pdf.EXE", "application/pdf"}}}, "can run code"));
+    CHECK_FALSE(cites({.attachments = {{"invoice.pdf", "application/pdf"}}}, "can run code"));
+    CHECK(cites({.traits = {"auth:dmarc=fail"}}, "DMARC failed"));
+    CHECK(cites({.text = "fr33 m0ney and ca$h b0nus"}, "many disguised words"));
+}
+
+TEST_CASE("good words where the reader does not look do not help a spam") {
+    Message spam = sample_mail().back().first;
+    spam.traits = {"part:multipart/alternative"};
+    const double plain = sample_model().judge(spam, {}).log_odds;
+    for (std::size_t at = 0; at < 20; ++at) spam.alternative_text += sample_mail()[at].first.text;
+    CHECK(sample_model().judge(spam, {}).log_odds > plain);
+    CHECK(cites(spam, "says something else"));
+}
+
+TEST_CASE("errors are counted at a threshold, with ties counting half") {
+    const TradeOff errors({{Label::ham, -2}, {Label::ham, 1}, {Label::spam, 1}, {Label::spam, 3}});
+    CHECK(errors.ham_lost(1) == 1);
+    CHECK(errors.spam_missed(1) == 0);
+    CHECK(errors.misranked() == 0.125);
+    CHECK(errors.missed_when_losing(0) == 0.5);
+    CHECK(errors.missed_when_losing(0.5) == 0);
+}
+
+}  // namespace
+}  // namespace nearword
