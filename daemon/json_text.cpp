@@ -12,7 +12,7 @@
 namespace nearword {
 namespace {
 
-constexpr bool is_plain(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
+constexpr auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
 
 void append_special(std::string& json, char32_t character) {
     std::string text;

@@ -15,7 +15,7 @@
 namespace nearword {
 namespace {
 
-constexpr bool is_plain(char c) { return c >= ' ' && c <= '~'; }
+constexpr auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
 
 std::span<const std::string> kept_recipients(const Decision& decision) {
     const std::span all(decision.recipients);
@@ -156,10 +156,10 @@ DecisionInserter::DecisionInserter(Database& database)
       decision_(database.prepare("INSERT OR IGNORE INTO decision VALUES "
                                  "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
                                  "?, ?, ?, ?, ?, ?, ?, ?, ?)")),
-      party_(database.prepare("INSERT INTO party VALUES (?1, ?2, ?3) "
+      party_(database.prepare("INSERT OR IGNORE INTO party VALUES (?1, ?2, ?3) "
                               "ON CONFLICT DO UPDATE SET roles = roles | ?3")),
-      evidence_(database.prepare("INSERT OR REPLACE INTO evidence VALUES (?, ?)")),
-      content_(database.prepare("INSERT OR REPLACE INTO content VALUES (?, ?)")) {}
+      evidence_(database.prepare("INSERT OR IGNORE INTO evidence VALUES (?, ?)")),
+      content_(database.prepare("INSERT OR IGNORE INTO content VALUES (?, ?)")) {}
 
 bool DecisionInserter::insert(const LogEntry& entry) {
     const Decision& d = entry.decision;

@@ -6,6 +6,8 @@ namespace nearword {
 namespace {
 
 // What is large stands in tables of its own, so that a search of subjects reads little.
+// Adding a row calls no SQL function and can break no constraint that aborts: either would make
+// SQLite copy every page that it touches to a statement journal.
 constexpr const char* version_1 = R"sql(
 CREATE TABLE decision (
     id INTEGER PRIMARY KEY,  -- microseconds since 1970, times 256
@@ -21,7 +23,8 @@ CREATE TABLE decision (
     hour INTEGER AS (id / 921600000000),
     -- Quarters of log-odds from -12 to 12; -1 if no threshold could have changed the verdict.
     step INTEGER AS (iif(log_odds IS NOT NULL AND reason IN ('score', 'untrained'),
-                         CAST(max(-12, min(12, log_odds)) * 4 + 48 AS INTEGER), -1))
+                         iif(log_odds < -12, 0,
+                             iif(log_odds > 12, 96, CAST(log_odds * 4 + 48 AS INTEGER))), -1))
 );
 CREATE INDEX decision_queue_id ON decision (queue_id COLLATE NOCASE);
 CREATE INDEX decision_message_id ON decision (message_id);
@@ -31,7 +34,7 @@ CREATE INDEX decision_mistaken ON decision (id)
     WHERE label <> iif(verdict = 'spam', 'spam', 'ham') AND log_odds IS NOT NULL;
 
 -- Each lower-case address and "@domain" of a decision.
-CREATE TABLE party (address TEXT, id INTEGER, roles INTEGER NOT NULL, PRIMARY KEY (address, id))
+CREATE TABLE party (address TEXT, id INTEGER, roles INTEGER, PRIMARY KEY (address, id))
     WITHOUT ROWID;
 -- A JSON array of [group, feature, weight, via].
 CREATE TABLE evidence (id INTEGER PRIMARY KEY, pieces TEXT NOT NULL);
@@ -44,7 +47,7 @@ INSERT INTO meaning_progress VALUES (0, 0);
 -- Charts read this, so that their cost follows the period and not the traffic.
 CREATE TABLE tally (
     hour INTEGER, step INTEGER, verdict TEXT, action TEXT, label TEXT,
-    messages INTEGER NOT NULL, scan_us INTEGER NOT NULL,
+    messages INTEGER, scan_us INTEGER,
     PRIMARY KEY (hour, step, verdict, action, label)
 ) WITHOUT ROWID;
 

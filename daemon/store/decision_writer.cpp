@@ -13,8 +13,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto batch_interval = 250ms;
-constexpr std::size_t early_batch_bytes = DecisionWriter::max_waiting_bytes / 16;
+constexpr std::size_t early_batch_bytes = DecisionWriter::max_waiting_bytes / 8;
+
+// A commit rewrites a page of every index, so busy times get long batches and quiet ones prompt
+// rows.
+std::chrono::milliseconds pause_after(std::size_t rows) {
+    return std::clamp<std::chrono::milliseconds>(static_cast<int>(rows) * 20ms, 100ms, 750ms);
+}
 
 // About what an entry takes in memory.
 std::size_t bytes_of(const LogEntry& entry) {
@@ -99,13 +104,13 @@ private:
     bool batch_is_large() const { return waiting_bytes_ > early_batch_bytes && !counts_.failing; }
 
     void run() {
-        bool more_to_tidy = true;
-        for (bool last = false; !last;) {
+        for (auto pause = 0ms; !collect(pause);) {
+            pause = pause_after(batch_.size());
+            write(false);
             // Even with more to do we pause, so that other processes get the write lock.
-            last = collect(more_to_tidy ? 20ms : batch_interval);
-            write(last);
-            if (!last) more_to_tidy = keeper_.tidy(retention());
+            if (keeper_.tidy(retention())) pause = 20ms;
         }
+        write(true);
     }
 
     // Returns whether this is the last batch.
