@@ -5,4 +5,7 @@ add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE daemon Catch2::Catch2WithMain)
 target_compile_options(unit_tests PRIVATE -O0)  # compiles in half the time
 
-include(fuzz/targets.cmake OPTIONAL)
+include(fuzz/targets.cmake)
+
+add_executable(bench_read_mail EXCLUDE_FROM_ALL bench/read_mail.cpp)
+target_link_libraries(bench_read_mail PRIVATE classifier)

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t max_headers_read = 48;
 constexpr std::size_t words_per_header = 6;
+constexpr std::size_t max_layout_bytes = 120;
 
 // Dates would teach when a mailbox was collected; the others are unique to each message.
 bool has_telling_value(std::string_view name) {
@@ -19,16 +20,22 @@ bool has_telling_value(std::string_view name) {
     return std::ranges::none_of(dull, [&](auto part) { return name.find(part) != name.npos; });
 }
 
-// "<a0.0@" of "<ab12.99@example.org>": it tells which program wrote the message.
-std::string shape_of(std::string_view text) {
-    std::string shape;
-    for (const char c : text.substr(0, text.find('@'))) {
-        const char kind = is_digit(c) || is_letter(c) ? 'a' : c;
-        if (is_ascii(kind) && !shape.ends_with(kind)) shape += kind;
+// The punctuation of a value, as "a, 0 a 0 0:0:0 +0" of a date. It tells which program wrote it.
+std::string layout_of(std::string_view value, char for_digits) {
+    std::string layout;
+    for (const char c : value.substr(0, max_layout_bytes)) {
+        const char kind = is_digit(c) ? for_digits : is_letter(c) || !is_ascii(c) ? 'a' : c;
+        if (!layout.ends_with(kind)) layout += kind;
     }
-    if (std::ranges::any_of(text.substr(0, text.find('@')), is_upper)) shape += 'A';
-    if (std::ranges::none_of(text.substr(0, text.find('@')), is_lower)) shape += '0';
-    return shape;
+    return layout;
+}
+
+void add_message_id(Reading& reading, std::string_view value) {
+    const std::string_view unique = value.substr(0, value.find('@'));
+    std::string layout = layout_of(unique, 'a');
+    if (std::ranges::any_of(unique, is_upper)) layout += " with capitals";
+    if (std::ranges::any_of(unique, is_lower)) layout += " with small letters";
+    reading.add_fact(Group::header, "layout of message-id", layout);
 }
 
 void add_address(Reading& reading, std::string_view kind, const Address& address) {
@@ -67,6 +74,11 @@ void add_relation(Reading& reading, std::string_view kind, const Address& other,
 
 void add_header(Reading& reading, const Header& header, const Address& from) {
     const std::string_view name = header.name;
+    if (name == "from" || name == "to" || name == "reply-to" || name == "content-type" ||
+        name == "date") {
+        reading.add_fact(Group::header, "layout of " + header.name,
+                         layout_of(header.value, name == "date" ? '0' : 'a'));
+    }
     if (name == "from") {
         add_sender(reading, from);
     } else if (name == "to" || name == "cc" || name == "reply-to" || name == "sender") {
@@ -76,7 +88,7 @@ void add_header(Reading& reading, const Header& header, const Address& from) {
         reading.add_count(Group::header, name, std::ranges::count(header.value, '@'));
     } else if (name == "message-id") {
         const Address id = parse_address(header.value);
-        reading.add_fact(Group::header, "message-id shape", shape_of(header.value));
+        add_message_id(reading, header.value);
         reading.add_fact(Group::header, name, site_of(id.domain()));
         add_relation(reading, name, id, from);
     } else if (name == "x-mailer" || name == "user-agent") {

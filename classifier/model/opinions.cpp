@@ -1,62 +1,73 @@
 #include "classifier/model/opinions.hpp"
 
+#include <numeric>
+#include <utility>
+
 namespace nearword {
 namespace {
 
-constexpr float neutral_say = 3.0F;  // pulls the mean of a few terms towards zero
-constexpr float passage_words = 30.0F;
+constexpr float neutral_say = 5.0F;  // pulls the mean of a few terms towards zero
 
-constexpr float pair_say = 0.4F;
-constexpr float subject_say = 0.5F;
-constexpr float header_say = 0.5F;
-constexpr float link_say = 0.3F;
-constexpr float structure_say = 0.3F;
+// Good words are easier to add to a spam than bad ones are to leave out.
+constexpr float hammiest_discount = 0.6F;
 
 float say_of(const WeighedTerm& term, float lean) {
-    static const ByGroup<float> says{
-        {1, pair_say, subject_say, header_say, link_say, structure_say, 0}};
-    return says[term.group] * (term.emphasis * (1 / full_emphasis)) * std::sqrt(std::abs(lean));
+    // Pairs and facts say much the same as the words do, so they count for less.
+    static constexpr ByGroup<float> says{{1, 0.4F, 0.5F, 0.5F, 0.3F, 0.3F, 0}};
+    return says[term.group] * (term.emphasis * (1 / full_emphasis)) * std::abs(lean);
 }
 
 }  // namespace
 
-TermTally::TermTally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales)
-    : terms_(terms), scales_(scales), total_say_(neutral_say) {
-    Opinions sums;
-    float total_say = neutral_say;
-    for (const WeighedTerm& term : terms) {
-        const float say = say_of(term, term.weights.lean);
-        sums.margin += scales[term.group] * term.emphasis * term.weights.margin;
-        sums.mean += say * term.weights.lean;
-        total_say += say;
+void TermTally::Extremes::offer(float strength, std::size_t index) {
+    for (std::size_t place = 0; place < extreme_terms; ++place) {
+        if (strength <= strengths[place]) continue;
+        std::swap(strength, strengths[place]);
+        std::swap(index, indexes[place]);
     }
-    total_say_ = total_say;
-    opinions_ = {sums.margin, sums.mean / total_say};
-    find_passage();
 }
 
-void TermTally::find_passage() {
-    const auto length = static_cast<std::size_t>(passage_words);
-    float sum = 0;
-    float best = 0;
-    for (std::size_t at = 0; at < terms_.size() && terms_[at].group == Group::word; ++at) {
-        sum += terms_[at].weights.lean;
-        if (at >= length) sum -= terms_[at - length].weights.lean;
-        if (at < length || sum > best) {
-            best = sum;
-            passage_end_ = at + 1;
-        }
+bool TermTally::Extremes::has(std::size_t index) const {
+    for (std::size_t place = 0; place < extreme_terms; ++place) {
+        if (indexes[place] == index) return strengths[place] > 0;
     }
-    passage_start_ = passage_end_ - std::min(passage_end_, length);
-    opinions_.passage = best / passage_words;
+    return false;
+}
+
+float TermTally::Extremes::mean() const {
+    return std::accumulate(strengths.begin(), strengths.end(), 0.0F) / extreme_terms;
+}
+
+TermTally::TermTally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales)
+    : terms_(terms), scales_(scales) {
+    Opinions sums;
+    float total_say = neutral_say;
+    for (std::size_t index = 0; index < terms.size(); ++index) {
+        const WeighedTerm& term = terms[index];
+        const float lean = term.weights.lean;
+        const float say = say_of(term, lean);
+        sums.margin += scales[term.group] * term.emphasis * term.weights.margin;
+        sums.mean += say * lean;
+        total_say += say;
+        if (term.group == Group::pair || term.group == Group::near_word) continue;
+        if (lean > spammiest_.strengths.back()) spammiest_.offer(lean, index);
+        if (-lean > hammiest_.strengths.back()) hammiest_.offer(-lean, index);
+    }
+    total_say_ = total_say;
+    opinions_ = {sums.margin, sums.mean / total_say,
+                 spammiest_.mean() - hammiest_discount * hammiest_.mean()};
 }
 
 Opinions TermTally::share(std::size_t index, const Weights& weights) const {
     const WeighedTerm& term = terms_[index];
-    const bool in_passage = index >= passage_start_ && index < passage_end_;
-    return {scales_[term.group] * term.emphasis * weights.margin,
-            say_of(term, weights.lean) * weights.lean / total_say_,
-            in_passage ? weights.lean / passage_words : 0};
+    Opinions share{scales_[term.group] * term.emphasis * weights.margin,
+                   say_of(term, weights.lean) * weights.lean / total_say_};
+    if (weights.lean >= spammiest_.strengths.back() && spammiest_.has(index)) {
+        share.extremes = weights.lean / extreme_terms;
+    } else if (-weights.lean >= hammiest_.strengths.back() && hammiest_.has(index)) {
+        share.extremes = hammiest_discount * weights.lean / extreme_terms;
+    }
+    return share;
 }
 
 }  // namespace nearword

@@ -26,11 +26,11 @@ struct WeighedTerm {
 struct Opinions {
     static constexpr std::size_t count = 3;
 
-    float margin = 0;   // of the linear classifier
-    float mean = 0;     // the mean lean of the terms, the telling ones counting most
-    float passage = 0;  // the mean lean of the spammiest run of words, which padding cannot dilute
+    float margin = 0;    // of the linear classifier
+    float mean = 0;      // the mean lean of the terms, the telling ones counting most
+    float extremes = 0;  // of the few spammiest and hammiest terms, which length cannot dilute
 
-    [[nodiscard]] std::array<double, count> values() const { return {margin, mean, passage}; }
+    [[nodiscard]] std::array<double, count> values() const { return {margin, mean, extremes}; }
 };
 
 struct Blend {
@@ -39,13 +39,13 @@ struct Blend {
 
     [[nodiscard]] double log_odds(const Opinions& opinions) const {
         return double{bias} + double{factors.margin} * opinions.margin +
-               double{factors.mean} * opinions.mean + double{factors.passage} * opinions.passage;
+               double{factors.mean} * opinions.mean + double{factors.extremes} * opinions.extremes;
     }
 };
 
 class TermTally {
 public:
-    // Words come first, in the order of the text. The arguments must outlive the TermTally.
+    // The arguments must outlive the TermTally.
     TermTally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales);
 
     [[nodiscard]] const Opinions& opinions() const { return opinions_; }
@@ -54,14 +54,24 @@ public:
     [[nodiscard]] Opinions share(std::size_t index, const Weights& weights) const;
 
 private:
-    void find_passage();
+    static constexpr std::size_t extreme_terms = 5;  // on each side
+
+    // The terms that lean furthest one way, the furthest first.
+    struct Extremes {
+        std::array<float, extreme_terms> strengths{};
+        std::array<std::size_t, extreme_terms> indexes{};
+
+        void offer(float strength, std::size_t index);
+        [[nodiscard]] bool has(std::size_t index) const;
+        [[nodiscard]] float mean() const;
+    };
 
     std::span<const WeighedTerm> terms_;
     const ByGroup<float>& scales_;
     Opinions opinions_;
-    float total_say_;
-    std::size_t passage_start_ = 0;
-    std::size_t passage_end_ = 0;
+    float total_say_ = 0;
+    Extremes spammiest_;
+    Extremes hammiest_;
 };
 
 }  // namespace nearword

@@ -17,8 +17,8 @@ constexpr std::string_view end_of_subject = "\x7F";
 
 // The length that each group is scaled to. Words have length 1.
 constexpr float pair_length = 1.0F;
-constexpr float subject_length = 0.4F;
-constexpr float header_length = 0.6F;
+constexpr float subject_length = 0.55F;
+constexpr float header_length = 1.0F;
 constexpr float link_length = 0.3F;
 constexpr float structure_length = 0.3F;
 

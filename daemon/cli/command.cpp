@@ -87,6 +87,11 @@ int run_command_line(int argc, const char* const* argv) {
         if (std::fflush(stdout) != 0) throw system_failure(Exit::io, "standard output");
         return 0;
     } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() != 0 && app.remaining_size(true) > 0) {
+            return report(Exit::usage,
+                          fmt::format("'{}' is no command or option here; --help lists them",
+                                      app.remaining(true).front()));
+        }
         return app.exit(error) == 0 ? 0 : static_cast<int>(Exit::usage);
     } catch (const Failure& failure) {
         return report(failure.exit(), failure.what());

@@ -2,18 +2,27 @@
 
 #include <algorithm>
 
+#include "classifier/model/model.hpp"
+
 namespace nearword::learning {
 namespace {
 
 // A site's few mistakes say little about the blend, and nothing about evasion that has not yet
 // come. So the fit starts from these shares of the score's spread, and needs evidence to move.
-constexpr float margin_share = 0.6F;
-constexpr float mean_share = 0.25F;
-constexpr float passage_share = 0.15F;
-constexpr float share_stiffness = 20.0F;
+constexpr float margin_share = 0.53F;
+constexpr float mean_share = 0.27F;
+constexpr float extremes_share = 0.2F;
+constexpr float share_stiffness = 60.0F;
 constexpr float usual_slope = 4.0F;
 constexpr float slope_stiffness = 0.3F;
 constexpr float bias_stiffness = 0.01F;
+
+// A little ham leaves whole kinds of good mail unseen, which no held-out score can show. The
+// log-odds are lowered by this over the root of the count of ham.
+constexpr float unseen_ham_caution = 7.0F;
+
+// As Platt did, take each label as slightly in doubt: a few messages cannot show certainty.
+constexpr float doubt_in_messages = 0.3F;
 
 // A signal is worth half as much once this share of ham has it.
 constexpr double ordinary_ham_share = 0.02;
@@ -31,15 +40,19 @@ public:
         double spam = 0;
         double ham = 0;
         for (const Row& row : rows) (row.label == Label::spam ? spam : ham) += row.weight;
+        caution_ = unseen_ham_caution / std::sqrt(std::max<double>(ham, enough_ham));
         for (const Row& row : rows) {
-            // Platt's targets: a few messages cannot show certainty. And a spam archive larger
+            // A spam archive larger
             // than the ham must not make every message look guilty.
             const bool is_spam = row.label == Label::spam;
-            points_.push_back({is_spam ? (spam + 1) / (spam + 2) : 1 / (ham + 2),
-                               row.weight * (is_spam ? std::min(1.0, ham / spam) : 1),
-                               log_odds_of(row.signals, signals)});
+            points_.push_back(
+                {is_spam ? 1 - doubt_in_messages / (spam + 2) : doubt_in_messages / (ham + 2),
+                 row.weight * (is_spam ? std::min(1.0, ham / spam) : 1),
+                 log_odds_of(row.signals, signals)});
         }
     }
+
+    [[nodiscard]] double caution() const { return caution_; }
 
     void fit(std::vector<Input>& inputs) const {
         std::vector<double> scores;
@@ -86,6 +99,7 @@ private:
     }
 
     std::vector<Point> points_;
+    double caution_ = 0;
 };
 
 // Scales the values to mean 0 and deviation 1, and returns what they were.
@@ -122,7 +136,7 @@ SignalWeights fit_signals(const std::vector<Row>& rows) {
 
 Blend fit_blend(const std::vector<Row>& rows, const std::vector<Opinions>& held_out,
                 const SignalWeights& signals) {
-    const std::array<double, Opinions::count> shares{margin_share, mean_share, passage_share};
+    const std::array<double, Opinions::count> shares{margin_share, mean_share, extremes_share};
     std::array<std::pair<double, double>, Opinions::count> spreads;
     std::vector<Input> each;
     std::vector<Input> together{{std::vector<double>(rows.size()), usual_slope, slope_stiffness},
@@ -144,7 +158,7 @@ Blend fit_blend(const std::vector<Row>& rows, const std::vector<Opinions>& held_
     regression.fit(each);
 
     std::array<float, Opinions::count> factors{};
-    double bias = each.back().factor;
+    double bias = each.back().factor - regression.caution();
     for (std::size_t view = 0; view < Opinions::count; ++view) {
         // Labels that make no sense must give a model that knows nothing, not an inverted one.
         factors.at(view) = std::max(0.0, each[view].factor) / spreads.at(view).second;

@@ -8,7 +8,7 @@
 namespace nearword::learning {
 
 // For too few messages to hold any out, and for given words alone.
-inline constexpr Blend uncalibrated_blend{.factors = {.margin = 2, .mean = 4, .passage = 0}};
+inline constexpr Blend uncalibrated_blend{.factors = {.margin = 2, .mean = 5, .extremes = 2}};
 
 SignalWeights fit_signals(const std::vector<Row>& rows);
 

@@ -18,7 +18,6 @@ constexpr std::size_t max_other_terms = 250'000;
 constexpr std::size_t max_counted_words = 2'000'000;
 
 constexpr std::uint32_t messages_to_establish = 2;
-constexpr float starter_lean = 2.5F;
 constexpr float given_lean = 4.0F;
 
 // Counts terms without storing them: a byte for each bucket of keys.
@@ -102,8 +101,7 @@ public:
         };
         // Given words alone mean just what the operator said.
         if (!samples_.empty()) {
-            for (const auto& [text, label] : starter_words())
-                vouch(text).prior = sign_of(label) * starter_lean;
+            for (const auto [text, lean] : starter_words()) vouch(text).prior = lean;
         }
         for (const auto& [text, label] : given) {
             CorpusWord& word = vouch(text);

@@ -9,12 +9,10 @@
 namespace nearword::learning {
 namespace {
 
-constexpr float prior_messages = 0.7F;  // how many messages a term's prior lean is worth
+constexpr float prior_messages = 0.3F;  // how many messages a term's prior lean is worth
 constexpr float given_messages = 8.0F;
-constexpr float cost = 0.5F;         // of a margin error against large weights
+constexpr float cost = 2.0F;         // of a margin error against large weights
 constexpr float min_support = 1.5F;  // a term of one message only would just memorise it
-constexpr float scale_power = 1.0F;
-constexpr float max_scale = 9.0F;
 constexpr float tolerance = 0.05F;
 constexpr int max_epochs = 30;
 
@@ -48,8 +46,7 @@ public:
         terms_.resize(fit.terms.size());
         for (std::size_t term = 0; term < terms_.size(); ++term) {
             if (fit.support[term] < min_support) continue;
-            terms_[term].scale_squared =
-                std::pow(std::min(max_scale, std::abs(fit.terms[term].lean)), 2 * scale_power);
+            terms_[term].scale_squared = fit.terms[term].lean * fit.terms[term].lean;
         }
         fit.dense.assign(corpus.rows.empty() ? 0 : corpus.rows.front().dense.size(), 0);
         ByLabel totals = total_weights(rows);

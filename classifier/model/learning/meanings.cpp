@@ -19,11 +19,9 @@ constexpr std::size_t batch_words = 64;
 // The lengths of these features beside the words themselves.
 constexpr float near_length = 0.4F;
 constexpr float mean_vector_length = 0.6F;
-constexpr float starter_length = 0.3F;
+constexpr float starter_length = 0.2F;
 
-float starter_value(const CorpusWord& word) {
-    return word.prior == 0 ? 0 : std::copysign(starter_length, word.prior);
-}
+float starter_value(const CorpusWord& word) { return starter_length * word.prior; }
 
 }  // namespace
 

@@ -5,47 +5,64 @@
 namespace nearword::learning {
 namespace {
 
+// Seldom in good mail. Words that honest shops use as much as spammers, such as "unsubscribe" or
+// "verify", are in no list: only the site's own mail can tell.
+constexpr float rank_spam_lean = 3.0F;
+constexpr std::string_view rank_spam_words = R"(
+viagra cialis levitra xanax valium vicodin phentermine tramadol ambien hydrocodone codeine soma
+sildenafil pharmacy pills pill meds medications prescription prescriptions drugs erection
+erections erectile impotence enlargement enlarge penis manhood libido potency stamina
+ejaculation herbal slimming weightloss miracle aging wrinkles hormone painkillers dosage cbd
+keto gummies fungus tinnitus neuropathy prostate
+
+sex sexy sexual porn porno xxx nude naked horny erotic singles dating hookup webcam teens babes
+sluts milf wives flirt hardcore orgasm cock pussy tits boobs cum anal masturbating cheating
+
+casino casinos jackpot lottery lotto winnings spins gambling betting payout millionaire mlm
+downline residual wealth riches
+
+mortgage mortgages refinance refinancing lender lenders debts preapproved homeowner homeowners
+creditors
+
+undervalued speculative otc otcbb penny skyrocket explode bitcoin btc usdt crypto cryptocurrency
+airdrop forex
+
+beneficiary inheritance kin deceased barrister consignment diplomat diplomatic utmost modalities
+trustworthy foreigner unclaimed widow madam beloved remittance trunk demise esq hacked trojan
+
+replica replicas rolex oem softwares diploma diplomas seo optin unsolicited discreet discreetly
+
+gewinn gewonnen gewinnspiel kredit potenzmittel apotheke gagnant loterie héritage ganador premio
+lotería herencia préstamo ganhou prêmio empréstimo vincitore prestito выигрыш заработок казино
+кредит
+)";
+
+constexpr float spam_lean = 1.5F;
 constexpr std::string_view spam_words = R"(
-viagra cialis levitra xanax valium vicodin phentermine tramadol ambien pharmacy pills pill meds
-medication medications prescription prescriptions drugs generic erection erectile impotence
-enlargement enlarge penis libido potency herbal supplement supplements slimming diet fat pounds
-miracle cure remedy aging wrinkles hormone painkillers dosage cbd keto
+prize prizes winner winners winning won win congratulations lucky bonus bonuses sweepstakes
+giveaway reward claim selected exclusive
 
-sex sexy sexual porn xxx nude naked horny erotic adult singles dating hookup webcam teens babes
-sluts lonely wives girls ladies flirt hardcore orgasm
+free cash money dollars income earn earning earnings profit profits rich million millions
+fortune guaranteed guarantee risk opportunity commissions loan loans debt approved qualify
+bankruptcy insurance lowest
 
-casino jackpot lottery lotto sweepstakes prize prizes winner winners winning winnings won win
-congratulations lucky bonus bonuses spins poker gambling betting giveaway reward rewards voucher
-coupon gift claim redeem selected exclusive
+investor investors investment invest stocks wallet funds fund confidential confidentiality
+compensation donation sum usd sir kindly
 
-free cash money dollars income earn earning earnings profit profits rich wealth millionaire
-million millions fortune guaranteed guarantee risk opportunity mlm commissions payout residual
+suspended suspension restricted unauthorized reactivate validate deactivated blocked quota
+urgent urgently immediately attention
 
-mortgage mortgages refinance loan loans lender lenders debt debts credit approved preapproved
-qualify bankruptcy homeowner homeowners insurance quote quotes rates lowest warranty
+cheap cheapest discounted bargain wholesale affordable hurry instant instantly amazing
+incredible unbeatable satisfaction obligation luxury watches cartridges toner
 
-investor investors investment invest stocks penny undervalued speculative bitcoin btc crypto
-cryptocurrency wallet airdrop forex
+medication generic supplement supplements diet fat pounds cure remedy doctor adult lonely girls
+ladies
 
-beneficiary inheritance kin deceased barrister consignment diplomat funds fund transfer
-confidential confidentiality utmost modalities trustworthy foreigner unclaimed compensation
-donation widow sum usd sir madam dear beloved kindly remittance
-
-verify verification suspended suspension restricted locked unusual unauthorized expire expired
-expires expiring reactivate validate deactivated urgent urgently immediately alert warning
-attention hacked
-
-buy cheap cheapest discount discounts discounted bargain sale savings save offer offers deal
-deals prices price clearance wholesale affordable promotion promotional promo shipping order
-limited hurry instant instantly amazing incredible unbeatable satisfaction obligation trial
-
-replica rolex watches luxury oem cartridges toner diploma diplomas degree seo leads marketing
-advertising advertisement bulk targeted traffic
-
-click unsubscribe remove removed removal opt mailings subscriber solicitation discreet secret
+leads advertisement bulk targeted remove removed removal opt mailings solicitation secret
 secrets proven revolutionary breakthrough
 )";
 
+constexpr float ham_lean = -2.0F;
 constexpr std::string_view ham_words = R"(
 meeting meetings agenda minutes schedule scheduled reschedule conference calendar appointment
 discuss discussed discussion draft drafts revised revision comments feedback review reviewed
@@ -66,17 +83,29 @@ script function error errors log debug version release test tests code library m
 file files directory documentation workaround fix fixed install upstream repository thread
 
 seminar lecture paper thesis professor student students research chapter workshop homework
+
+receipt itinerary reservation booking booked departure arrival flight fare hotel ticket tickets
+shipped subtotal confirmation confirmed registered registration requested request reminder
+invitation invited rsvp
+
+newsletter edition editor headlines article articles column weekly digest archive archives
+podcast webinar preferences subscription subscribed copyright reserved trademarks privacy policy
+faq community forum
+
+employees employee office organization announce announced pleased effective procedures training
+floor room building
 )";
 
 }  // namespace
 
-std::vector<std::pair<std::string_view, Label>> starter_words() {
-    std::vector<std::pair<std::string_view, Label>> words;
-    for (auto [text, label] :
-         {std::pair{spam_words, Label::spam}, std::pair{ham_words, Label::ham}}) {
+std::vector<StarterWord> starter_words() {
+    std::vector<StarterWord> words;
+    for (auto [text, lean] :
+         {StarterWord{rank_spam_words, rank_spam_lean}, StarterWord{spam_words, spam_lean},
+          StarterWord{ham_words, ham_lean}}) {
         while (!text.empty()) {
             for (std::string_view line = take_line(text); !line.empty();) {
-                words.emplace_back(take_until(line, ' '), label);
+                words.push_back({take_until(line, ' '), lean});
             }
         }
     }

@@ -3,13 +3,15 @@
 #pragma once
 
 #include <string_view>
-#include <utility>
 #include <vector>
-
-#include "classifier/model/verdict.hpp"
 
 namespace nearword::learning {
 
-std::vector<std::pair<std::string_view, Label>> starter_words();
+struct StarterWord {
+    std::string_view text;
+    float lean;
+};
+
+std::vector<StarterWord> starter_words();
 
 }  // namespace nearword::learning
