@@ -4,7 +4,9 @@
 
 #include "classifier/model/corrections.hpp"
 #include "classifier/support/file_stamp.hpp"
+#include "daemon/log.hpp"
 #include "daemon/store/model_store.hpp"
+#include "daemon/store/second_look_store.hpp"
 
 namespace nearword {
 namespace {
@@ -48,17 +50,55 @@ std::shared_ptr<const Filter> Filter::load(const StateDirectory& state, const Fi
             filter->problem_ = with_remedy(failure);
         }
     }
+    filter->load_second_look(state);
     return filter;
+}
+
+std::uint64_t Filter::second_look_stamp(const StateDirectory& state) const {
+    return model_ ? stamp_at(second_look_path(state, model_->info().id)) : absent;
+}
+
+void Filter::load_second_look(const StateDirectory& state) {
+    const std::uint64_t stamp = second_look_stamp(state);
+    if (std::exchange(second_look_stamp_, stamp) == stamp && second_look_) return;
+    second_look_ = nullptr;
+    if (stamp == absent) return;
+    try {
+        second_look_ = std::make_shared<const StoredSecondLook>(
+            state, second_look_path(state, model_->info().id));
+    } catch (const Failure& failure) {
+        if (!problem_) problem_ = with_remedy(failure);
+    }
 }
 
 bool Filter::is_stale(const StateDirectory& state) const {
     return stamp_at(state.live_model()) != model_stamp_ ||
-           stamp_at(state.corrections()) != corrections_stamp_;
+           stamp_at(state.corrections()) != corrections_stamp_ ||
+           second_look_stamp(state) != second_look_stamp_;
 }
 
-std::optional<Verdict> Filter::judge(const Message& message, const JudgeOptions& options) const {
+void Filter::look_again(const Message& message, Verdict& verdict, const JudgeOptions& options,
+                        const RunEncoding& run) const {
+    const std::string opening = opening_of(message);
+    if (opening.empty()) return;
+    using enum SecondLook::Detail;
+    const auto detail = options.evidence == 0 ? none : run ? identities : subjects;
+    try {
+        const Encoding work = [stored = second_look_, opening] { return stored->encode(opening); };
+        second_look_->look.apply(run ? run(work) : work(), verdict, detail);
+    } catch (const std::exception& error) {
+        const std::string remark = std::string("skipped: ") + error.what();
+        verdict.evidence.push_back({std::string(SecondLook::evidence_group), remark});
+        if (!run) log_warning("second look " + remark);
+    }
+}
+
+std::optional<Verdict> Filter::judge(const Message& message, const JudgeOptions& options,
+                                     const RunEncoding& run) const {
     if (!model_) return std::nullopt;
     Verdict verdict = model_->judge(message, options);
+    if (second_look_ && options.near_words && SecondLook::is_unsure(verdict.log_odds))
+        look_again(message, verdict, options, run);
     if (corrections_) corrections_->apply(message, verdict, options.evidence > 0);
     return verdict;
 }

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "classifier/model/model.hpp"
 #include "classifier/support/failure.hpp"
@@ -14,6 +16,11 @@
 namespace nearword {
 
 class Corrections;
+class StoredSecondLook;
+
+// The slow part of a second look, and a way to run it elsewhere, which throws if it will not.
+using Encoding = std::function<std::vector<float>()>;
+using RunEncoding = std::function<std::vector<float>(Encoding)>;
 
 class Filter {
 public:
@@ -25,22 +32,31 @@ public:
     // Whether load() would now find other files. It costs only stat calls.
     [[nodiscard]] bool is_stale(const StateDirectory& state) const;
 
-    // Nothing if there is no model.
+    // Nothing if there is no model. If a second look fails, the evidence says why.
     [[nodiscard]] std::optional<Verdict> judge(const Message& message,
-                                               const JudgeOptions& options = {}) const;
+                                               const JudgeOptions& options = {},
+                                               const RunEncoding& run = {}) const;
 
     [[nodiscard]] const std::shared_ptr<const Model>& model() const { return model_; }  // or null
     [[nodiscard]] std::size_t correction_count() const;
+    [[nodiscard]] bool has_second_look() const { return second_look_ != nullptr; }
 
     // What could not be loaded, and what to do about it. Always set if there is no model.
     [[nodiscard]] const std::optional<Failure>& problem() const { return problem_; }
 
 private:
+    [[nodiscard]] std::uint64_t second_look_stamp(const StateDirectory& state) const;
+    void load_second_look(const StateDirectory& state);
+    void look_again(const Message& message, Verdict& verdict, const JudgeOptions& options,
+                    const RunEncoding& run) const;
+
     std::shared_ptr<const Model> model_;
     std::shared_ptr<const Corrections> corrections_;
+    std::shared_ptr<const StoredSecondLook> second_look_;
     std::optional<Failure> problem_;
     std::uint64_t model_stamp_ = 0;
     std::uint64_t corrections_stamp_ = 0;
+    std::uint64_t second_look_stamp_ = 0;
 };
 
 }  // namespace nearword

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "classifier/vectors/text_vector.hpp"
+#include "daemon/review/rereading.hpp"
 #include "daemon/review/written.hpp"
 #include "daemon/store/decision_meaning.hpp"
 #include "daemon/store/vector_store.hpp"
@@ -38,7 +39,10 @@ void search_by_meaning(const StateDirectory& state, DecisionLog& log, const Sear
     if (!terms.like_id.empty()) query.except = decision_named(log, terms.like_id).id;
     const auto meaning = query.except ? meaning_of_decision(log, *table, *query.except)
                                       : meaning_of_text(*table, terms.like);
-    for (const SimilarDecision& each : find_similar(log, *table, meaning, query)) {
+    const auto find = [&](const DecisionQuery& wider) {
+        return find_similar(log, *table, meaning, wider);
+    };
+    for (const SimilarDecision& each : find_and_reread(state, log, query, terms.like, find)) {
         visit(each.decision, each.similarity);
     }
 }

@@ -151,7 +151,7 @@ void run_daemon(const StateDirectory& state, Config config, std::vector<Listenin
                 const std::function<Config()>& read_config) {
     const std::size_t threads = scoring_threads(config);
     prepare_process(threads);
-    Service service(state, std::move(config));
+    Service service(state, std::move(config), threads);
     const std::shared_ptr<const Config> at_start = service.config();
 
     std::vector<Listener> listeners;

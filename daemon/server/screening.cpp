@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "classifier/model/second_look.hpp"
 #include "daemon/log.hpp"
 
 namespace nearword {
@@ -24,6 +25,7 @@ std::string log_line_of(const Decision& decision) {
         if (!value.empty()) line.append(", ").append(key).append("=").append(value);
     };
     add("model", decision.model);
+    if (decision.judgement) add("second_look", SecondLook::summary_of(*decision.judgement));
     add("shadow_action", decision.shadow_action);
     if (decision.reason != name_of(Reason::score)) add("reason", decision.reason);
     add("limits", decision.note);
@@ -48,7 +50,13 @@ Screening::Screening(Service& service, Arrival arrival)
 
 void Screening::judge(std::string_view raw) {
     message_ = parse_message(raw, config_->read_options());
-    std::optional<Verdict> verdict = filter_->judge(message_);
+    std::optional<Verdict> verdict = filter_->judge(message_, {}, [this](Encoding work) {
+        const SecondLookSettings& limits = config_->second_look;
+        // The fast verdict must still be in time.
+        const auto deadline = std::min(limits.deadline_ms, config_->limits.scan_ms / 2);
+        return service_.encodings.run(std::move(work), limits.queue,
+                                      std::chrono::milliseconds(deadline));
+    });
     judged_ = verdict.has_value();
     if (verdict) verdict_ = std::move(*verdict);
     ruling_ = rule_on(*config_, verdict_, message_, arrival_.envelope);

@@ -22,9 +22,10 @@ std::string description_of(const ModelInfo& model) {
 
 }  // namespace
 
-Service::Service(const StateDirectory& directory, Config config)
+Service::Service(const StateDirectory& directory, Config config, std::size_t scoring_threads)
     : state(directory),
       decisions(state.decisions(), retention_of(config.log)),
+      encodings(scoring_threads),
       config_(std::make_shared<const Config>(std::move(config))) {
     load_filter();
 }

@@ -7,6 +7,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/filter.hpp"
 #include "daemon/server/counters.hpp"
+#include "daemon/server/encoding_queue.hpp"
 #include "daemon/server/log_queue.hpp"
 #include "daemon/store/decision_writer.hpp"
 
@@ -14,7 +15,7 @@ namespace nearword {
 
 class Service {
 public:
-    Service(const StateDirectory& directory, Config config);
+    Service(const StateDirectory& directory, Config config, std::size_t scoring_threads);
 
     // Snapshots, for any thread. A message keeps the pair that it began its scan with.
     [[nodiscard]] std::shared_ptr<const Config> config() const;
@@ -28,6 +29,7 @@ public:
     Counters counters;
     LogQueue log{counters.log_lines_dropped};
     DecisionWriter decisions;
+    EncodingQueue encodings;
 
 private:
     mutable std::mutex mutex_;

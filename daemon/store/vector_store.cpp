@@ -16,6 +16,10 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view table_extension = ".vectors";
 
+bool holds(const Path& path, std::string_view bytes) {
+    return fs::exists(path) && MappedFile(path).bytes() == bytes;
+}
+
 }  // namespace
 
 Path cache_directory() {
@@ -72,7 +76,7 @@ VectorStore::Table VectorStore::find(const std::string& fingerprint) const {
 }
 
 void VectorStore::store(const Path& path, std::string_view bytes) const {
-    if (fs::exists(path) && MappedFile(path).bytes() == bytes) return;
+    if (holds(path, bytes)) return;
     if (fs::create_directories(folder_)) fs::permissions(folder_, fs::perms::owner_all);
     replace_file(path, bytes);
 }
@@ -99,6 +103,10 @@ void VectorStore::keep_only(const std::set<std::string>& fingerprints) const {
 
 std::shared_ptr<const Encoder> VectorStore::encoder() const {
     return fs::exists(encoder_path()) ? Encoder::open(encoder_path()) : nullptr;
+}
+
+bool VectorStore::has_encoder(const Encoder& encoder) const {
+    return holds(encoder_path(), encoder.bytes());
 }
 
 void VectorStore::set_encoder(const Encoder& encoder) const {

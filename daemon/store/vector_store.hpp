@@ -47,6 +47,7 @@ public:
     // Null unless this state asked for one. Loading it takes a while.
     [[nodiscard]] std::shared_ptr<const Encoder> encoder() const;
     [[nodiscard]] Path encoder_path() const { return folder_ / "encoder"; }
+    [[nodiscard]] bool has_encoder(const Encoder& encoder) const;
     void set_encoder(const Encoder& encoder) const;
 
     // One line for `status`: the current table, or what is missing and how to get it.

@@ -12,6 +12,7 @@
 #include "daemon/training/dispute.hpp"
 #include "daemon/training/influence.hpp"
 #include "daemon/training/publication.hpp"
+#include "daemon/training/second_look_training.hpp"
 #include "daemon/training/trial.hpp"
 
 namespace nearword {
@@ -186,6 +187,7 @@ Retraining retrain(const StateDirectory& state, const TrainingLock& lock, Sample
                       settings.keep_models);
     }
     publish_corrections(state, settings, store);
+    learn_second_look(state, lock, store);
     return candidate.result;
 }
 

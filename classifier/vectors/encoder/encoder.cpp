@@ -117,12 +117,13 @@ std::vector<float> Encoder::encode(std::string_view text, std::size_t token_limi
 
 std::vector<float> Encoder::encode_word(std::string_view word, std::string_view text) const {
     const std::vector<std::uint32_t> ids = tokens_of(text, max_tokens);
-    const auto use = std::ranges::search(ids, tokens_of(word, max_tokens));
-    if (use.empty())
+    const std::vector<std::uint32_t> sought = tokens_of(word, max_tokens);
+    const auto use = std::search(ids.begin(), ids.end(), sought.begin(), sought.end());
+    if (sought.empty() || use == ids.end())
         throw Failure(Exit::bad_data, fmt::format(R"("{}" is not in "{}")", word, text));
     const std::vector<float> outputs = outputs_for(ids, 1);
-    const std::size_t first = use.begin() - ids.begin() + 1;
-    return mean_of(std::span(outputs).subspan(first * dimensions_, use.size() * dimensions_));
+    const std::size_t first = use - ids.begin() + 1;
+    return mean_of(std::span(outputs).subspan(first * dimensions_, sought.size() * dimensions_));
 }
 
 std::vector<float> Encoder::encode_tokens(std::span<const std::uint32_t> ids,

@@ -17,7 +17,8 @@ constexpr std::string_view before_data = R"html(<!doctype html>
   canvas { flex: 1; min-height: 0; width: 100%; cursor: grab; touch-action: none; }
 </style>
 <p>Known words, placed by meaning: <span style="color: #c81e14">● leans spam</span>
-<span style="color: #0a55c8">● leans ham</span>. Drag or use the arrow keys to turn; scroll to zoom.
+<span style="color: #0a55c8">● leans ham</span>.
+Drag or use the arrow keys to turn; scroll to zoom.</p>
 <canvas role="img" aria-label="Map of the known words"></canvas>
 <script type="application/json" id="map">)html";
 

@@ -12,8 +12,10 @@
 #include "daemon/config/config.hpp"
 #include "daemon/store/decision_meaning.hpp"
 #include "daemon/store/model_store.hpp"
+#include "daemon/store/second_look_store.hpp"
 #include "daemon/store/vector_store.hpp"
 #include "daemon/training/rebuild.hpp"
+#include "daemon/training/second_look_training.hpp"
 
 namespace nearword {
 
@@ -44,7 +46,7 @@ std::shared_ptr<const Encoder> encoder_in_use(Invocation& invocation) {
                   "there is no encoder; `nearword vectors get --encoder` fetches it");
 }
 
-void switch_to(Invocation& invocation, const std::shared_ptr<const VectorTable>& table) {
+void switch_table(Invocation& invocation, const std::shared_ptr<const VectorTable>& table) {
     const StateDirectory& state = invocation.state();
     const VectorStore store(state.root());
     const auto live = live_model_record(state);
@@ -69,9 +71,21 @@ void switch_to(Invocation& invocation, const std::shared_ptr<const VectorTable>&
     }
 }
 
-void switch_to(Invocation& invocation, const Encoder& encoder) {
-    VectorStore(invocation.state().root()).set_encoder(encoder);
-    fmt::print("encoder: {}\n", printable(encoder.source()));
+void switch_encoder(Invocation& invocation, const Encoder* encoder) {
+    const StateDirectory& state = invocation.state();
+    const TrainingLock lock(state);
+    const VectorStore vectors(state.root());
+    if (encoder == nullptr || !vectors.has_encoder(*encoder)) {
+        for (const Path& path : second_look_paths(state)) std::filesystem::remove(path);
+        std::filesystem::remove(vectors.encoder_path());
+    }
+    if (encoder == nullptr) return;
+    vectors.set_encoder(*encoder);
+    fmt::print("encoder: {}\n", printable(encoder->source()));
+    SampleStore samples(state);
+    fmt::print("second look: {}\n", learn_second_look(state, lock, samples)
+                                        ? "on, for unsure mail"
+                                        : "off until `nearword train` has enough messages");
 }
 
 }  // namespace nearword

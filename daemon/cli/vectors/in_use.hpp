@@ -18,7 +18,9 @@ std::shared_ptr<const VectorTable> table_in_use(Invocation& invocation);
 std::shared_ptr<const Encoder> encoder_in_use(Invocation& invocation);
 
 // Rebuilds the state's model and message vectors with this table, and reports it.
-void switch_to(Invocation& invocation, const std::shared_ptr<const VectorTable>& table);
-void switch_to(Invocation& invocation, const Encoder& encoder);
+void switch_table(Invocation& invocation, const std::shared_ptr<const VectorTable>& table);
+
+// The same for the second look. Null takes the encoder away.
+void switch_encoder(Invocation& invocation, const Encoder* encoder);
 
 }  // namespace nearword

@@ -114,7 +114,7 @@ FloatTable learn(Invocation& invocation, const TrainArguments& arguments) {
 }
 
 void train(Invocation& invocation, const TrainArguments& arguments) {
-    switch_to(invocation, VectorTable::build(learn(invocation, arguments)));
+    switch_table(invocation, VectorTable::build(learn(invocation, arguments)));
 }
 
 FloatTable distil_with_progress(const Encoder& encoder, const WordCorpus& corpus) {
@@ -128,7 +128,7 @@ void distil_table(Invocation& invocation, const DistilArguments& arguments) {
     FloatTable table = distil_with_progress(*encoder, read_corpus(invocation, arguments.corpus, 3));
     // Even at full size: an encoder's vectors of single words share a large common part.
     keep_principal_components(table, std::min<std::size_t>(arguments.dimensions, table.dimensions));
-    switch_to(invocation, VectorTable::build(table));
+    switch_table(invocation, VectorTable::build(table));
 }
 
 void add_corpus_options(Command& command, CorpusArguments& corpus) {

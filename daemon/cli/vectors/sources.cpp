@@ -14,7 +14,6 @@
 #include "daemon/cli/vectors/hub.hpp"
 #include "daemon/cli/vectors/in_use.hpp"
 #include "daemon/cli/vectors/subcommands.hpp"
-#include "daemon/store/state_directory.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -30,13 +29,13 @@ struct SourceArguments {
 void get(Invocation& invocation, const SourceArguments& arguments) {
     if (arguments.encoder) {
         const auto encoder = get_encoder(arguments.name);
-        if (has_state(invocation)) return switch_to(invocation, *encoder);
+        if (has_state(invocation)) return switch_encoder(invocation, encoder.get());
         fmt::print("cached: {}; name a state with --state to use it\n",
                    printable(encoder->source()));
         return;
     }
     const auto table = get_table(arguments.name, arguments.dimensions);
-    if (has_state(invocation)) return switch_to(invocation, table);
+    if (has_state(invocation)) return switch_table(invocation, table);
     const bool is_default = arguments.name == "default" && arguments.dimensions == 0;
     fmt::print("cached: {}{}\n", printable(description_of(*table)),
                is_default ? "" : "; name a state with --state to use it");
@@ -81,15 +80,14 @@ std::shared_ptr<const VectorTable> read_table(const Path& path, const SourceArgu
 
 void import_from(Invocation& invocation, const SourceArguments& arguments) {
     invocation.state();  // so that root does not do the parsing
-    if (!arguments.encoder) return switch_to(invocation, read_table(arguments.name, arguments));
+    if (!arguments.encoder) return switch_table(invocation, read_table(arguments.name, arguments));
     const ModelFiles files = input_files_at(arguments.name);
-    switch_to(invocation,
-              *Encoder::build(files, files.find("model.onnx") ? "model.onnx" : "onnx/model.onnx"));
+    switch_encoder(
+        invocation,
+        Encoder::build(files, files.find("model.onnx") ? "model.onnx" : "onnx/model.onnx").get());
 }
 
-void remove_encoder(Invocation& invocation) {
-    std::filesystem::remove(VectorStore(invocation.state().root()).encoder_path());
-}
+void remove_encoder(Invocation& invocation) { switch_encoder(invocation, nullptr); }
 
 void add_shared_options(Command& command, SourceArguments& arguments) {
     command.option("--dimensions", arguments.dimensions, "Reduce to this many, by PCA")

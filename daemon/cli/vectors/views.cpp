@@ -45,6 +45,7 @@ void info(Invocation& invocation, const InfoArguments& arguments) {
         facts["used_by_model"] = live && live->info.vectors == table->fingerprint();
         if (const auto encoder = VectorStore(invocation.state().root()).encoder())
             facts["encoder"] = encoder->source();
+        facts["second_look"] = Filter::load(invocation.state())->has_second_look();
     }
     if (arguments.format == "json") return fmt::print("{}\n", json_text(facts));
     for (const auto& fact : facts) {
