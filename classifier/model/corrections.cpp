@@ -9,7 +9,7 @@
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/hash.hpp"
 #include "classifier/support/unicode.hpp"
-#include "classifier/words/words.hpp"
+#include "classifier/words/tokens.hpp"
 
 namespace nearword {
 namespace {
@@ -48,11 +48,14 @@ std::string own_text(std::string_view text) {
 }
 
 void add_words(Sketch& sketch, std::string_view text) {
-    std::uint64_t previous = 0;
-    for (const std::string& word : words_of(shortened(text, max_sketched_bytes))) {
-        if (word.size() >= min_telling_word_bytes) add(sketch, hash_of(word));
-        if (previous != 0) add(sketch, hash_of(word, previous));
-        previous = hash_of(word);
+    thread_local Tokens tokens;
+    tokens.read(shortened(text, max_sketched_bytes));
+    std::array<std::uint64_t, 2> pair{};
+    for (const TextToken& token : tokens.list) {
+        if (token.kind == TokenKind::mark) continue;
+        pair = {pair[1], token.key};
+        add(sketch, hash_of(bytes_of(pair)));
+        if (token.length >= min_telling_word_bytes) add(sketch, hash_of(tokens.spelling(token)));
     }
 }
 

@@ -24,8 +24,7 @@ constexpr double standard_errors = 3;
 
 // The share of an even spread of the administrator's messages of one class that `test` holds for.
 template <class Test>
-std::optional<double> poll(SampleStore& store, std::span<const ProposedLabel> labels, Label label,
-                           Test test) {
+std::optional<double> poll(std::span<const ProposedLabel> labels, Label label, Test test) {
     std::vector<SampleId> samples;
     for (const auto& [sample, claim] : labels) {
         if (claim.label == label && is_trusted(claim.origin)) samples.push_back(sample);
@@ -34,13 +33,9 @@ std::optional<double> poll(SampleStore& store, std::span<const ProposedLabel> la
     const std::size_t polled = std::min(samples.size(), max_polled);
     double hits = 0;
     for (std::size_t index = 0; index < polled; ++index) {
-        hits += test(store.content(samples[index * samples.size() / polled])) ? 1 : 0;
+        hits += test(samples[index * samples.size() / polled]) ? 1 : 0;
     }
     return hits / polled;
-}
-
-bool is_reply(const Message& message) {
-    return !message.header("in-reply-to").empty() || starts_ignoring_case(message.subject, "re:");
 }
 
 struct Comparison {
@@ -66,8 +61,11 @@ struct Comparison {
 std::optional<std::string> evidence_of_swap(SampleStore& store, const Model& live,
                                             std::span<const ProposedLabel> labels) {
     const auto contradicted = [&](Label label) {
-        const auto test = [&](const Message& message) { return contradicts(live, message, label); };
-        return poll(store, labels, label, test).value_or(0);
+        const auto test = [&](SampleId sample) {
+            return label_of(store, sample) != label &&
+                   contradicts(live, store.content(sample), label);
+        };
+        return poll(labels, label, test).value_or(0);
     };
     const double ham = contradicted(Label::ham);
     const double spam = ham < swapped_share ? 0 : contradicted(Label::spam);
@@ -79,8 +77,13 @@ std::optional<std::string> evidence_of_swap(SampleStore& store, const Model& liv
 }
 
 std::optional<std::string> hint_of_swap(SampleStore& store, std::span<const ProposedLabel> labels) {
-    const double spam = poll(store, labels, Label::spam, is_reply).value_or(0);
-    const double ham = poll(store, labels, Label::ham, is_reply).value_or(1);
+    const auto is_reply = [&](SampleId sample) {
+        const Message message = store.content(sample);
+        return !message.header("in-reply-to").empty() ||
+               starts_ignoring_case(message.subject, "re:");
+    };
+    const double spam = poll(labels, Label::spam, is_reply).value_or(0);
+    const double ham = poll(labels, Label::ham, is_reply).value_or(1);
     if (spam < min_reply_share || spam < reply_ratio * ham) return std::nullopt;
     return fmt::format("{:.0f}% of this spam but only {:.0f}% of this ham are replies", 100 * spam,
                        100 * ham);

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Measures training: its cost, its growth, and what wrong labels and corrections do.
 
 TASK is a folder with train.idx and test.idx, whose lines are "spam|ham /absolute/path".
@@ -16,6 +16,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+import rigs
 
 PROGRAM = os.environ.get("NEARWORD", str(Path(__file__).resolve().parents[2] / "build/nearword"))
 OTHER = {"ham": "spam", "spam": "ham"}
@@ -187,15 +189,39 @@ def corrections(scratch: Path, train: Mail, test: Mail) -> None:
     nearword = Nearword(scratch)
     nearword.train(train)
     earlier, later = test[: len(test) // 2], test[len(test) // 2 :]
-    print(f"before: {errors(later, nearword.scores(later))}")
+    before = nearword.scores(later)
+    print(f"before: {errors(later, before)}")
     judged = zip(earlier, nearword.scores(earlier), strict=True)
     mistakes = [row for row, score in judged if (score >= FLAGGED) != (row[0] == "spam")]
     for label in OTHER:
         if paths := paths_of(mistakes, label):
             nearword.run("learn", label, *paths)
     print(f"after {len(mistakes)} corrections: {errors(later, nearword.scores(later))}")
-    nearword.run("learn", "spam", *paths_of(earlier, "spam")[-400:])
-    print(f"after 400 more reports of spam: {errors(later, nearword.scores(later))}")
+    retrained = Nearword(scratch, like=nearword)
+    retrained.run("train")
+    print(f"those themselves, retrained: {errors(mistakes, retrained.scores(mistakes))}")
+    reports = paths_of(earlier, "spam")[-400:]
+    nearword.run("learn", "spam", *reports)
+    scored = zip(later, before, nearword.scores(later), strict=True)
+    raised = sum(label == "ham" and new > old for (label, _), old, new in scored)
+    print(f"after {len(reports)} reports of spam: {raised} ham have a higher score")
+
+
+def delay(_scratch: Path, train: Mail, test: Mail) -> None:
+    """From starting `learn` until the running daemon's verdict has changed."""
+    with rigs.program_in_scratch() as nearword:
+        nearword.run("train", "--index", Nearword(nearword.folder).index(train))
+        path = paths_of(test, "spam")[0]
+        raw, seconds = Path(path).read_bytes(), []
+        with rigs.Daemon(nearword) as daemon:
+            for label in ["ham", "spam"] * 10:
+                began = time.monotonic()
+                nearword.run("learn", label, path)
+                while rigs.scan(daemon.listen, raw).flagged != (label == "spam"):
+                    assert time.monotonic() < began + 10
+                    time.sleep(0.01)
+                seconds.append(time.monotonic() - began)
+    print(f"the slowest of {len(seconds)} corrections took effect in {max(seconds):.2f} s")
 
 
 def read_index(index: Path) -> Mail:
@@ -204,7 +230,7 @@ def read_index(index: Path) -> Mail:
 
 def main() -> None:
     measures: list[Callable[[Path, Mail, Mail], None]]
-    measures = [cost, growth, flipped, hostile, corrections]
+    measures = [cost, growth, flipped, hostile, corrections, delay]
     by_name = {measure.__name__: measure for measure in measures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", type=Path)

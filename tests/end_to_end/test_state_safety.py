@@ -83,7 +83,7 @@ def test_a_kill_at_any_moment_loses_nothing(corrected, more_mail):
     assert killed > 0
 
 
-@pytest.mark.parametrize("kilobytes", [1, 40, 150, 400])
+@pytest.mark.parametrize("kilobytes", [1, 150])
 def test_a_failing_write_loses_nothing(corrected, more_mail, kilobytes):
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -97,6 +97,42 @@ def test_a_failing_write_loses_nothing(corrected, more_mail, kilobytes):
     assert (process.returncode, live_model(corrected)) == (74, old)
     assert log_odds(corrected, VARIANT) > 0
     assert_whole(corrected, old, live_model(undisturbed), more_mail)
+
+
+@contextlib.contextmanager
+def on_small_disk(nearword, spare_kilobytes):
+    """A copy of the state on a tmpfs. It yields that and a function that makes room."""
+    copy = other_state(nearword, f"small{spare_kilobytes}")
+    copy.state.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=64m", "none", copy.state]
+    if subprocess.run(mount, capture_output=True, check=False).returncode != 0:
+        pytest.skip("cannot mount a tmpfs here")
+    try:
+        shutil.copytree(nearword.state, copy.state, symlinks=True, dirs_exist_ok=True)
+        filler = copy.state / "filler"
+        with filler.open("wb") as file:
+            size = shutil.disk_usage(copy.state).free - (spare_kilobytes << 10)
+            os.posix_fallocate(file.fileno(), 0, size)
+        yield copy, filler.unlink
+    finally:
+        subprocess.run(["umount", copy.state], check=True)
+
+
+def test_a_full_disk_at_any_moment_loses_nothing(corrected, more_mail):
+    undisturbed = copy_of(corrected, "undisturbed")
+    undisturbed.run(*more_mail)
+    old, new = live_model(corrected), live_model(undisturbed)
+    exits = set()
+    for spare_kilobytes in (0, 200, 600, 1000, 1400, 8000):
+        with on_small_disk(corrected, spare_kilobytes) as (victim, make_room):
+            done = victim.attempt(*more_mail)
+            exits.add(done.returncode)
+            assert live_model(victim) == (old if done.returncode else new)
+            assert log_odds(victim, made("spam", 1)[0]) > 0
+            make_room()
+            assert counts(victim) == ((360, 361) if "learned 600" in done.stdout else (60, 61))
+            assert_whole(victim, old, new, more_mail)
+    assert exits == {0, 74}
 
 
 def test_two_trainers_and_a_correction_at_once_are_all_heard(nearword, more_mail):

@@ -36,9 +36,7 @@ std::string_view without_final_blank_line(std::string_view message) {
 
 MboxSplitter::MboxSplitter(InputStream& stream, std::size_t size_hint,
                            std::size_t max_message_bytes)
-    : stream_(stream),
-      block_bytes_(std::clamp(size_hint, min_block_bytes, max_block_bytes)),
-      max_message_bytes_(max_message_bytes) {
+    : stream_(stream), size_hint_(size_hint), max_message_bytes_(max_message_bytes) {
     fill_to(opening_bytes);
     const std::size_t first = buffer_.find_first_not_of("\xef\xbb\xbf\r\n");
     is_mbox_ = first != std::string::npos && buffer_.compare(first, 5, "From ") == 0 &&
@@ -51,9 +49,11 @@ std::optional<MboxSplitter::Entry> MboxSplitter::next() {
     if (finished_) return std::nullopt;
     if (!is_mbox_) {
         finished_ = true;
+        if (!exhausted_)
+            buffer_.reserve(std::min(size_hint_, max_message_bytes_) + max_block_bytes);
         fill_to(max_message_bytes_);
-        return Entry{.bytes = std::string_view(buffer_).substr(0, max_message_bytes_),
-                     .last = true};
+        buffer_.resize(std::min(buffer_.size(), max_message_bytes_));
+        return Entry{.bytes = std::move(buffer_), .last = true};
     }
     if (start_ > buffer_.size() / 2) buffer_.erase(0, std::exchange(start_, 0));
     std::size_t end = find_separator(start_);
@@ -63,12 +63,14 @@ std::optional<MboxSplitter::Entry> MboxSplitter::next() {
     std::string_view entry = std::string_view(buffer_).substr(start_, end - start_);
     start_ = end;
     const auto arrived = separator_time(take_line(entry));
-    return Entry{without_final_blank_line(entry).substr(0, max_message_bytes_), arrived, finished_};
+    entry = without_final_blank_line(entry).substr(0, max_message_bytes_);
+    return Entry{std::string(entry), arrived, finished_};
 }
 
 bool MboxSplitter::fill_to(std::size_t size) {
     while (buffer_.size() < size && !exhausted_) {
-        exhausted_ = !stream_.read_more(buffer_, block_bytes_);
+        exhausted_ =
+            !stream_.read_more(buffer_, std::clamp(size_hint_, min_block_bytes, max_block_bytes));
     }
     return buffer_.size() >= size;
 }

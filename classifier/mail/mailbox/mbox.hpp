@@ -18,12 +18,12 @@ namespace nearword {
 class MboxSplitter {
 public:
     struct Entry {
-        std::string_view bytes;  // until the next call
+        std::string bytes;
         std::optional<std::int64_t> arrived;
         bool last = false;
     };
 
-    // `size_hint` only chooses the size of the first read.
+    // `size_hint` only spares allocations.
     MboxSplitter(InputStream& stream, std::size_t size_hint, std::size_t max_message_bytes);
 
     [[nodiscard]] bool is_mbox() const { return is_mbox_; }
@@ -38,7 +38,7 @@ private:
     std::optional<std::size_t> declared_end(std::size_t first_separator);
 
     InputStream& stream_;
-    std::size_t block_bytes_;
+    std::size_t size_hint_;
     std::size_t max_message_bytes_;
     std::string buffer_;
     std::size_t start_ = 0;  // of the next entry

@@ -86,7 +86,11 @@ bool starts_with_separator(std::string_view text) {
     text = text.substr(0, 2 * max_line_bytes);
     const std::string_view line = trimmed(take_line(text));
     if (text.starts_with(">From ")) take_line(text);
-    return starts_with_header(text) && (line == "From" || line == "From -" || separator_time(line));
+    const std::string_view rest = trimmed(line.substr(4));
+    const bool lone_address =
+        rest.find(' ') == std::string_view::npos && rest.find('@') != std::string_view::npos;
+    return starts_with_header(text) &&
+           (rest.empty() || rest == "-" || lone_address || separator_time(line));
 }
 
 bool holds_several_messages(std::string_view bytes) {

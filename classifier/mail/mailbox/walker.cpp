@@ -205,7 +205,7 @@ private:
             return skip(path, mbox->opening().empty() ? "empty" : "not mail");
         }
         for (std::size_t number = 1;; ++number) {
-            const auto entry = guarded([&] { return mbox->next(); }).value_or(std::nullopt);
+            auto entry = guarded([&] { return mbox->next(); }).value_or(std::nullopt);
             if (!entry) return;
             const bool alone = number == 1 && entry->last;
             FoundMail mail = describe(alone ? path : path + ':' + std::to_string(number), context,
@@ -213,8 +213,8 @@ private:
             if (mbox->is_mbox() && (must_be_mail || !alone)) {
                 mail.skip_reason = reason_to_leave_out(entry->bytes, context.label);
             }
-            mail.bytes = entry->bytes;
-            mail.message.stamp = hash_of(entry->bytes);
+            mail.bytes = std::move(entry->bytes);
+            mail.message.stamp = hash_of(mail.bytes);
             mail.message.arrived = entry->arrived.value_or(status.st_mtime);
             mail.progress += context.span * std::min(1.0, input.bytes_read() / (size + 1.0));
             found_(std::move(mail));

@@ -59,7 +59,7 @@ TEST_CASE("mailbox: every spelling of an mbox separator gives the right count") 
     const std::string separator =
         GENERATE("From a@example.org Mon Jan 1 10:00:00 2024",
                  "From a@example.org  Mon Jan 01 10:00:00 2024", "From - Mon Jan 01 10:00:00 2024",
-                 "From 17@xxx Mon Jan 01 10:00:00 +0000 2024", "From - ", "From ");
+                 "From 17@xxx Mon Jan 01 10:00:00 +0000 2024", "From 17@xxx", "From - ", "From ");
     const std::string body = "Hello.\n\nFrom here on, at 10:30 in 2024\nNote: this is text.\n";
     const std::string mbox = fmt::format("{0}\n{1}\n{0}\n{2}{0}\n{3}\n", separator, mail("a", body),
                                          mail("b"), mail("c"));
