@@ -5,7 +5,7 @@
 
 namespace nearword {
 
-TradeOff::TradeOff(const std::vector<Outcome>& outcomes) {
+TradeOff::TradeOff(const std::vector<LabelledScore>& outcomes) {
     for (const auto [label, log_odds] : outcomes)
         (label == Label::spam ? spam_ : ham_).push_back(log_odds);
     assert(!ham_.empty() && !spam_.empty());

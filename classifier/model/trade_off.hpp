@@ -8,7 +8,7 @@
 
 namespace nearword {
 
-struct Outcome {
+struct LabelledScore {
     Label label;
     double log_odds;
 };
@@ -16,7 +16,7 @@ struct Outcome {
 // Needs at least one outcome of each class. A score at the threshold is flagged.
 class TradeOff {
 public:
-    explicit TradeOff(const std::vector<Outcome>& outcomes);
+    explicit TradeOff(const std::vector<LabelledScore>& outcomes);
 
     [[nodiscard]] std::size_t ham() const { return ham_.size(); }
     [[nodiscard]] std::size_t spam() const { return spam_.size(); }

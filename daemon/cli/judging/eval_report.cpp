@@ -36,7 +36,7 @@ boost::json::object json_of(const Rate& rate) {
 }
 
 TradeOff trade_off_of(const EvalReport& report) {
-    std::vector<Outcome> outcomes;
+    std::vector<LabelledScore> outcomes;
     outcomes.reserve(report.mail.size());
     for (const JudgedMail& judged : report.mail) outcomes.push_back(judged.outcome);
     return TradeOff(outcomes);

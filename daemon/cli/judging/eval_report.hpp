@@ -9,7 +9,7 @@
 namespace nearword {
 
 struct JudgedMail {
-    Outcome outcome;
+    LabelledScore outcome;
     std::string name;
     std::string subject;
     std::string mailbox;  // as named on the command line; empty for an index

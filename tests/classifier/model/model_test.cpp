@@ -98,7 +98,7 @@ TEST_CASE("evidence adds up to the score, however much of it is shown") {
 TEST_CASE("held-out scores separate the samples, and show nothing in random labels") {
     const auto misranked = [](const std::vector<Labelled>& mail) {
         const std::vector<double> scores = trained_on(mail).out_of_fold;
-        std::vector<Outcome> outcomes;
+        std::vector<LabelledScore> outcomes;
         for (std::size_t at = 0; at < mail.size(); ++at)
             outcomes.push_back({mail[at].second, scores[at]});
         return TradeOff(outcomes).misranked();
