@@ -8,17 +8,18 @@
 #include "classifier/support/unicode.hpp"
 #include "classifier/words/words.hpp"
 #include "daemon/store/decision_query.hpp"
+#include "daemon/store/decision_row.hpp"
 
 namespace nearword {
 namespace {
 
 constexpr std::int64_t decisions_considered = 20'000;
 constexpr std::size_t messages_compared = 200;
-constexpr std::size_t compared_bytes = 2000;
+constexpr std::size_t compared_bytes = 1500;
 
 // A MinHash: two texts agree in a place as often as they share their pairs of words.
-using Sketch = std::array<std::uint64_t, 64>;
-constexpr int least_agreement = 38;
+using Sketch = std::array<std::uint64_t, 32>;
+constexpr int least_agreement = 19;
 
 struct Candidate {
     double distance;  // from the threshold, in log-odds
@@ -28,7 +29,7 @@ struct Candidate {
 struct Cluster {
     Sketch sketch;
     double distance;
-    LabelGroup members;
+    std::vector<DecisionId> members;
 };
 
 std::optional<Sketch> sketch_of(const Message& message) {
@@ -77,8 +78,7 @@ std::vector<LabelGroup> worth_labelling(DecisionLog& log, std::size_t limit) {
     std::size_t compared = 0;
     for (const Candidate& candidate : most_doubtful(log)) {
         const auto message = log.content(candidate.id);
-        auto decision = find_decision(log, candidate.id);
-        if (!message || !decision) continue;
+        if (!message) continue;
         const auto sketch = sketch_of(*message);
         auto home = std::ranges::find_if(clusters, [&](const Cluster& cluster) {
             return sketch && alike(cluster.sketch, *sketch);
@@ -86,7 +86,7 @@ std::vector<LabelGroup> worth_labelling(DecisionLog& log, std::size_t limit) {
         if (home == clusters.end()) {
             home = clusters.insert(home, {sketch.value_or(Sketch()), candidate.distance});
         }
-        if (home->members.size() < max_label_group) home->members.push_back(std::move(*decision));
+        if (home->members.size() < max_label_group) home->members.push_back(candidate.id);
         if (++compared == messages_compared) break;
     }
     // The chance that the verdict is wrong falls about as exp(-distance), and counts for each copy.
@@ -95,8 +95,14 @@ std::vector<LabelGroup> worth_labelling(DecisionLog& log, std::size_t limit) {
     });
     clusters.resize(std::min(clusters.size(), limit));
     std::vector<LabelGroup> groups;
-    groups.reserve(clusters.size());
-    for (Cluster& cluster : clusters) groups.push_back(std::move(cluster.members));
+    Statement row = log.database().prepare(select_decision_by_id());
+    for (const Cluster& cluster : clusters) {
+        LabelGroup group;
+        for (const DecisionId id : cluster.members) {
+            if (row.with(id.number).next_row()) group.push_back(read_decision(row));
+        }
+        if (!group.empty()) groups.push_back(std::move(group));
+    }
     return groups;
 }
 

@@ -8,45 +8,51 @@
 namespace nearword {
 namespace {
 
-constexpr double lowest_threshold = 0.5;  // below it a message is more likely ham than spam
-constexpr int most_decimals = 12;
 constexpr std::size_t examples = 5;
 
-Rate reaching(const std::vector<double>& scores, double threshold) {
-    const auto first = std::ranges::lower_bound(scores, log_odds_of(threshold));
-    return {static_cast<std::size_t>(scores.end() - first), scores.size()};
-}
-
-// The next probability above `score` whose distance from 1 has two digits: 0.87, 0.9953.
-double round_above(double score) {
-    const int decimals = std::min<double>(most_decimals, 1 - std::floor(std::log10(1 - score)));
-    const double scale = std::pow(10.0, decimals);
-    return std::min(std::floor(score * scale) + 1, scale - 1) / scale;
+// Those whose distance from 1 has two digits: 0.5, 0.51... 0.9, 0.901... 0.99, 0.9901... Below
+// 0.5 a message is more likely ham than spam.
+std::vector<double> round_thresholds() {
+    std::vector<double> thresholds;
+    for (std::int64_t scale = 100; scale <= 1'000'000'000'000; scale *= 10) {
+        for (int distance = scale == 100 ? 50 : 99; distance >= 10; --distance) {
+            thresholds.push_back(static_cast<double>(scale - distance) /
+                                 static_cast<double>(scale));
+        }
+    }
+    return thresholds;
 }
 
 }  // namespace
 
 HeldOutScores::HeldOutScores(std::span<const ScoredSample> samples) {
-    for (const ScoredSample& sample : samples) {
-        (sample.label == Label::spam ? spam_ : ham_).push_back(sample.log_odds);
-    }
-    std::ranges::sort(ham_);
-    std::ranges::sort(spam_);
+    const std::size_t spam = std::ranges::count(samples, Label::spam, &ScoredSample::label);
+    if (spam == 0 || spam == samples.size()) return;
+    std::vector<Outcome> outcomes;
+    outcomes.reserve(samples.size());
+    for (const ScoredSample& sample : samples) outcomes.push_back({sample.label, sample.log_odds});
+    errors_.emplace(outcomes);
 }
 
-Rate HeldOutScores::ham_lost(double threshold) const { return reaching(ham_, threshold); }
-Rate HeldOutScores::spam_caught(double threshold) const { return reaching(spam_, threshold); }
+Rate HeldOutScores::ham_lost(double threshold) const {
+    if (!errors_) return {};
+    return {errors_->ham_lost(log_odds_of(threshold)), errors_->ham()};
+}
+
+Rate HeldOutScores::spam_caught(double threshold) const {
+    if (!errors_) return {};
+    return {errors_->spam() - errors_->spam_missed(log_odds_of(threshold)), errors_->spam()};
+}
 
 double HeldOutScores::propose(double max_ham_lost, double current) const {
-    if (ham_.empty()) return current;
-    // The highest ham that must stay below the threshold; all above it may be lost.
-    const auto first_losable = std::ranges::partition_point(ham_, [&](const double& score) {
-        const auto lost = static_cast<std::size_t>(ham_.data() + ham_.size() - &score);
-        return binomial_interval(lost, ham_.size()).high > max_ham_lost;
-    });
-    if (first_losable == ham_.begin()) return lowest_threshold;
-    const double floor = ham_.size() < ham_needed_for(max_ham_lost) ? current : 0;
-    return std::max({round_above(probability_of(first_losable[-1])), lowest_threshold, floor});
+    const std::vector<double> thresholds = round_thresholds();
+    const double lowest =
+        *std::partition_point(thresholds.begin(), thresholds.end() - 1, [&](double each) {
+            const Rate lost = ham_lost(each);
+            return lost.hits > 0 && lost.interval().high > max_ham_lost;
+        });
+    return ham_lost(lowest).trials < ham_needed_for(max_ham_lost) ? std::max(lowest, current)
+                                                                  : lowest;
 }
 
 std::size_t ham_needed_for(double max_ham_lost) {

@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "classifier/model/interval.hpp"
+#include "classifier/model/trade_off.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/model_store.hpp"
 
@@ -37,8 +39,7 @@ public:
     [[nodiscard]] double propose(double max_ham_lost, double current) const;
 
 private:
-    std::vector<double> ham_;  // log-odds, ascending
-    std::vector<double> spam_;
+    std::optional<TradeOff> errors_;  // nothing, and no trials, unless there are both classes
 };
 
 // How much ham, none of it lost, it takes to show so low a rate.

@@ -4,8 +4,10 @@
 #include <thread>
 
 #include <fmt/core.h>
+#include <sqlite3.h>
 #include <sys/stat.h>
 
+#include "classifier/support/hash.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/decision_meaning.hpp"
 #include "daemon/store/vector_store.hpp"
@@ -19,10 +21,22 @@ namespace fs = std::filesystem;
 constexpr auto lock_patience = 200ms;
 constexpr auto tidying_interval = 1min;
 constexpr int last_attempts = 10;
+constexpr std::uintmax_t max_checked_bytes = 64 << 20;  // about 0.1 s
 
-ino_t inode_of(const Path& file) {
+// It changes when the file is written, replaced or deleted.
+std::uint64_t stamp_of(const Path& file) {
     struct stat status {};
-    return stat(file.c_str(), &status) == 0 ? status.st_ino : 0;
+    if (stat(file.c_str(), &status) != 0) return 0;
+    return hash_of(
+        fmt::format("{} {} {}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+}
+
+// Adding rows touches few pages, so it may never meet damage that stops every search.
+void check_if_small(DecisionLog& log) {
+    if (fs::file_size(log.file()) > max_checked_bytes) return;
+    Statement check = log.database().prepare("PRAGMA quick_check(1)");
+    if (check.next_row() && check.bytes(0) == "ok") return;
+    throw DatabaseFailure(SQLITE_CORRUPT, log.file().string() + ": it is damaged");
 }
 
 // A damaged copy holds mail too, so it is kept no longer than content is.
@@ -77,6 +91,7 @@ bool LogKeeper::index_some() {
 bool LogKeeper::attempt(const std::function<void(DecisionLog&)>& work) {
     try {
         work(open_log());
+        stamp_ = stamp_of(file_);
         return true;
     } catch (const DatabaseFailure& failure) {
         report(failure.what());
@@ -90,11 +105,12 @@ bool LogKeeper::attempt(const std::function<void(DecisionLog&)>& work) {
 }
 
 DecisionLog& LogKeeper::open_log() {
-    // Rows written to a file that was deleted or replaced would never be seen.
-    if (log_ && inode_of(file_) != inode_) log_.reset();
+    // Rows written to a file that was deleted, replaced or overwritten would never be seen.
+    if (stamp_of(file_) != stamp_) log_.reset();
     if (log_) return *log_;
     DecisionLog& log = log_.emplace(file_, lock_patience);
-    inode_ = inode_of(file_);
+    const std::uint64_t stamp = stamp_of(file_);
+    if (std::exchange(stamp_, stamp) != stamp) check_if_small(log);
     return log;
 }
 

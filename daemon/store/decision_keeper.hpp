@@ -3,13 +3,12 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
-
-#include <sys/types.h>
 
 #include "daemon/store/decision_log.hpp"
 
@@ -39,7 +38,7 @@ private:
 
     Path file_;
     std::optional<DecisionLog> log_;
-    ino_t inode_ = 0;
+    std::uint64_t stamp_ = 0;  // of the file as we left it
     std::string trouble_;
     std::chrono::steady_clock::time_point next_tidying_;
     std::shared_ptr<const VectorTable> table_;  // held while tidying lasts

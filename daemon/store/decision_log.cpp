@@ -105,8 +105,7 @@ bool DecisionLog::expire_some(const Retention& retention, Moment now) {
 }
 
 void DecisionLog::remove(std::span<const std::int64_t> ids) {
-    Statement row = database_.prepare(
-        fmt::format("SELECT {} FROM decision AS d WHERE id = ?", decision_columns));
+    Statement row = database_.prepare(select_decision_by_id());
     Statement party = database_.prepare("DELETE FROM party WHERE address = ? AND id = ?");
     Statement decision = database_.prepare("DELETE FROM decision WHERE id = ?");
     for (const std::int64_t id : ids) {

@@ -169,21 +169,30 @@ Statement select_decisions(DecisionLog& log, std::string_view columns, const Dec
     return Selection(log.database(), query).prepare(columns, query);
 }
 
-void visit_decisions(DecisionLog& log, const DecisionQuery& query,
-                     const std::function<void(Decision)>& visit) {
-    Statement rows = select_decisions(log, decision_columns, query);
-    while (rows.next_row()) visit(read_decision(rows));
-}
-
 std::vector<Decision> find_decisions(DecisionLog& log, const DecisionQuery& query) {
     std::vector<Decision> found;
-    visit_decisions(log, query, [&](Decision decision) { found.push_back(std::move(decision)); });
+    Statement rows = select_decisions(log, decision_columns, query);
+    while (rows.next_row()) found.push_back(read_decision(rows));
     return found;
 }
 
+// A visitor may stall, as under a pager, and an open query would keep the WAL from being emptied.
+void visit_decisions(DecisionLog& log, DecisionQuery query,
+                     const std::function<void(Decision)>& visit) {
+    constexpr std::int64_t page = 1000;
+    for (std::int64_t wanted = query.limit.value_or(INT64_MAX); wanted > 0; wanted -= page) {
+        query.limit = std::min(wanted, page);
+        std::vector<Decision> found = find_decisions(log, query);
+        for (Decision& decision : found) {
+            query.before = decision.id;
+            visit(std::move(decision));
+        }
+        if (std::ssize(found) < page) return;
+    }
+}
+
 std::optional<Decision> find_decision(DecisionLog& log, DecisionId id) {
-    Statement row = log.database().prepare(
-        fmt::format("SELECT {} FROM decision AS d WHERE id = ?", decision_columns));
+    Statement row = log.database().prepare(select_decision_by_id());
     if (!row.with(id.number).next_row()) return std::nullopt;
     Decision decision = read_decision(row);
     Statement pieces = log.database().prepare("SELECT pieces FROM evidence WHERE id = ?");

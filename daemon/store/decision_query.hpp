@@ -42,7 +42,7 @@ struct DecisionQuery {
 };
 
 // These leave the evidence out.
-void visit_decisions(DecisionLog& log, const DecisionQuery& query,
+void visit_decisions(DecisionLog& log, DecisionQuery query,
                      const std::function<void(Decision)>& visit);
 std::vector<Decision> find_decisions(DecisionLog& log, const DecisionQuery& query);
 

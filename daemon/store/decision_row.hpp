@@ -1,4 +1,4 @@
-// A Decision to and from its rows in the log. For the files beside this one.
+// A Decision to and from its rows in the log.
 #pragma once
 
 #include <string>
@@ -15,6 +15,10 @@ inline constexpr std::string_view decision_columns =
     "from_header, envelope_sender, recipients, queue_id, message_id, source, client, helo, size, "
     "scan_us, model, why_unjudged, note, unsure_at, spam_at, subject_tag_at, quarantine_at, "
     "reject_at";
+
+inline std::string select_decision_by_id() {
+    return "SELECT " + std::string(decision_columns) + " FROM decision AS d WHERE id = ?";
+}
 
 Decision read_decision(const Statement& row);  // without its evidence
 std::vector<Evidence> read_evidence(std::string_view pieces);

@@ -152,7 +152,7 @@ Response get_queue(const WebContext& context, const Request& /*request*/) {
     for (const LabelGroup& group : worth_labelling(log, queue_length)) {
         json::array& members = groups.emplace_back(nullptr).emplace_array();
         for (const Decision& decision : group) {
-            members.emplace_back(decision_as_json(decision)).as_object().erase("evidence");
+            members.emplace_back(decision_as_json(decision));
         }
     }
     return json_response(groups);

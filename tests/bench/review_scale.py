@@ -4,12 +4,11 @@
 Usage: tests/bench/review_scale.py [DECISIONS]    (5,000,000 by default: 3 GB, deleted afterwards)
 The sample mailboxes pass through the milter, and SQL spreads copies of their rows over 89 days,
 with 200,000 senders and 5,000 recipients. The newest 100,000 also have evidence and content.
-Each time is the median of five runs; a command's includes starting the program.
+Each time is the best of five runs; a command's includes starting the program.
 """
 
 import mailbox
 import sqlite3
-import statistics
 import sys
 import tempfile
 import threading
@@ -80,7 +79,7 @@ def timed(work: Callable[[], object], runs: int) -> list[float]:
 
 
 def report(name: str, work: Callable[[], object]) -> None:
-    print(f"{statistics.median(timed(work, 5)):9.1f} ms  {name}", flush=True)
+    print(f"{min(timed(work, 5)):9.1f} ms  {name}", flush=True)
 
 
 def time_commands(nearword: Nearword) -> None:

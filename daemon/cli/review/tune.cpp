@@ -42,7 +42,7 @@ Findings find(Invocation& invocation, double max_ham_lost, Moment since) {
     const Config& config = invocation.config();
     HeldOutScores scores(out_of_fold_scores(invocation.state()));
     const double current = config.thresholds.spam;
-    if (scores.ham_lost(current).trials == 0 || scores.spam_caught(current).trials == 0) {
+    if (scores.ham_lost(current).trials == 0) {
         throw Failure(Exit::no_input,
                       "there are no scores of ham and spam to tune by: run `nearword train` on "
                       "this site's mail first");

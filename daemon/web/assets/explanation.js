@@ -65,7 +65,7 @@ export function evidenceList(evidence = []) {
   groups.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
   return h("div.evidence",
     h("h3", "Evidence", h("small", "in log-odds; + leans spam")),
-    groups.map(({ name, pieces, weight }) => [
+    groups.filter(({ pieces, weight }) => !isSum(pieces[0]) || Math.abs(weight) >= 0.005).map(({ name, pieces, weight }) => [
       h("h4", sentence(name), h("span.number", signed(weight))),
       !isSum(pieces[0]) && h("ul", pieces.map((piece) => evidenceRow(piece, strongest))),
     ]));

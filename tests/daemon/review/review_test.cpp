@@ -21,11 +21,12 @@ namespace {
 using namespace std::chrono_literals;
 using Catch::Contains;
 
-std::vector<ScoredSample> ham_scores(std::size_t count, std::mt19937& random) {
-    std::normal_distribution<double> score(-4, 2.5);
-    std::vector<ScoredSample> samples(count);
-    for (ScoredSample& sample : samples) sample.log_odds = score(random);
-    return samples;
+// So much ham, and one spam.
+HeldOutScores scores_of(std::size_t ham, const std::function<double()>& next_log_odds) {
+    std::vector<ScoredSample> samples(ham);
+    for (ScoredSample& sample : samples) sample.log_odds = next_log_odds();
+    samples.push_back({.log_odds = 9, .label = Label::spam});
+    return HeldOutScores(samples);
 }
 
 // Shaded pieces in brackets.
@@ -147,10 +148,11 @@ TEST_CASE_METHOD(LogRig, "review: the queue groups copies and puts close calls f
 
 TEST_CASE("review: a proposed threshold holds its ham loss on fresh mail") {
     std::mt19937 random(1);
-    const HeldOutScores scores(ham_scores(20'000, random));
+    const auto draw = [&] { return std::normal_distribution<double>(-4, 2.5)(random); };
+    const HeldOutScores scores = scores_of(20'000, draw);
     const double proposed = scores.propose(0.002, 0.9);
     CHECK(scores.ham_lost(proposed).interval().high <= 0.002);
-    const double later = HeldOutScores(ham_scores(200'000, random)).ham_lost(proposed).share();
+    const double later = scores_of(200'000, draw).ham_lost(proposed).share();
     CHECK(later <= 0.002);
     CHECK(later > 0.0007);  // and it is not needlessly timid
 }
@@ -158,8 +160,7 @@ TEST_CASE("review: a proposed threshold holds its ham loss on fresh mail") {
 TEST_CASE("review: too little ham never lowers the threshold") {
     const std::size_t needed = ham_needed_for(0.001);
     const auto propose = [](std::size_t count, double log_odds) {
-        return HeldOutScores(std::vector<ScoredSample>(count, {.log_odds = log_odds}))
-            .propose(0.001, 0.9);
+        return scores_of(count, [=] { return log_odds; }).propose(0.001, 0.9);
     };
     CHECK(propose(needed - 1, -5) == 0.9);
     CHECK(propose(needed, -5) == 0.5);

@@ -185,6 +185,19 @@ TEST_CASE_METHOD(LogRig, "decision log: a search by meaning never mixes two tabl
     CHECK(nearest_to_cash(*table_where_cash_is(0)) == "meal pay ");
 }
 
+TEST_CASE_METHOD(LogRig, "decision log: a long export visits each decision once") {
+    std::vector<LogEntry> entries(2001, {decision_scoring(1)});
+    for (LogEntry& entry : entries) entry.decision.id = DecisionId::first_at(next += 1us);
+    log.add(entries);
+    for (const std::int64_t limit : {1000, 1001, 5000}) {
+        std::int64_t visited = 0;
+        visit_decisions(log, {.limit = limit}, [&](const Decision& decision) {
+            visited += decision.id.time() == next - visited * 1us ? 1 : 10'000;
+        });
+        CHECK(visited == std::min<std::int64_t>(limit, 2001));
+    }
+}
+
 TEST_CASE("decision log: format 1 is read, and a newer one is refused untouched") {
     const Scratch scratch;
     const Path file = scratch.write("decisions.db", read_file("tests/data/formats/decisions-1.db"));

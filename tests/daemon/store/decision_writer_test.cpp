@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include <catch2/catch.hpp>
@@ -110,6 +111,22 @@ TEST_CASE("decision writer: a damaged file is set aside, and a deleted one is ma
     std::filesystem::remove(file);
     writer.record(decision_scoring(1), {});
     REQUIRE(eventually([&] { return writer.counts().written == 2; }));
+    CHECK(rows_in(file) == 1);
+}
+
+TEST_CASE("decision writer: it notices when its open file is overwritten") {
+    const Scratch scratch;
+    const Path file = scratch.path() / "decisions.db";
+    const Message large = message_about("large", std::string(200'000, 'x'));
+    DecisionWriter(file, {}).record(decision_scoring(1), large);
+    DecisionWriter writer(file, {});
+    writer.record(decision_scoring(1), {});
+    REQUIRE(eventually([&] { return writer.counts().written == 1; }));
+    std::this_thread::sleep_for(50ms);  // file times are coarse
+    std::fstream(file, std::ios::in | std::ios::out).seekp(100'000) << std::string(20'000, '\xff');
+    writer.record(decision_scoring(1), {});
+    REQUIRE(eventually([&] { return writer.counts().written == 2; }));
+    CHECK(std::filesystem::exists(damaged_copy_of(file)));
     CHECK(rows_in(file) == 1);
 }
 

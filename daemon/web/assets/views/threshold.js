@@ -49,7 +49,7 @@ export default async function threshold({ since = "7d" }) {
     zone.style.left = `${(100 * step) / data.steps.length}%`;
     put(figure, score);
     put(tiles, effect.tiles);
-    put(setting, `[thresholds]\nspam = ${score}`);
+    put(setting, "[thresholds]\n", score < data.thresholds.unsure && `unsure = ${score}\n`, `spam = ${score}`);
     clearTimeout(timer);
     timer = setTimeout(() => listChanges(step, effect.changed), 120);
   }
