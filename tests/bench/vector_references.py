@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from huggingface_hub import hf_hub_download
@@ -25,8 +26,8 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 Vectors = Callable[..., list[str]]
 
 
-def tokenizer_of(model: str) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
+def tokenizer_of(model: str) -> Any:
+    tokenizer: Any = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
