@@ -28,7 +28,7 @@ std::vector<double> round_thresholds() {
 HeldOutScores::HeldOutScores(std::span<const ScoredSample> samples) {
     const std::size_t spam = std::ranges::count(samples, Label::spam, &ScoredSample::label);
     if (spam == 0 || spam == samples.size()) return;
-    std::vector<Outcome> outcomes;
+    std::vector<LabelledScore> outcomes;
     outcomes.reserve(samples.size());
     for (const ScoredSample& sample : samples) outcomes.push_back({sample.label, sample.log_odds});
     errors_.emplace(outcomes);
