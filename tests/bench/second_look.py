@@ -42,7 +42,7 @@ def measure(program: str, task: Path) -> str:
         f"| `{task.name}` | {missed(fast):.1%} | {missed(both):.1%} "
         f"| {missed(both) / missed(fast) - 1:+.0%} "
         f"| {looked.count('ham') / ham:.1%} | {len(looked) / len(fast):.1%} "
-        f"| {fast_time:.2f} | {both_time:.1f} |"
+        f"| {both_time - fast_time:.1f} ms |"
     )
 
 

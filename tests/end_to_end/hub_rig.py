@@ -34,10 +34,10 @@ def embeddings(name="embeddings", kind="F32", **others):
     return safetensors({name: (kind, [len(ROWS), 3], numbers), **others})
 
 
-def tokenizer(kind="WordPiece"):
-    vocabulary = {token: index for index, token in enumerate(ROWS)}
+def tokenizer(kind="WordPiece", tokens=ROWS):
+    vocabulary = {token: index for index, token in enumerate(tokens)}
     description = {
-        "added_tokens": [{"id": 0, "content": "[UNK]", "special": True}],
+        "added_tokens": [{"id": vocabulary[t], "special": True} for t in tokens if t[0] == "["],
         "normalizer": {"type": "BertNormalizer", "lowercase": True, "strip_accents": None},
         "pre_tokenizer": {"type": "BertPreTokenizer"},
         "model": {"type": kind, "continuing_subword_prefix": "##", "vocab": vocabulary},
@@ -50,6 +50,35 @@ def static_model(folder="", **options):
         f"{folder}tokenizer.json": tokenizer(),
         f"{folder}model.safetensors": embeddings(**options),
     }
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def protobuf(*fields):
+    """Each field is its number, and a whole number or bytes."""
+    return b"".join(
+        varint(number << 3) + varint(value)
+        if isinstance(value, int)
+        else varint(number << 3 | 2) + varint(len(value)) + value
+        for number, value in fields
+    )
+
+
+def encoder_model():
+    """An ONNX network of one step, which looks each token up. The numbers are onnx.proto's."""
+    rows = {**ROWS, "[CLS]": [0, 0, 0.01], "[SEP]": [0, 0, 0.01]}
+    numbers = b"".join(struct.pack("<32f", *row, *[0] * 29) for row in rows.values())
+    table = protobuf((1, len(rows)), (1, 32), (2, 1), (8, b"table"), (9, numbers))
+    step = protobuf((1, b"table"), (1, b"input_ids"), (2, b"last_hidden_state"), (4, b"Gather"))
+    ids, output = (
+        protobuf((1, name), (2, protobuf((1, protobuf((1, kind))))))
+        for name, kind in ((b"input_ids", 7), (b"last_hidden_state", 1))
+    )
+    graph = protobuf((1, step), (2, b"lookup"), (5, table), (11, ids), (12, output))
+    network = protobuf((1, 8), (7, graph), (8, protobuf((2, 13))))
+    return {"tokenizer.json": tokenizer(tokens=rows), "model.onnx": network}
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -6,7 +6,7 @@ import struct
 from xml.etree import ElementTree
 
 import pytest
-from hub_rig import COMMIT, Hub, embeddings, safetensors, static_model, tokenizer
+from hub_rig import COMMIT, Hub, embeddings, encoder_model, safetensors, static_model, tokenizer
 from program import ROOT
 
 GLOVE = b"money 1 0 0\ncash 0.9 0.1 0\nlunch 0 1 0\n"
@@ -193,6 +193,21 @@ def test_new_vectors_rebuild_the_model_and_the_old_ones_bring_it_back(nearword):
 
     import_file(nearword, GLOVE)
     assert (nearword.state / "model").read_bytes() == first
+
+
+def test_distilling_gives_the_sites_own_words_rows(nearword):
+    files = {**encoder_model(), "text": b"cashless " * 3}
+    folder = write(nearword.folder / "model", files)
+    done = nearword.attempt("vectors", "import", "--encoder", folder)
+    if done.returncode == 69:
+        pytest.skip(done.stderr)
+    nearword.run("vectors", "distil", "--text", folder / "text")
+    assert set(list(ask(nearword, "near", "cash"))[:2]) == {"money", "cashless"}
+
+    before = files_of(nearword)
+    write(folder, {"model.onnx": files["model.onnx"][:-20]})
+    done = nearword.attempt("vectors", "import", "--encoder", folder)
+    assert (done.returncode, files_of(nearword)) == (65, before)
 
 
 def test_without_vectors_a_question_says_how_to_get_them(nearword):
