@@ -80,6 +80,18 @@ def test_the_queue_labels_near_duplicates_together_and_undoes_in_order(page, sit
     assert labels() == ["ham"] * 3
 
 
+def test_the_list_pages_back_and_steps_by_key(page, site):
+    for number in range(50):
+        scan(site.listen, mail(f"Note {number}", "Hello"))
+    site.receive(mail("Note 50", "Hello"))
+    page.open("decisions")
+    page.press("j")
+    page.wait_for(".decision h2", "Note 49")
+    page.find(".more").click()
+    page.find(".more[hidden]")
+    assert page.texts(".row .subject") == [f"Note {number}" for number in range(50, -1, -1)]
+
+
 def test_the_slider_shows_what_would_have_changed(page, site):
     site.receive(HAM)
     doubtful = site.receive(mail("Free lunch", "A free sandwich at the meeting"))
@@ -127,8 +139,20 @@ def test_every_view_shows_its_data_and_fits_a_phone(page, site, nearword):
     page.wait_for(".outcome", "Spam")
 
 
-def test_a_wrong_token_shows_nothing(chromium, site):
-    site.receive(SPAM)
-    chromium.sign_in(site.port, "wrong")
-    chromium.wait_for(".sign-in", "refused")
-    assert chromium.texts(".tile") == []
+def test_a_new_site_needs_its_token_and_says_what_is_missing(chromium, nearword):
+    with Site(nearword) as site:
+        chromium.resize(1440, 900)
+        chromium.sign_in(site.port, "wrong")
+        chromium.wait_for(".sign-in", "refused")
+        chromium.complaints()
+        chromium.sign_in(site.port, site.token)
+        chromium.wait_for(".notice", "model")
+        for view in ("decisions", "queue", "words", "models"):
+            chromium.open(view)
+            chromium.find(".empty")
+        site.receive(HAM)
+        chromium.open("queue")
+        chromium.wait_for(".decision", "Not judged")
+        chromium.open("threshold")
+        chromium.wait_for(".tile", "train to see this")
+        assert chromium.complaints() == []

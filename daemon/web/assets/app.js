@@ -13,7 +13,9 @@ import signIn from "./views/sign_in.js";
 import threshold from "./views/threshold.js";
 import words from "./views/words.js";
 
-const views = new Map(Object.entries({ overview, decisions, queue, threshold, words, models, check }));
+const views = new Map(
+  Object.entries({ overview, decisions, queue, threshold, words, models, check }),
+);
 const main = document.querySelector("main");
 const side = document.getElementById("side");
 let latest;

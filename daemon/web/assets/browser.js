@@ -15,9 +15,12 @@ class Browser {
   constructor({ view, parameters, top, groups, loadMore, advances, instead }) {
     Object.assign(this, { view, parameters, groups, loadMore, advances });
     this.more = h("button.more", { hidden: !loadMore, onclick: () => this.extend() }, "Show older");
-    this.element = h("div.browser", { onlabelled: (event) => this.update(event.detail) },
+    this.element = h(
+      "div.browser",
+      { onlabelled: (event) => this.update(event.detail) },
       h("div.finder", top, groups.length ? h("div.scroll", this.list, this.more) : instead),
-      h("div.reader", groups.length > 0 && [this.stepper(), this.pane]));
+      h("div.reader", groups.length > 0 && [this.stepper(), this.pane]),
+    );
     this.drawList();
   }
 
@@ -27,26 +30,39 @@ class Browser {
 
   stepper() {
     const step = (text, key, by) =>
-      h("button.plain", { "aria-keyshortcuts": key, onclick: () => this.show(this.open + by) }, text, h("kbd", key.toUpperCase()));
+      h(
+        "button.plain",
+        { "aria-keyshortcuts": key, onclick: () => this.show(this.open + by) },
+        text,
+        h("kbd", key.toUpperCase()),
+      );
     const back = () => {
       this.element.classList.remove("reading");
       history.replaceState(null, "", this.address(""));
     };
-    return h("div.stepper", h("button.plain.back", { onclick: back }, "← List"), step("Previous", "k", -1), step("Next", "j", 1));
+    return h(
+      "div.stepper",
+      h("button.plain.back", { onclick: back }, "← List"),
+      step("Previous", "k", -1),
+      step("Next", "j", 1),
+    );
   }
 
   drawList() {
-    put(this.list, this.groups.map((group, index) => {
-      const row = decisionRow(group, this.address(group[0].id));
-      row.ariaCurrent = index === this.open ? "true" : null;
-      row.addEventListener("click", (event) => {
-        if (event.ctrlKey || event.metaKey) return;
-        event.preventDefault();
-        if (narrow.matches) history.pushState(null, "", row.hash); // so that Back returns to the list
-        this.show(index);
-      });
-      return row;
-    }));
+    put(
+      this.list,
+      this.groups.map((group, index) => {
+        const row = decisionRow(group, this.address(group[0].id));
+        row.ariaCurrent = index === this.open ? "true" : null;
+        row.addEventListener("click", (event) => {
+          if (event.ctrlKey || event.metaKey) return;
+          event.preventDefault();
+          if (narrow.matches) history.pushState(null, "", row.hash); // so that Back returns to the list
+          this.show(index);
+        });
+        return row;
+      }),
+    );
   }
 
   async extend() {
@@ -67,7 +83,8 @@ class Browser {
     for (const button of this.pane.querySelectorAll(".teach")) button.disabled = true;
     const content = await get(`decisions/${group[0].id}`).then(
       (decision) => decisionInFull(decision, group),
-      (error) => notice(error.message));
+      (error) => notice(error.message),
+    );
     if (index !== this.open) return;
     put(this.pane, content);
     this.element.classList.add("reading");

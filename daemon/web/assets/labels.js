@@ -17,7 +17,9 @@ function inTurn(work) {
 const send = (ids, label) => post("labels", JSON.stringify({ ids, label }));
 
 function announce(decisions, undone) {
-  document.querySelector(".browser")?.dispatchEvent(new CustomEvent("labelled", { detail: { decisions, undone } }));
+  document
+    .querySelector(".browser")
+    ?.dispatchEvent(new CustomEvent("labelled", { detail: { decisions, undone } }));
 }
 
 export const label = (decisions, name) =>
@@ -40,7 +42,8 @@ export const undo = () =>
     const after = await send([...before.keys()], null);
     for (const decision of after) {
       const earlier = before.get(decision.id);
-      if (earlier && earlier !== decision.label) Object.assign(decision, ...(await send([decision.id], earlier)));
+      if (earlier && earlier !== decision.label)
+        Object.assign(decision, ...(await send([decision.id], earlier)));
     }
     history.pop();
     announce(after, true);

@@ -13,19 +13,29 @@ export const card = (title, note, ...body) =>
   h("section.card", h("header", h("h2", title), note), body);
 
 export const tile = (name, figure, note, href) =>
-  h(href ? "a.card.tile" : "div.card.tile", { href }, h("span", name), h("b", figure), h("small", note));
+  h(
+    href ? "a.card.tile" : "div.card.tile",
+    { href },
+    h("span", name),
+    h("b", figure),
+    h("small", note),
+  );
 
 export const badge = (verdict) => h(`span.badge.${verdict}`, sentence(verdict));
 
 export const empty = (title, ...advice) => h("div.empty", h("h2", title), h("p", advice));
 
 // The daemon's messages put commands in backquotes.
-const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+const withCode = (text) =>
+  text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
 
 export const notice = (text) => h("p.notice", withCode(text[0].toUpperCase() + text.slice(1)));
 
 export const facts = (pairs) =>
-  h("dl.facts", pairs.map(([name, value]) => value && [h("dt", name), h("dd", value)]));
+  h(
+    "dl.facts",
+    pairs.map(([name, value]) => value && [h("dt", name), h("dd", value)]),
+  );
 
 // Links that each set one parameter of a view.
 export function choices(view, parameters, name, options) {

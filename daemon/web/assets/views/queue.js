@@ -5,10 +5,15 @@ import { empty } from "../parts.js";
 
 export default async function queue(parameters) {
   return browse({
-    view: "queue", parameters,
+    view: "queue",
+    parameters,
     groups: await get("queue"),
     advances: true,
-    top: h("header", h("h1", "To label"), h("p.faint", "The closest calls first: their labels teach the most.")),
+    top: h(
+      "header",
+      h("h1", "To label"),
+      h("p.faint", "The closest calls first: their labels teach the most."),
+    ),
     instead: empty("Nothing to label", "Recent messages that nobody has labelled appear here."),
   });
 }

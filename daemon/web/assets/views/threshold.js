@@ -14,8 +14,16 @@ function effects({ steps, held_out }, step) {
   const tiles = [
     tile("Newly flagged", count(flagged), "logged decisions"),
     tile("No longer flagged", count(released), "logged decisions"),
-    tile("Ham lost", held_out.ham ? percent(lost) : "–", held_out.ham ? `likely ${percent(low)} to ${percent(high)}` : "train to see this"),
-    tile("Spam caught", held_out.spam ? percent(caught) : "–", held_out.spam ? `of ${count(held_out.spam)} samples` : "train to see this"),
+    tile(
+      "Ham lost",
+      held_out.ham ? percent(lost) : "–",
+      held_out.ham ? `likely ${percent(low)} to ${percent(high)}` : "train to see this",
+    ),
+    tile(
+      "Spam caught",
+      held_out.spam ? percent(caught) : "–",
+      held_out.spam ? `of ${count(held_out.spam)} samples` : "train to see this",
+    ),
   ];
   return { tiles, changed: flagged + released };
 }
@@ -23,19 +31,36 @@ function effects({ steps, held_out }, step) {
 export default async function threshold({ since = "7d" }) {
   const data = await get("overview", { since, held_out: 1 });
   const last = data.steps.length - 1;
-  const [figure, tiles, rows, note, setting] = [h("output"), h("div.tiles"), h("div.rows"), h("small"), h("pre")];
+  const [figure, tiles, rows, note, setting] = [
+    h("output"),
+    h("div.tiles"),
+    h("div.rows"),
+    h("small"),
+    h("pre"),
+  ];
   const zone = h("div.zone");
   const slider = h("input.slider", {
-    id: "slider", type: "range", min: 0, max: last + 1, value: Math.round(stepOfScore(data.thresholds.spam)),
-    "aria-label": "Spam threshold", oninput: move,
+    id: "slider",
+    type: "range",
+    min: 0,
+    max: last + 1,
+    value: Math.round(stepOfScore(data.thresholds.spam)),
+    "aria-label": "Spam threshold",
+    oninput: move,
   });
   let timer;
 
   async function listChanges(step, changed) {
     const query = { since, changed_by: scoreOfStep(step), limit: Math.min(listed, changed) };
-    const content = !changed ? h("p.faint", "No verdict would change.") : await get("decisions", query).then(
-      (found) => found.map((each) => decisionRow([each], addressOf("decisions", { search: each.id, id: each.id }))),
-      (error) => notice(error.message));
+    const content = !changed
+      ? h("p.faint", "No verdict would change.")
+      : await get("decisions", query).then(
+          (found) =>
+            found.map((each) =>
+              decisionRow([each], addressOf("decisions", { search: each.id, id: each.id })),
+            ),
+          (error) => notice(error.message),
+        );
     if (step !== slider.valueAsNumber) return;
     put(rows, content);
     put(note, changed > listed && `The newest ${listed} of ${count(changed)}`);
@@ -49,20 +74,45 @@ export default async function threshold({ since = "7d" }) {
     zone.style.left = `${(100 * step) / data.steps.length}%`;
     put(figure, score);
     put(tiles, effect.tiles);
-    put(setting, "[thresholds]\n", score < data.thresholds.unsure && `unsure = ${score}\n`, `spam = ${score}`);
+    put(
+      setting,
+      "[thresholds]\n",
+      score < data.thresholds.unsure && `unsure = ${score}\n`,
+      `spam = ${score}`,
+    );
     clearTimeout(timer);
     timer = setTimeout(() => listChanges(step, effect.changed), 120);
   }
 
   move();
-  return h("div.page",
-    heading("Threshold", "Drag it to see what would have changed. Nothing is saved.", choices("threshold", { since }, "since", periods)),
-    data.own_thresholds > 0 && notice("Some recipients have thresholds of their own. These figures treat all mail alike; `nearword tune` leaves theirs out."),
-    card(["If spam began at ", figure], legend(["ham", "unsure", "spam"]), h("div.tuner", scoreChart(data, zone, slider))),
+  return h(
+    "div.page",
+    heading(
+      "Threshold",
+      "Drag it to see what would have changed. Nothing is saved.",
+      choices("threshold", { since }, "since", periods),
+    ),
+    data.own_thresholds > 0 &&
+      notice(
+        "Some recipients have thresholds of their own. These figures treat all mail alike; `nearword tune` leaves theirs out.",
+      ),
+    card(
+      ["If spam began at ", figure],
+      legend(["ham", "unsure", "spam"]),
+      h("div.tuner", scoreChart(data, zone, slider)),
+    ),
     tiles,
-    h("div.pair",
+    h(
+      "div.pair",
       card("Verdicts that would change", note, rows),
-      card("To use it", null,
-        h("p", "Put this in a file in ", h("code", "conf.d"), " and reload:"), setting,
-        h("p", "Or have it chosen for you:"), h("pre", "nearword tune --max-ham-lost 0.1% --write"))));
+      card(
+        "To use it",
+        null,
+        h("p", "Put this in a file in ", h("code", "conf.d"), " and reload:"),
+        setting,
+        h("p", "Or have it chosen for you:"),
+        h("pre", "nearword tune --max-ham-lost 0.1% --write"),
+      ),
+    ),
+  );
 }
