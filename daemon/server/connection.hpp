@@ -2,7 +2,6 @@
 // translation unit.
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <memory>
 #include <string>
@@ -16,6 +15,7 @@
 #include <netinet/tcp.h>
 
 #include "daemon/log.hpp"
+#include "daemon/server/scan_ticket.hpp"
 #include "daemon/server/service.hpp"
 #include "daemon/server/session.hpp"
 
@@ -34,29 +34,11 @@ struct Hub {
 
     Service& service;
     LimitSettings limits;
+    Clock::duration time_for_quick_scans{};  // what is left of it until the next tick
     std::vector<char> incoming = std::vector<char>(256 << 10);  // so an idle socket needs no buffer
     asio::io_context io{1};
     asio::thread_pool scoring;
     asio::thread_pool chores{1};
-};
-
-// A scan, and the race between its scoring thread and its deadline.
-struct ScanTicket {
-    std::shared_ptr<Scan> scan;
-    Clock::time_point started = Clock::now();
-    std::atomic<bool> claimed = false;
-
-    // The reply; nothing if the deadline won.
-    std::optional<std::string> run() {
-        std::optional<std::string> failure;
-        try {
-            scan->run();
-        } catch (const std::exception& error) {
-            failure = error.what();
-        }
-        if (claimed.exchange(true)) return std::nullopt;
-        return failure ? scan->give_up(*failure) : scan->answer();
-    }
 };
 
 // Every method runs on the network thread. At any time a connection waits for exactly one thing:
@@ -165,10 +147,27 @@ private:
     }
 
     void advance() {
-        if (!has_step()) consume();
-        if (!step_.reply.empty()) return send(std::exchange(step_.reply, {}));
+        while (outgoing_.empty()) {
+            if (!has_step()) consume();
+            if (step_.scan && step_.scan->is_quick() &&
+                hub_.time_for_quick_scans > Clock::duration()) {
+                scan_here();
+            }
+            if (step_.reply.empty()) return begin_to_wait();
+            send(std::exchange(step_.reply, {}));
+        }
+    }
+
+    // Two hand-offs between threads would cost a quarter as much again as a small message does.
+    void scan_here() {
+        ScanTicket ticket{std::exchange(step_.scan, {})};
+        step_.reply += ticket.run().value_or("");
+        hub_.time_for_quick_scans -= Clock::now() - ticket.started;
+    }
+
+    void begin_to_wait() {
         if (step_.scan) return start_scan(std::exchange(step_.scan, {}));
-        if (step_.chore) return start_chore(std::exchange(step_.chore, {}));
+        if (step_.chore) return hand_off(hub_.chores, std::exchange(step_.chore, {}));
         if (step_.close) {
             if (!step_.complaint.empty()) ++hub_.service.counters.protocol_errors;
             return close(step_.complaint);
@@ -177,14 +176,24 @@ private:
         await_bytes();
     }
 
+    // Nearly always the socket takes it all at once, which saves a turn of the event loop.
     void send(std::string bytes) {
-        outgoing_ = std::move(bytes);
         active_ = Clock::now();
-        asio::async_write(socket_, asio::buffer(outgoing_),
+        ErrorCode seen_again_below;
+        const std::size_t sent = socket_.write_some(asio::buffer(bytes), seen_again_below);
+        if (sent == bytes.size()) return;
+        outgoing_ = std::move(bytes);
+        asio::async_write(socket_, asio::buffer(outgoing_) + sent,
                           [self = shared_from_this()](ErrorCode error, std::size_t) {
                               std::string().swap(self->outgoing_);
                               self->guarded([&] { error ? self->close() : self->advance(); });
                           });
+    }
+
+    void resume_with(std::string reply) {
+        ticket_.reset();
+        step_.reply = std::move(reply);
+        advance();
     }
 
     // Runs `work` on `pool`, and sends the reply that it returns, if it returns one.
@@ -202,9 +211,8 @@ private:
             asio::post(io, [weak, reply = std::move(reply), failure]() mutable {
                 const std::shared_ptr<Connection> self = weak.lock();
                 if (!self) return;
-                self->ticket_.reset();
                 self->guarded(
-                    [&] { reply ? self->send(std::move(*reply)) : self->close(failure); });
+                    [&] { reply ? self->resume_with(std::move(*reply)) : self->close(failure); });
             });
         });
     }
@@ -219,13 +227,9 @@ private:
         });
     }
 
-    void start_chore(std::function<std::string()> chore) {
-        hand_off(hub_.chores, std::move(chore));
-    }
-
     void give_up(std::string_view cause) {
-        if (!ticket_ || ticket_->claimed.exchange(true)) return;
-        send(std::exchange(ticket_, {})->scan->give_up(cause));
+        if (!ticket_) return;
+        if (auto reply = ticket_->give_up(cause)) resume_with(std::move(*reply));
     }
 
     void close(const std::string& complaint = {}) {

@@ -31,6 +31,7 @@ public:
     MilterScan(Service& service, milter::Mail mail)
         : mail_(std::move(mail)), screening_(service, arrival_of(mail_)) {}
 
+    [[nodiscard]] bool is_quick() const override { return screening_.is_quick(); }
     void run() override { screening_.judge(mail_.content.view()); }
     std::string answer() override { return reply_to(screening_.conclude()); }
     std::string give_up(std::string_view cause) override {

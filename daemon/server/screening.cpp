@@ -10,6 +10,8 @@
 namespace nearword {
 namespace {
 
+constexpr std::size_t max_quick_bytes = 64 << 10;
+
 // Led by the queue id, so that one grep joins it to Postfix's lines.
 std::string log_line_of(const Decision& decision) {
     std::string line = fmt::format("{}: action={}, verdict={}",
@@ -47,6 +49,10 @@ Screening::Screening(Service& service, Arrival arrival)
       config_(service.config()),
       filter_(service.filter()),
       arrival_(std::move(arrival)) {}
+
+bool Screening::is_quick() const {
+    return arrival_.size <= max_quick_bytes && !filter_->has_second_look();
+}
 
 void Screening::judge(std::string_view raw) {
     message_ = parse_message(raw, config_->read_options());

@@ -35,6 +35,8 @@ class Screening {
 public:
     Screening(Service& service, Arrival arrival);
 
+    [[nodiscard]] bool is_quick() const;
+
     // Has no effect outside this object.
     void judge(std::string_view raw);
 

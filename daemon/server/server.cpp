@@ -118,6 +118,7 @@ private:
     void tick() {
         const Clock::time_point now = Clock::now();
         hub_.limits = hub_.service.config()->limits;
+        hub_.time_for_quick_scans = tick_interval / 2;  // under more load, the pool takes the rest
         for (const auto& connection : connections_) connection->enforce_deadlines(now);
         // One more tick follows the first, for a connection accepted as its listener closed.
         const bool was_stopping = stopping_since_.has_value();

@@ -20,7 +20,11 @@ struct Peer {
 class Scan {
 public:
     virtual ~Scan() = default;
-    virtual void run() = 0;            // on a scoring thread; may throw
+
+    // Whether it is sure to take a few milliseconds at most, so that the network thread may run it.
+    [[nodiscard]] virtual bool is_quick() const = 0;
+
+    virtual void run() = 0;            // may throw
     virtual std::string answer() = 0;  // on the same thread, if run() returned in time
     // On any thread, after run() has thrown or is late. It may still be running.
     virtual std::string give_up(std::string_view cause) = 0;

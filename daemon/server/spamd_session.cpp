@@ -23,6 +23,7 @@ public:
     SpamdScan(Service& service, SpamdRequest request)
         : request_(std::move(request)), screening_(service, arrival_of(request_)) {}
 
+    [[nodiscard]] bool is_quick() const override { return screening_.is_quick(); }
     void run() override { screening_.judge(request_.message.view()); }
 
     std::string answer() override {

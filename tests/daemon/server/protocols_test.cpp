@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "daemon/server/marking.hpp"
+#include "daemon/server/scan_ticket.hpp"
 #include "daemon/server/spamd_request.hpp"
 
 namespace nearword {
@@ -14,7 +15,34 @@ std::string error_for(std::string_view request) {
     return reader.error;
 }
 
+struct ScriptedScan : Scan {
+    std::function<void()> during_run;
+
+    [[nodiscard]] bool is_quick() const override { return false; }
+    void run() override { during_run(); }
+    std::string answer() override { return "verdict"; }
+    std::string give_up(std::string_view cause) override { return std::string(cause); }
+};
+
 }  // namespace
+
+TEST_CASE("scan: it gets exactly one reply, whether it succeeds, throws or is late") {
+    const auto scan = std::make_shared<ScriptedScan>();
+    ScanTicket ticket{scan};
+    SECTION("succeeds") {
+        scan->during_run = [] {};
+        CHECK(ticket.run() == "verdict");
+    }
+    SECTION("throws") {
+        scan->during_run = [] { throw std::runtime_error("unreadable"); };
+        CHECK(ticket.run() == "unreadable");
+    }
+    SECTION("is late") {
+        scan->during_run = [&] { CHECK(ticket.give_up("late") == "late"); };
+        CHECK_FALSE(ticket.run());
+    }
+    CHECK_FALSE(ticket.give_up("again"));
+}
 
 TEST_CASE("marking: forged headers go, with their continuations, and the body stays") {
     CHECK(marked("x-spam-status: No,\n\tmore\nTo: a\nX-SPAM-FLAG : NO\n\nX-Spam-Flag: NO\n",
