@@ -1,5 +1,5 @@
 add_component(classifier)
 target_link_libraries(classifier
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ${MIMETIC} Boost::json Eigen3::Eigen ICU::i18n ICU::uc ICU::data PkgConfig::highway
+  PRIVATE ${MIMETIC} Boost::json Eigen3::Eigen ICU::i18n ICU::uc ICU::data
           PkgConfig::lzma PkgConfig::xxhash PkgConfig::zstd ZLIB::ZLIB ${CMAKE_DL_LIBS})

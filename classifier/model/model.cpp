@@ -11,7 +11,7 @@ namespace nearword {
 namespace {
 
 // Words outside the lexicon are the only ones that cost a search. Later ones stay neutral.
-constexpr std::size_t max_searched_words = 200;
+constexpr std::size_t max_searched_words = 64;
 
 // Recent searches, for each thread: a campaign repeats its strange words.
 class SearchCache {
@@ -31,7 +31,8 @@ public:
     MappedModel(SealedFile file, const FindVectors& find_vectors)
         : file_(std::move(file)),
           parts_(read_model(file_)),
-          lexicon_{HashIndex(parts_.lexicon), parts_.summary.established},
+          lexicon_{HashIndex(parts_.lexicon), parts_.summary.established,
+                   AnagramFilter(parts_.anagrams.first<AnagramFilter::size>())},
           terms_(parts_.terms),
           info_{to_hex(file_.checksum()).substr(0, 12), std::string(parts_.vectors),
                 parts_.summary.ham, parts_.summary.spam, parts_.summary.learned_words} {

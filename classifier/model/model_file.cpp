@@ -18,9 +18,9 @@ NearWords ModelParts::near_words() const {
 std::string write_model(const ModelParts& parts) {
     return seal(model_format,
                 {bytes_of(std::span(&parts.summary, 1)), parts.vectors, bytes_of(parts.lexicon),
-                 bytes_of(parts.words), bytes_of(parts.terms), bytes_of(parts.anchors),
-                 parts.anchor_text, bytes_of(parts.anchor_rows), bytes_of(parts.anchor_scales),
-                 bytes_of(parts.spam_direction)});
+                 bytes_of(parts.anagrams), bytes_of(parts.words), bytes_of(parts.terms),
+                 bytes_of(parts.anchors), parts.anchor_text, bytes_of(parts.anchor_rows),
+                 bytes_of(parts.anchor_scales), bytes_of(parts.spam_direction)});
 }
 
 ModelParts read_model(const SealedFile& file) {
@@ -29,19 +29,20 @@ ModelParts read_model(const SealedFile& file) {
     const ModelParts parts{summary[0],
                            file.section(1),
                            file.array<std::uint64_t>(2),
-                           file.array<WordEntry>(3),
-                           file.array<std::uint64_t>(4),
-                           file.array<Anchor>(5),
-                           file.section(6),
-                           file.array<std::int8_t>(7),
-                           file.array<float>(8),
-                           file.array<float>(9)};
+                           file.array<std::uint64_t>(3),
+                           file.array<WordEntry>(4),
+                           file.array<std::uint64_t>(5),
+                           file.array<Anchor>(6),
+                           file.section(7),
+                           file.array<std::int8_t>(8),
+                           file.array<float>(9),
+                           file.array<float>(10)};
     const std::size_t dimensions = parts.summary.dimensions;
     const std::size_t rows = dimensions == 0 ? 0 : parts.anchors.size();
     file.require(
         HashIndex::can_read(parts.lexicon) && HashIndex::can_read(parts.terms) &&
-            parts.anchors.size() < no_anchor && parts.anchor_scales.size() == rows &&
-            parts.anchor_rows.size() == rows * dimensions &&
+            parts.anagrams.size() == AnagramFilter::size && parts.anchors.size() < no_anchor &&
+            parts.anchor_scales.size() == rows && parts.anchor_rows.size() == rows * dimensions &&
             parts.spam_direction.size() == dimensions &&
             parts.vectors.empty() == (dimensions == 0) &&
             std::ranges::is_sorted(parts.anchors, {}, &Anchor::text_end) &&

@@ -60,6 +60,7 @@ struct ModelParts {
     ModelSummary summary;
     std::string_view vectors;                // the table's fingerprint
     std::span<const std::uint64_t> lexicon;  // a HashIndex of numbers in `words`
+    std::span<const std::uint64_t> anagrams;
     std::span<const WordEntry> words;
     std::span<const std::uint64_t> terms;  // a HashIndex of the other terms' PackedWeights
     std::span<const Anchor> anchors;       // the most telling first

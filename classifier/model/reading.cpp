@@ -23,14 +23,21 @@ constexpr float link_length = 0.3F;
 constexpr float structure_length = 0.3F;
 
 // A message says what it is about first; signatures, quotations and padding come later.
-constexpr float emphasis_span = 40.0F;
-constexpr float emphasis_floor = 0.15F;
-constexpr float pair_emphasis_span = 400.0F;
+class Emphasis {
+public:
+    explicit Emphasis(float span) {
+        for (std::size_t position = 0; position < values_.size(); ++position) {
+            values_[position] = static_cast<std::uint8_t>(
+                full_emphasis / std::sqrt(1 + static_cast<float>(position) / span));
+        }
+    }
+    std::uint8_t operator[](std::size_t position) const {
+        return values_[std::min(position, values_.size() - 1)];
+    }
 
-std::uint8_t emphasis_at(std::size_t position, float span) {
-    const float share = 1 / std::sqrt(1 + static_cast<float>(position) / span);
-    return static_cast<std::uint8_t>(full_emphasis * std::max(share, emphasis_floor));
-}
+private:
+    std::array<std::uint8_t, 1700> values_{};  // level from there on
+};
 
 std::uint64_t key_of_pair(std::uint64_t first, std::uint64_t second) {
     return std::rotl(first * 0x9E3779B97F4A7C15, 29) ^ second;
@@ -69,13 +76,14 @@ void Reading::read(const Message& message, const Lexicon& lexicon) {
 }
 
 void Reading::add_text_terms() {
+    static const Emphasis of_word(40);
+    static const Emphasis of_pair(400);
     const std::vector<TextToken>& list = tokens_.list;
     for (std::uint32_t at = 0; at < list.size(); ++at) {
-        add({list[at].key, at, Group::word, emphasis_at(at, emphasis_span)});
+        add({list[at].key, at, Group::word, of_word[at]});
     }
     for (std::uint32_t at = 1; at < list.size(); ++at) {
-        add({key_of_pair(list[at - 1].key, list[at].key), at, Group::pair,
-             emphasis_at(at, pair_emphasis_span)});
+        add({key_of_pair(list[at - 1].key, list[at].key), at, Group::pair, of_pair[at]});
     }
     const std::uint64_t end = key_of_word(end_of_subject);
     for (std::uint32_t at = 0; at < list.size() && list[at].key != end; ++at) {
@@ -83,17 +91,17 @@ void Reading::add_text_terms() {
     }
 }
 
-std::size_t Reading::place_of(std::uint64_t key) const {
+inline std::size_t Reading::place_of(std::uint64_t key) const {
     const std::size_t mask = places_.size() - 1;
     std::size_t place = key & mask;
     while (places_[place] != 0 && terms_[places_[place] - 1].key != key) place = (place + 1) & mask;
     return place;
 }
 
-bool Reading::add(const Term& term) {
+inline bool Reading::add(Term term) {
     std::uint16_t& place = places_[place_of(term.key)];
     if (place != 0) return false;
-    terms_.push_back(term);
+    terms_.emplace_back() = term;
     place = terms_.size();
     return true;
 }

@@ -14,7 +14,7 @@
 namespace nearword {
 
 // Of a longer text, two thirds of this is read from the start and the rest from the end.
-inline constexpr std::size_t max_read_bytes = 24 << 10;
+inline constexpr std::size_t max_read_bytes = 12 << 10;
 inline constexpr std::size_t max_facts = 600;  // terms of headers, links and structure together
 
 enum class Group : std::uint8_t { word, pair, subject, header, link, structure, near_word };
@@ -64,7 +64,7 @@ public:
 
 private:
     void add_text_terms();
-    bool add(const Term& term);
+    bool add(Term term);
     [[nodiscard]] std::size_t place_of(std::uint64_t key) const;
     void set_scales();
 

@@ -133,6 +133,7 @@ TrainedModel Trainer::fit() const {
     const std::vector<std::uint64_t> terms = pack_other_terms(corpus, fit);
     if (state.vectors) parts.vectors = state.vectors->fingerprint();
     parts.lexicon = corpus.lexicon;
+    parts.anagrams = corpus.anagrams;
     parts.words = words;
     parts.terms = terms;
 

@@ -3,6 +3,8 @@
 #include <cassert>
 #include <cmath>
 
+#include "classifier/support/simd.hpp"
+
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "classifier/vectors/arithmetic.cpp"
@@ -68,30 +70,25 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace nearword {
 
-HWY_EXPORT(dot_floats);
-HWY_EXPORT(add_floats);
-HWY_EXPORT(add_bytes);
-HWY_EXPORT(scale_floats);
-
 float dot(std::span<const float> a, std::span<const float> b) {
     assert(a.size() == b.size());
-    return HWY_DYNAMIC_DISPATCH(dot_floats)(a.data(), b.data(), a.size());
+    return NEARWORD_KERNEL(dot_floats)(a.data(), b.data(), a.size());
 }
 
 void add_scaled(std::span<float> sum, float factor, std::span<const float> vector) {
     assert(sum.size() == vector.size());
-    HWY_DYNAMIC_DISPATCH(add_floats)(sum.data(), factor, vector.data(), sum.size());
+    NEARWORD_KERNEL(add_floats)(sum.data(), factor, vector.data(), sum.size());
 }
 
 void add_scaled(std::span<float> sum, float factor, std::span<const std::int8_t> vector) {
     assert(sum.size() == vector.size());
-    HWY_DYNAMIC_DISPATCH(add_bytes)(sum.data(), factor, vector.data(), sum.size());
+    NEARWORD_KERNEL(add_bytes)(sum.data(), factor, vector.data(), sum.size());
 }
 
 bool normalise(std::span<float> vector) {
     const float square = dot(vector, vector);
     if (!std::isnormal(square)) return false;
-    HWY_DYNAMIC_DISPATCH(scale_floats)(vector.data(), 1 / std::sqrt(square), vector.size());
+    NEARWORD_KERNEL(scale_floats)(vector.data(), 1 / std::sqrt(square), vector.size());
     return true;
 }
 

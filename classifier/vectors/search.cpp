@@ -5,6 +5,7 @@
 #include <cassert>
 #include <cmath>
 
+#include "classifier/support/simd.hpp"
 #include "classifier/vectors/arithmetic.hpp"
 
 // Highway compiles this file once for each instruction set.
@@ -158,8 +159,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace nearword {
 
-HWY_EXPORT(search);
-
 float quantise(std::span<const float> vector, std::span<std::int8_t> values) {
     assert(vector.size() == values.size());
     float largest = 0;
@@ -190,7 +189,7 @@ void find_nearest(const QuantisedRows& rows, std::span<const float> queries,
     assert(queries.size() % rows.dimensions == 0);
     assert(nearest.size() % (queries.size() / rows.dimensions) == 0);
     std::ranges::fill(nearest, Neighbour{.cosine = floor});
-    HWY_DYNAMIC_DISPATCH(search)(rows, queries, nearest);
+    NEARWORD_KERNEL(search)(rows, queries, nearest);
 }
 
 }  // namespace nearword

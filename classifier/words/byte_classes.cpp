@@ -1,5 +1,7 @@
 #include "classifier/words/byte_classes.hpp"
 
+#include "classifier/support/simd.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "classifier/words/byte_classes.cpp"
 #include <hwy/foreach_target.h>
@@ -41,9 +43,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace nearword {
 
-HWY_EXPORT(classify);
-
-ByteClasses classify_and_lower(char* block) { return HWY_DYNAMIC_DISPATCH(classify)(block); }
+ByteClasses classify_and_lower(char* block) { return NEARWORD_KERNEL(classify)(block); }
 
 }  // namespace nearword
 #endif

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "classifier/support/ascii.hpp"
+#include "classifier/words/tokens.hpp"
 
 namespace nearword {
 namespace {
@@ -57,6 +58,7 @@ bool mend_repeats(std::string& word, const Lexicon& lexicon) {
 
 // Tries each single change in turn, and keeps the one that gives the commonest word.
 bool mend_one_slip(std::string& word, const Lexicon& lexicon) {
+    if (!lexicon.anagrams.may_have(word)) return false;
     std::uint32_t best_entry = lexicon.established;
     std::string best;
     const auto consider = [&] {
@@ -99,6 +101,7 @@ char letter_for_symbol(std::string_view mark) {
         {"©", 'c'},
         {"®", 'r'},
     }};
+    if (mark[0] >= ',' && mark[0] <= '?') return '\0';  // ordinary punctuation, the usual case
     for (const auto& [symbol, letter] : symbols) {
         if (mark[0] == symbol[0] && mark.starts_with(symbol)) return letter;
     }

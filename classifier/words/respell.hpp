@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "classifier/words/unmask.hpp"
+#include "classifier/words/lexicon.hpp"
 
 namespace nearword {
 

@@ -124,11 +124,14 @@ public:
         for (const CorpusWord& word : words)
             entries.push_back({word.key, static_cast<std::uint32_t>(entries.size())});
         corpus_.lexicon = HashIndex::pack(entries);
+        for (const CorpusWord& word : std::span(words).first(corpus_.established))
+            AnagramFilter::add(word.text, anagram_bits());
         corpus_.groups.assign(words.size(), Group::word);
     }
 
     Corpus make_rows() && {
-        const Lexicon lexicon{HashIndex(corpus_.lexicon), corpus_.established};
+        const Lexicon lexicon{HashIndex(corpus_.lexicon), corpus_.established,
+                              AnagramFilter(anagram_bits())};
         std::vector<Cell> cells;
         read_each(samples_, lexicon, [&](const Sample& sample, const Reading& reading) {
             cells.clear();
@@ -144,6 +147,10 @@ public:
     }
 
 private:
+    std::span<std::uint64_t, AnagramFilter::size> anagram_bits() {
+        return std::span(corpus_.anagrams).first<AnagramFilter::size>();
+    }
+
     TermCounter& counter_for(const Term& term) {
         return term.group == Group::pair ? pairs_ : others_;
     }

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "classifier/support/simd.hpp"
+
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "classifier/vectors/learning/gradient_step.cpp"
@@ -88,11 +90,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace nearword {
 
-HWY_EXPORT(step);
-
 void gradient_step(std::span<const ContextWord> context, std::span<float* const> targets,
                    std::size_t dimensions, float rate) {
-    HWY_DYNAMIC_DISPATCH(step)(context, targets, dimensions, rate);
+    NEARWORD_KERNEL(step)(context, targets, dimensions, rate);
 }
 
 }  // namespace nearword

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <numeric>
 #include <random>
-
-#include <hwy/aligned_allocator.h>
 
 #include "classifier/support/parallel.hpp"
 #include "classifier/vectors/arithmetic.hpp"
@@ -23,16 +22,19 @@ constexpr float taught_length = 3;  // about that of the vectors that skip-gram 
 class Matrix {
 public:
     Matrix(std::size_t rows, std::size_t dimensions)
-        : stride((dimensions + 15) / 16 * 16), values_(hwy::AllocateAligned<float>(rows * stride)) {
-        if (!values_) throw std::bad_alloc();
-        std::fill_n(values_.get(), rows * stride, 0.0F);
+        : stride((dimensions + 15) / 16 * 16), values_(rows * stride + 15) {
+        void* start = values_.data();
+        std::size_t room = values_.size() * sizeof(float);
+        first_ = static_cast<float*>(std::align(64, 0, start, room));
     }
-    [[nodiscard]] float* row(std::size_t index) const { return values_.get() + index * stride; }
+    Matrix(const Matrix&) = delete;
+    [[nodiscard]] float* row(std::size_t index) const { return first_ + index * stride; }
 
     const std::size_t stride;
 
 private:
-    hwy::AlignedFreeUniquePtr<float[]> values_;
+    std::vector<float> values_;
+    float* first_;
 };
 
 class SkipGram {

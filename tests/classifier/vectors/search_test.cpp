@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <catch2/catch.hpp>
-#include <hwy/targets.h>
 
+#include "classifier/support/simd.hpp"
 #include "classifier/vectors/arithmetic.hpp"
 #include "classifier/vectors/learning/gradient_step.hpp"
 
@@ -51,11 +51,11 @@ Found search(const RandomRows& rows, std::span<const float> queries, std::size_t
 template <class Work>
 auto on_each_target(Work work) {
     std::vector<decltype(work())> results;
-    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-        hwy::SetSupportedTargetsForTest(target);
+    for (int target = static_cast<int>(widest_simd()); target >= 0; --target) {
+        simd_in_use = static_cast<Simd>(target);
         results.push_back(work());
     }
-    hwy::SetSupportedTargetsForTest(0);
+    simd_in_use = widest_simd();
     return results;
 }
 

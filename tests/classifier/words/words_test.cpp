@@ -19,15 +19,18 @@ std::string folded(std::string_view text) {
 // The words and marks of `text` under a small lexicon, with * after each that was disguised.
 std::string unmasked(std::string_view text) {
     std::vector<HashIndex::Entry> entries;
+    static std::array<std::uint64_t, AnagramFilter::size> anagrams;
     for (const auto& word :
          words_of("get free money cash account pills hello cope well we long term "
                   "longterm form from windows good idea now")) {
+        AnagramFilter::add(word, anagrams);
         entries.push_back({key_of_word(word), static_cast<std::uint32_t>(entries.size())});
     }
     const auto slots = HashIndex::pack(entries);
     Tokens tokens;
     tokens.read(text);
-    unmask(tokens, {HashIndex(slots), static_cast<std::uint32_t>(entries.size())});
+    unmask(tokens,
+           {HashIndex(slots), static_cast<std::uint32_t>(entries.size()), AnagramFilter(anagrams)});
     std::string joined;
     for (const TextToken& token : tokens.list) {
         joined.append(joined.empty() ? "" : " ").append(tokens.spelling(token));
