@@ -135,7 +135,7 @@ def main() -> int:
     with program_in_scratch() as nearword, contextlib.ExitStack() as stack:
         nearword.state.mkdir()
         subprocess.run(
-            ["mount", "-t", "tmpfs", "-o", "size=256m", "none", nearword.state], check=True
+            ["mount", "-t", "tmpfs", "-o", "size=256m,mode=700", "none", nearword.state], check=True
         )
         stack.callback(subprocess.run, ["umount", nearword.state], check=False)
         train(nearword)

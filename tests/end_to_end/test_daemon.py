@@ -7,6 +7,7 @@ import socket
 import sqlite3
 import struct
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from daemon_rig import Daemon, wait_until
@@ -175,6 +176,19 @@ def test_a_late_verdict_is_given_up_and_logged_once(trained):
                 milter.write(step)
         assert "unjudged" in [milter.answer().status["verdict"] for milter in milters]
     assert len(trained.json("log", "--limit", 100)) == 30
+
+
+def test_concurrent_mail_gets_its_own_verdict_through_reloads_and_retraining(trained):
+    large = "X-Filler: " + "x" * 70_000 + "\n"  # too large for the network thread to score
+    messages = [SPAM, HAM, large + SPAM, large + HAM] * 100
+    with Daemon(trained) as daemon, ThreadPoolExecutor(8) as pool:
+        answers = pool.map(lambda message: scan(daemon.listen, message), messages)
+        assert daemon.reload()
+        trained.run("learn", "spam", stdin=SPAM)
+        trained.run("train")
+        assert daemon.reload()
+        assert [answer.flagged for answer in answers] == [True, False] * 200
+    assert len({row["id"] for row in trained.json("log", "--limit", 1000)}) == len(messages)
 
 
 def test_miltertest_sees_our_headers(trained):
