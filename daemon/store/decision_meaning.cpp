@@ -15,7 +15,7 @@ namespace nearword {
 namespace {
 
 constexpr std::size_t messages_per_step = 500;
-constexpr std::size_t opening_bytes = 1500;  // what follows is mostly quotation and small print
+constexpr std::size_t opening_bytes = 600;  // what follows is mostly quotation and small print
 
 std::int64_t space_of(const VectorTable& table) {
     return static_cast<std::int64_t>(hash_of(table.fingerprint()) >> 1);

@@ -60,6 +60,7 @@ private:
 
 // A table or a ranking shows a screenful; an export holds everything.
 std::optional<std::int64_t> limit_of(const LogArguments& arguments) {
+    if (arguments.limit.value_or(0) < 0) throw Failure(Exit::usage, "--limit cannot be negative");
     if (arguments.limit) return *arguments.limit == 0 ? std::nullopt : arguments.limit;
     const bool brief =
         arguments.format == "table" || arguments.follow || arguments.terms.by_meaning();
@@ -150,8 +151,7 @@ void add_log_command(Command& program) {
     LogArguments& arguments = log.runs(list_decisions);
     add_filters(log, arguments.terms);
     log.option("--format", arguments.format, "How to print them").one_of({"table", "json", "csv"});
-    log.option("--limit,-n", arguments.limit, "At most so many; 0 for all. A table shows 20")
-        .between(0, 1e15);
+    log.option("--limit,-n", arguments.limit, "At most so many; 0 for all. A table shows 20");
     log.flag("--follow,-f", arguments.follow, "Go on printing decisions as they are made");
 
     Command show = log.subcommand("show", "Explain one decision");
