@@ -45,13 +45,15 @@ const char* widened(const char* label) {
 }
 
 std::string_view convert(std::string_view bytes, UConverter* converter, std::string& storage) {
-    // No charset needs more than three bytes of UTF-8 for one of its own.
-    storage.resize(bytes.size() * 3 + U8_MAX_LENGTH);
-    UErrorCode status = U_ZERO_ERROR;
-    const int length =
-        ucnv_toAlgorithmic(UCNV_UTF8, converter, storage.data(), static_cast<int>(storage.size()),
-                           bytes.data(), static_cast<int>(bytes.size()), &status);
-    storage.resize(U_SUCCESS(status) != 0 ? length : 0);
+    const auto attempt = [&](std::size_t room) {
+        storage.resize(room);
+        UErrorCode status = U_ZERO_ERROR;
+        return static_cast<std::size_t>(
+            ucnv_toAlgorithmic(UCNV_UTF8, converter, storage.data(), static_cast<int>(room),
+                               bytes.data(), static_cast<int>(bytes.size()), &status));
+    };
+    const std::size_t length = attempt(bytes.size() * 3);  // enough for all but a few charsets
+    storage.resize(length <= storage.size() ? length : attempt(length));
     return storage;
 }
 

@@ -23,13 +23,27 @@ public:
 
     // Of the innermost element.
     Appearance& appearance() { return stack_.back().appearance; }
+
+    // A browser moves what lies in a table but in none of its cells out in front of it.
+    [[nodiscard]] const Appearance& appearance_of_content() const {
+        const TagId inner = stack_.back().tag;
+        const bool between_cells =
+            inner == tag("table") ||
+            (known_tags[inner].layout == Layout::table_part && inner != tag("caption"));
+        const Depth table = innermost_[tag("table")];
+        return (between_cells && table > 0 ? stack_[table - 1] : stack_.back()).appearance;
+    }
+
     [[nodiscard]] bool is_open(TagId element) const { return innermost_[element] > 0; }
 
     // The new element starts with its parent's appearance.
     void open(TagId element) {
         close_implied_by(element);
         if (stack_.size() == max_depth) close_from(max_depth - 1);
-        stack_.push_back({appearance(), innermost_[element], element});
+        const Layout layout = known_tags[element].layout;
+        const bool of_table = layout == Layout::cell || layout == Layout::table_part;
+        stack_.push_back(
+            {of_table ? appearance() : appearance_of_content(), innermost_[element], element});
         innermost_[element] = static_cast<Depth>(stack_.size() - 1);
     }
 

@@ -8,6 +8,7 @@
 #include "classifier/mail/html/entities.hpp"
 #include "classifier/mail/html/open_elements.hpp"
 #include "classifier/mail/html/stylesheet.hpp"
+#include "classifier/mail/html/text_flow.hpp"
 #include "classifier/mail/html/tokenizer.hpp"
 #include "classifier/mail/plain_text.hpp"
 #include "classifier/mail/scan.hpp"
@@ -22,40 +23,6 @@ constexpr std::size_t max_bytes_read_twice = 512 << 10;
 constexpr std::size_t usual_text_bytes = 1000;
 constexpr std::size_t meta_tag_bytes = 4096;
 constexpr Colour link_colour = 0x0000EE;
-
-void add_space(std::string& text) {
-    if (!text.empty() && text.back() != ' ' && text.back() != '\n') text += ' ';
-}
-
-void add_line_break(std::string& text) {
-    if (text.ends_with(' ')) text.pop_back();
-    if (!text.empty() && text.back() != '\n') text += '\n';
-}
-
-// Decodes references, and makes each run of blanks one space.
-void append_text(std::string& text, std::string_view source) {
-    while (!source.empty()) {
-        std::size_t length = 0;
-        if (static_cast<unsigned char>(source.front()) <= ' ') {
-            add_space(text);
-            length = skip_blank(source, 1);
-        } else if (source.front() == '&') {
-            take_reference(source, text);
-            if (text.back() != ' ') continue;
-            text.pop_back();
-            add_space(text);
-        } else {
-            source = without_mbox_quoting(source);
-            const std::size_t marks = std::min(source.size(), source.find_first_not_of('>'));
-            length = find_where(source, marks, [](Bytes here, Bytes next) {
-                return (here < ' ') | (here == '&') | (here == '>') |
-                       ((here == ' ') & (next <= ' '));
-            });
-            text += source.substr(0, length);
-        }
-        source.remove_prefix(length);
-    }
-}
 
 // One pass over a document.
 class Reader {
@@ -86,7 +53,7 @@ public:
 
 private:
     void add_text(std::string_view source) {
-        const Appearance& look = elements_.appearance();
+        const Appearance& look = elements_.appearance_of_content();
         if (!look.hides_text) {
             if (std::exchange(was_hidden_, false)) add_space(message_.hidden_text);
             return append_text(message_.text, source);
@@ -110,6 +77,11 @@ private:
                               !elements_.is_open(tag("table"));
         if (layout == Layout::ignored || is_stray) return;
         if (element == unknown_tag && token.self_closing) return;
+        if ((element == tag("body") || element == tag("html")) && elements_.is_open(element)) {
+            // A browser takes some of a second one's attributes for the first.
+            elements_.appearance().background = unknown_colour;
+            return part_text(layout);
+        }
 
         elements_.open(element);
         apply_style(element, token.attributes);
@@ -244,15 +216,6 @@ private:
     bool has_late_rules_ = false;
     bool was_hidden_ = false;
 };
-
-void append_paragraph(std::string& text, std::string&& more) {
-    if (text.empty()) {
-        text = std::move(more);
-    } else if (!more.empty()) {
-        add_line_break(text);
-        text += more;
-    }
-}
 
 }  // namespace
 }  // namespace nearword::html

@@ -68,6 +68,11 @@ TEST_CASE("html: an implied end tag ends hiding") {
     CHECK(parse_html(html).text == "x");
 }
 
+TEST_CASE("html: hiding that a browser ignores hides nothing") {
+    CHECK(parse_html("<table hidden>a<tr><td>x</td><b>b</b></table>").text == "ab");
+    CHECK(parse_html("<body style=''><body style='display:none'>x").text == "x");
+}
+
 TEST_CASE("html: links keep their target and the text that is clicked") {
     const Message message = parse_html(
         "<a href=' https://a.example/?b=1&amp;c=2&copy=3'>Your <b>bank</b></a> <a href=#top>Top</a>"
