@@ -85,9 +85,8 @@ private:
             const Term& term = terms[at];
             weighing.terms[at] = {{}, term.group, term.emphasis};
             if (term.group != Group::word) {
-                const std::uint32_t found = terms_.find(term.key);
-                if (found == HashIndex::absent) continue;
-                weighing.terms[at].weights = std::bit_cast<PackedWeights>(found).get();
+                weighing.terms[at].weights =
+                    std::bit_cast<PackedWeights>(terms_.find(term.key, 0)).get();
                 continue;
             }
             const TextToken& token = reading.token(term);

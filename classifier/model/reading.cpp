@@ -67,7 +67,7 @@ void Reading::read(const Message& message, const Lexicon& lexicon) {
     descriptions_.clear();
     facts_ = 0;
     signals_ = {};
-    places_.assign(std::bit_ceil(5 * tokens_.list.size() + 2 * max_facts), 0);
+    places_.assign(std::bit_ceil(8 * tokens_.list.size() + 2 * max_facts), 0);
     add_text_terms();
     add_structure_facts(*this, message);
     add_header_facts(*this, message);
@@ -98,10 +98,10 @@ inline std::size_t Reading::place_of(std::uint64_t key) const {
     return place;
 }
 
-inline bool Reading::add(Term term) {
+[[gnu::always_inline]] inline bool Reading::add(Term term) {
     std::uint16_t& place = places_[place_of(term.key)];
     if (place != 0) return false;
-    terms_.emplace_back() = term;
+    terms_.push_back(term);
     place = terms_.size();
     return true;
 }

@@ -83,8 +83,12 @@ void compare_alternative(Reading& reading, const Message& message) {
 
 void add_capitals(Reading& reading, std::string_view kind, std::string_view text) {
     text = text.substr(0, compared_bytes);
-    const auto capitals = std::ranges::count_if(text, is_upper);
-    const auto letters = capitals + std::ranges::count_if(text, is_lower);
+    int capitals = 0;
+    int letters = 0;
+    for (const char c : text) {
+        capitals += static_cast<int>(static_cast<unsigned char>(c - 'A') < 26);
+        letters += static_cast<int>(static_cast<unsigned char>((c | ' ') - 'a') < 26);
+    }
     if (letters >= 8 && 6 * capitals >= letters) {
         reading.add_fact(Group::structure, kind, 3 * capitals >= 2 * letters ? "most" : "many");
     }

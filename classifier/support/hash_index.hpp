@@ -38,15 +38,28 @@ public:
     explicit HashIndex(std::span<const std::uint64_t> slots)
         : slots_(slots.data()), homes_(slots.size() - max_probes) {}
 
-    void prefetch(std::uint64_t key) const { __builtin_prefetch(slots_ + home_of(key)); }
+    void prefetch(std::uint64_t key) const {
+        __builtin_prefetch(slots_ + home_of(key));
+        __builtin_prefetch(slots_ + home_of(key) + 3);
+    }
 
-    [[nodiscard]] std::uint32_t find(std::uint64_t key) const {
-        if (slots_ == nullptr) return absent;
-        for (const std::uint64_t slot : std::span(slots_ + home_of(key), max_probes)) {
-            if (slot >> 32U == tag_of(key)) return static_cast<std::uint32_t>(slot);
-            if (slot == 0) break;
+    [[nodiscard]] std::uint32_t find(std::uint64_t key, std::uint32_t otherwise = absent) const {
+        if (slots_ == nullptr) return otherwise;
+        // Four slots at a time and without branches: how long a search takes cannot be predicted.
+        const std::uint64_t* slot = slots_ + home_of(key);
+        for (const std::uint64_t* const end = slot + max_probes; slot != end; slot += 4) {
+            std::uint64_t found = 0;
+            bool vacant = false;
+#pragma GCC unroll 4
+            for (const std::uint64_t one : std::span<const std::uint64_t, 4>(slot, 4)) {
+                found |= one & -static_cast<std::uint64_t>(one >> 32U == tag_of(key));
+                vacant |= one == 0;
+            }
+            const std::uint32_t missing = -static_cast<std::uint32_t>(found == 0);
+            if ((found | static_cast<std::uint64_t>(vacant)) != 0)
+                return static_cast<std::uint32_t>(found) | (otherwise & missing);
         }
-        return absent;
+        return otherwise;
     }
 
 private:

@@ -27,7 +27,7 @@ std::uint64_t stir(std::uint64_t value) {
 
 // Models depend on these values. A general hash branches on the length, which for words costs
 // more than the hashing; this one reads up to 16 bytes past the end instead.
-std::uint64_t key_of_padded(const char* bytes, std::size_t length) {
+inline std::uint64_t key_of_padded(const char* bytes, std::size_t length) {
     static constexpr auto masks = [] {
         std::array<char, 32> made{};
         std::fill_n(made.begin(), 16, '\xFF');
@@ -143,6 +143,26 @@ void Tokens::read(std::string_view text) {
     list.clear();
     ascii_words = other_words = 0;
     Scanner(*this, text).scan();
+}
+
+void Tokens::add_pairs(std::string_view characters) {
+    std::size_t first = spellings.size();
+    const std::size_t end = first + characters.size();
+    spellings.append(characters).append(16, ' ');
+    const auto after = [&](std::size_t at) {
+        return at == end
+                   ? end
+                   : at + std::max(1, std::countl_one(static_cast<std::uint8_t>(spellings[at])));
+    };
+    for (std::size_t second = after(first), last = 0; last != end; first = second, second = last) {
+        last = after(second);
+        TextToken& token = list.emplace_back();
+        token.key = key_of_padded(spellings.data() + first, last - first);
+        token.offset = first;
+        token.length = last - first;
+        token.kind = TokenKind::characters;
+        token.after_space = true;
+    }
 }
 
 TextToken Tokens::make(std::string_view spelling, TokenKind kind, bool after_space,

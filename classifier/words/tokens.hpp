@@ -61,6 +61,8 @@ struct Tokens {
     TextToken make(std::string_view spelling, TokenKind kind, bool after_space,
                    Disguise disguise = Disguise::none);
 
+    void add_pairs(std::string_view characters);  // of a script without spaces; valid UTF-8
+
     [[nodiscard]] std::string_view spelling(const TextToken& token) const {
         return {spellings.data() + token.offset, token.length};
     }

@@ -101,19 +101,6 @@ void add_word(Tokens& tokens, std::string_view word, std::string_view run, bool 
     tokens.list.push_back(tokens.make(word, kind, after_space, disguise));
 }
 
-void add_pairs(Tokens& tokens, std::string_view text) {
-    std::string_view rest = text;
-    take_character(rest);
-    if (rest.empty()) tokens.list.push_back(tokens.make(text, TokenKind::characters, true));
-    while (!rest.empty()) {
-        const std::string_view second = rest;
-        take_character(rest);
-        tokens.list.push_back(
-            tokens.make(text.substr(0, text.size() - rest.size()), TokenKind::characters, true));
-        text = second;
-    }
-}
-
 }  // namespace
 
 void add_unicode_run(Tokens& tokens, std::string_view run, bool after_space) {
@@ -125,7 +112,7 @@ void add_unicode_run(Tokens& tokens, std::string_view run, bool after_space) {
         if (role == Role::letter) {
             add_word(tokens, take_role(text, role), run, after_space);
         } else if (role == Role::unspaced) {
-            add_pairs(tokens, take_role(text, role));
+            tokens.add_pairs(take_role(text, role));
         } else {
             const std::string_view mark = text.substr(0, text.size() - rest.size());
             if (role == Role::mark) {

@@ -17,9 +17,9 @@ using Run = std::span<const TextToken>;
 
 class Unmasker {
 public:
-    Unmasker(Tokens& tokens, const Lexicon& lexicon, std::vector<TextToken>& result)
-        : tokens_(tokens), lexicon_(lexicon), result_(result) {}
+    Unmasker(Tokens& tokens, const Lexicon& lexicon) : tokens_(tokens), lexicon_(lexicon) {}
 
+    // In place: a repair never gives more tokens than it used.
     void unmask_all() {
         for (Run rest = tokens_.list; !rest.empty();) {
             std::size_t used = 0;
@@ -28,13 +28,17 @@ public:
             if (used == 0) {
                 used = 1;
                 const bool strange = !is_established(rest[0]) && rest[0].is_word();
-                result_.push_back(strange ? respelled(rest[0]) : rest[0]);
+                keep(rest[0]);
+                if (strange) tokens_.list[kept_ - 1] = respelled(rest[0]);
             }
             rest = rest.subspan(used);
         }
+        tokens_.list.resize(kept_);
     }
 
 private:
+    void keep(const TextToken& token) { tokens_.list[kept_++] = token; }
+
     [[nodiscard]] bool is_established(const TextToken& token) const {
         return token.entry < lexicon_.established;
     }
@@ -76,14 +80,14 @@ private:
         }
         if (word_.size() < min_respelled_letters) return 0;
         const std::vector<std::string_view> words = split_into_words(word_, lexicon_);
-        for (const auto word : words) result_.push_back(make(word, true, Disguise::spacing));
+        for (const auto word : words) keep(make(word, true, Disguise::spacing));
         return words.empty() ? 0 : used;
     }
 
     // "fr.ee", "ca$h" and "@ccount", with any ordinary punctuation after them left alone.
     std::size_t join_broken_word(Run run) {
-        if (!run[0].after_space && (result_.empty() || result_.back().kind != TokenKind::mark ||
-                                    !result_.back().after_space)) {
+        if (!run[0].after_space && (kept_ == 0 || tokens_.list[kept_ - 1].kind != TokenKind::mark ||
+                                    !tokens_.list[kept_ - 1].after_space)) {
             return 0;  // inside something longer, such as an address
         }
         if (!may_end_word(run[0])) return 0;
@@ -97,7 +101,7 @@ private:
         if (used == 1 || reads_well(run.first(used))) return 0;
         for (const Disguise disguise : {Disguise::punctuation, Disguise::symbols}) {
             if (spell_out(run.first(used), disguise) && respell(word_, lexicon_, false)) {
-                result_.push_back(make(word_, run[0].after_space, disguise));
+                keep(make(word_, run[0].after_space, disguise));
                 return used;
             }
         }
@@ -144,7 +148,7 @@ private:
 
     Tokens& tokens_;
     const Lexicon& lexicon_;
-    std::vector<TextToken>& result_;
+    std::size_t kept_ = 0;
     std::string word_;
     std::string part_;
 };
@@ -152,13 +156,13 @@ private:
 }  // namespace
 
 void unmask(Tokens& tokens, const Lexicon& lexicon) {
-    for (const TextToken& token : tokens.list) lexicon.entries.prefetch(token.key);
-    for (TextToken& token : tokens.list) token.entry = lexicon.entries.find(token.key);
-    if (lexicon.established == 0) return;
-    thread_local std::vector<TextToken> result;
-    result.clear();
-    Unmasker(tokens, lexicon, result).unmask_all();
-    tokens.list.swap(result);
+    constexpr std::size_t look_ahead = 16;
+    std::vector<TextToken>& list = tokens.list;
+    for (std::size_t at = 0; at < list.size(); ++at) {
+        lexicon.entries.prefetch(list[std::min(at + look_ahead, list.size() - 1)].key);
+        list[at].entry = lexicon.entries.find(list[at].key);
+    }
+    if (lexicon.established > 0) Unmasker(tokens, lexicon).unmask_all();
 }
 
 }  // namespace nearword

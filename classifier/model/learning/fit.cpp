@@ -16,6 +16,9 @@ constexpr float min_support = 1.5F;  // a term of one message only would just me
 constexpr float tolerance = 0.05F;
 constexpr int max_epochs = 30;
 
+// A few messages come from a few senders, whose habits in headers and markup say little of others.
+constexpr float messages_to_trust_facts = 500.0F;
+
 struct ByLabel {
     float ham = 0;
     float spam = 0;
@@ -43,10 +46,15 @@ float lean_of(ByLabel seen, ByLabel totals, float prior, float prior_weight) {
 class MarginLearner {
 public:
     MarginLearner(const Corpus& corpus, const Rows& rows, Fit& fit) : corpus_(corpus), fit_(fit) {
+        const auto count = static_cast<float>(rows.size());
+        const float trust_in_facts = count / (count + messages_to_trust_facts);
         terms_.resize(fit.terms.size());
         for (std::size_t term = 0; term < terms_.size(); ++term) {
             if (fit.support[term] < min_support) continue;
-            terms_[term].scale_squared = fit.terms[term].lean * fit.terms[term].lean;
+            const bool is_fact =
+                corpus.groups[term] > Group::subject && corpus.groups[term] != Group::near_word;
+            terms_[term].scale_squared =
+                fit.terms[term].lean * fit.terms[term].lean * (is_fact ? trust_in_facts : 1);
         }
         fit.dense.assign(corpus.rows.empty() ? 0 : corpus.rows.front().dense.size(), 0);
         ByLabel totals = total_weights(rows);
