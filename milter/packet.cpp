@@ -1,5 +1,7 @@
 #include "milter/packet.hpp"
 
+#include <algorithm>
+
 namespace nearword::milter {
 namespace {
 
@@ -21,13 +23,16 @@ std::variant<NeedBytes, Packet, ProtocolError> PacketReader::read(std::string_vi
     if (head_.size() < length_bytes) return NeedBytes{};
     std::string_view head = head_;
     const std::size_t length = take_number(head);
-    if (length == 0 || length > max_packet_data + 1) {
+    const bool may_be_header =
+        head.empty() || static_cast<Command>(head.front()) == Command::header;
+    if (length == 0 || length - 1 > (may_be_header ? max_header_packet_data : max_packet_data)) {
         return ProtocolError{"a packet of " + std::to_string(length) + " bytes"};
     }
     if (head.empty()) return NeedBytes{};
 
     Packet packet{static_cast<Command>(head.front()), take(bytes, length - 1 - seen_), length - 1};
     if (packet.data.size() < packet.size) {
+        max_kept = std::min(max_kept, max_packet_data);
         const bool without_gap = data_.size() == seen_;
         if (without_gap && seen_ < max_kept) data_ += packet.data.substr(0, max_kept - seen_);
         seen_ += packet.data.size();

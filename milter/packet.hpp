@@ -11,8 +11,10 @@
 
 namespace nearword::milter {
 
-// The most that Sendmail can negotiate. Postfix sends headers of up to 102,400 bytes.
+// The most that Sendmail can negotiate, and the most that is kept of any packet.
 inline constexpr std::size_t max_packet_data = std::size_t{1} << 20U;
+// A header is one packet, as long as Postfix's header_size_limit lets a sender make it.
+inline constexpr std::size_t max_header_packet_data = std::size_t{64} << 20U;
 
 struct NeedBytes {};
 

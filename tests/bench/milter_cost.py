@@ -11,8 +11,8 @@ import random
 import re
 import resource
 import string
-import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rigs import (
@@ -40,13 +40,17 @@ def megabytes(daemon: Daemon, field: str = "VmRSS") -> float:
     return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 / 1e6
 
 
+def replay(daemon: Daemon, script: bytes) -> None:
+    with Milter(daemon.listen) as milter:
+        milter.write(script)
+        assert "model" in milter.answer().status
+
+
 def real_mail(daemon: Daemon, messages: list[bytes]) -> None:
     scripts = [packets_of(message) + packet(b"E") for message in messages]
     before = cpu_seconds(daemon)
     for script in scripts:
-        with Milter(daemon.listen) as milter:
-            milter.write(script)
-            assert "model" in milter.answer().status
+        replay(daemon, script)
     each = (cpu_seconds(daemon) - before) / len(scripts)
     print(f"{len(scripts)} messages, a connection each: {each * 1e6:.0f} µs of CPU a message")
 
@@ -77,14 +81,14 @@ def worst_cases(daemon: Daemon, folder: Path) -> None:
     for path in sorted(folder.iterdir()):
         script = packets_of(path.read_bytes()) + packet(b"E")
         before, slowest = cpu_seconds(daemon), 0.0
-        with Milter(daemon.listen) as milter:
-            sender = threading.Thread(target=lambda m=milter, s=script: (m.write(s), m.answer()))
-            sender.start()
-            while sender.is_alive():
+        with ThreadPoolExecutor(1) as pool:
+            sending = pool.submit(replay, daemon, script)
+            while not sending.done():
                 started = time.monotonic()
                 scan(daemon.listen, HAM)
                 slowest = max(slowest, time.monotonic() - started)
                 time.sleep(0.05)
+            sending.result()
         used = cpu_seconds(daemon) - before
         print(f"{path.name:30} {used * 1e3:5.0f} ms of CPU; a small message {slowest * 1e3:.0f} ms")
     assert "unjudged" not in daemon.log()

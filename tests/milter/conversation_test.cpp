@@ -153,8 +153,10 @@ TEST_CASE("milter: what would put the two sides out of step is an error") {
     CHECK(Replay{}(offer(1)).error == "protocol version 1");
     CHECK(Replay{}(offer() + encoded(0)).error == "a packet of 0 bytes");
     CHECK(Replay{}(offer() + packet('?')).error == "the unknown command 63");
-    CHECK(Replay{}(offer() + encoded(max_packet_data + 1)).error.empty());
-    CHECK_FALSE(Replay{}(offer() + encoded(max_packet_data + 2)).error.empty());
+    CHECK(Replay{}(offer() + encoded(max_packet_data + 1) + 'B').error.empty());
+    CHECK_FALSE(Replay{}(offer() + encoded(max_packet_data + 2) + 'B').error.empty());
+    CHECK(Replay{}(offer() + encoded(max_header_packet_data + 1) + 'L').error.empty());
+    CHECK_FALSE(Replay{}(offer() + encoded(max_header_packet_data + 2)).error.empty());
 }
 
 TEST_CASE("milter: a message is kept up to its limit") {
@@ -170,8 +172,9 @@ TEST_CASE("milter: filler headers hide neither the body nor a forged header") {
     const std::size_t memory = GENERATE(0, plenty);
     std::string script = offer();
     for (int i = 0; i < 3000; ++i) script += header("X-Filler", std::string(1000, 'f'));
-    script += header("X-Filler", std::string(100'000, 'f')) + header("x-spam-FLAG ", " NO") +
-              header("Content-Type", " text/html") + packet('B', "the text");
+    script += header("X-Filler", std::string(2 * max_packet_data, 'f')) +
+              header("x-spam-FLAG ", " NO") + header("Content-Type", " text/html") +
+              packet('B', "the text");
     const Mail mail = only_mail(script, {.memory = memory, .piece_size = [] { return 4096; }});
     CHECK(mail.truncated);
     CHECK(mail.content.size() < (memory == 0 ? assured_bytes : max_header_block + 100));
