@@ -11,7 +11,7 @@ namespace nearword {
 namespace {
 
 // Words outside the lexicon are the only ones that cost a search. Later ones stay neutral.
-constexpr std::size_t max_searched_words = 64;
+constexpr std::size_t max_searched_words = 32;
 
 // Recent searches, for each thread: a campaign repeats its strange words.
 class SearchCache {

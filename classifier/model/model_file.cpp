@@ -1,6 +1,22 @@
 #include "classifier/model/model_file.hpp"
 
 namespace nearword {
+namespace {
+
+// Not NaN, and not so large that a score could overflow.
+bool has_sound_numbers(const ModelParts& parts) {
+    const auto sound = [](const auto& values) {
+        return std::ranges::all_of(values, [](double value) { return std::abs(value) < 1e9; });
+    };
+    const ModelSummary& summary = parts.summary;
+    return sound(std::array{summary.offset, summary.blend.bias}) && std::abs(summary.chance) < 1 &&
+           sound(summary.blend.factors.values()) && sound(summary.signals) && sound(parts.anchor_scales) &&
+           sound(parts.spam_direction) && std::ranges::all_of(parts.anchors, [&](const Anchor& anchor) {
+               return sound(std::array{anchor.lent.margin, anchor.lent.lean, anchor.lean});
+           });
+}
+
+}  // namespace
 
 std::string_view ModelParts::anchor_word(std::size_t anchor) const {
     const std::size_t start = anchor == 0 ? 0 : anchors[anchor - 1].text_end;
@@ -48,6 +64,7 @@ ModelParts read_model(const SealedFile& file) {
             std::ranges::is_sorted(parts.anchors, {}, &Anchor::text_end) &&
             (parts.anchors.empty() || parts.anchors.back().text_end == parts.anchor_text.size()),
         "its sections do not fit together");
+    file.require(has_sound_numbers(parts), "it holds a number that cannot be used");
     return parts;
 }
 
