@@ -1,5 +1,7 @@
 #include "milter/answer.hpp"
 
+#include <algorithm>
+
 #include "milter/packet.hpp"
 
 namespace nearword::milter {
@@ -20,7 +22,7 @@ std::string field_data(std::string_view name, const std::string& value, const Te
 std::string removals(const Mail& mail) {
     std::string packets;
     for (const auto& [name, count] : mail.header_counts) {
-        for (std::uint32_t index = count; index > 0; --index) {
+        for (std::uint32_t index = std::min(count, max_removals); index > 0; --index) {
             packets += packet_of(Reply::change_header, encoded(index) + encoded(name) + '\0');
         }
     }
@@ -50,8 +52,12 @@ std::string encode(const Answer& answer, const Mail& mail) {
         packets += subject_change(answer.subject_prefix, mail);
     }
     if (permitted(may::add_headers)) {
+        const bool copies_remain = std::ranges::any_of(
+            mail.header_counts, [](const auto& counted) { return counted.second > max_removals; });
         for (const auto& [name, value] : answer.added_headers) {
-            packets += packet_of(Reply::add_header, field_data(name, value, mail.terms));
+            const std::string field = field_data(name, value, mail.terms);
+            packets += copies_remain ? packet_of(Reply::insert_header, encoded(0U) + field)
+                                     : packet_of(Reply::add_header, field);
         }
     }
     if (answer.quarantine_reason && permitted(may::quarantine)) {

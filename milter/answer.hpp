@@ -9,6 +9,10 @@
 
 namespace nearword::milter {
 
+// Of each counted header. Postfix reads the headers again from the top for every edit, so a sender
+// could keep it busy for hours. If copies remain, the added headers go above them.
+inline constexpr std::uint32_t max_removals = 32;
+
 // The value has no leading space, and is folded with LF and tab.
 struct HeaderField {
     std::string name;

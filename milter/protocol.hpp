@@ -30,6 +30,7 @@ enum class Reply : char {
     negotiate = 'O',
     proceed = 'c',
     add_header = 'h',
+    insert_header = 'i',
     change_header = 'm',
     quarantine = 'q',
     smtp_reply = 'y',

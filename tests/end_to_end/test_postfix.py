@@ -79,6 +79,14 @@ def test_forged_verdicts_are_removed_and_do_not_move_the_score(site):
     assert probability_of(delivered) == probability_of(site.postfix.deliver(HAM))
 
 
+def test_a_flood_of_forged_verdicts_costs_few_edits_and_ours_comes_first(site):
+    forged = "X-Spam-Status: No, forged\n"
+    assert len(site.postfix.deliver(forged * 32 + SPAM).get_all("X-Spam-Status")) == 1
+    ours, *left = site.postfix.deliver(forged * 5000 + SPAM).get_all("X-Spam-Status")
+    assert ours.startswith("Yes,")
+    assert len(left) == 5000 - 32
+
+
 @pytest.mark.parametrize(
     ("header", "expected"),
     [

@@ -126,7 +126,7 @@ TEST_CASE("milter: a message leaves nothing for the next one") {
     const Transcript transcript = Replay{}(first + packet('M', "<>\0"s) + packet('E', "last"));
     const Mail& mail = transcript.mail.back();
     CHECK(mail.content.view() == "\r\nlast");
-    CHECK(mail.queue_id + mail.authenticated_user + mail.sender == "");
+    CHECK((mail.queue_id + mail.authenticated_user + mail.sender).empty());
     CHECK(mail.recipients.empty());
     CHECK(mail.header_counts.empty());
     CHECK(mail.client.address == "192.0.2.7");
