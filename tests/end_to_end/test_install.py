@@ -39,6 +39,9 @@ def test_an_install_is_complete_and_keeps_an_edited_config(scratch):
         assert (prefix / name).is_file()
     unit = (prefix / "lib/systemd/system/nearword.service").read_text()
     assert "ExecStart=/usr/local/bin/nearword serve" in unit
+    hook = prefix / "share/nearword/dovecot/nearword/nearword-learn"
+    assert "exec /usr/local/bin/nearword learn" in hook.read_text()
+    assert os.access(hook, os.X_OK)
 
     config = scratch / "etc/nearword/nearword.toml"
     assert config.read_text() == (ROOT / "etc/nearword.toml").read_text()
