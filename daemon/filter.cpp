@@ -19,8 +19,10 @@ std::uint64_t stamp_at(const Path& path) {
     return found ? stamp_of(status) : absent;
 }
 
-Failure with_remedy(const Failure& failure) {
-    return {failure.exit(), std::string(failure.what()) + "; `nearword train` rebuilds it"};
+Failure with_remedy(const std::exception& error) {
+    const auto* failure = dynamic_cast<const Failure*>(&error);
+    if (failure == nullptr) return {Exit::io, error.what()};
+    return {failure->exit(), std::string(error.what()) + "; `nearword train` rebuilds it"};
 }
 
 }  // namespace
@@ -35,8 +37,8 @@ std::shared_ptr<const Filter> Filter::load(const StateDirectory& state, const Fi
         filter->corrections_ = filter->corrections_stamp_ == absent
                                    ? nullptr
                                    : std::make_shared<const Corrections>(state.corrections());
-    } catch (const Failure& failure) {
-        filter->problem_ = with_remedy(failure);
+    } catch (const std::exception& error) {
+        filter->problem_ = with_remedy(error);
     }
     if (filter->model_stamp_ == absent) {
         filter->model_ = nullptr;  // an erasure removed it, so it must not live on here
@@ -46,8 +48,8 @@ std::shared_ptr<const Filter> Filter::load(const StateDirectory& state, const Fi
                previous->model_stamp_ != filter->model_stamp_) {
         try {
             filter->model_ = open_model(state, state.live_model());
-        } catch (const Failure& failure) {
-            filter->problem_ = with_remedy(failure);
+        } catch (const std::exception& error) {
+            filter->problem_ = with_remedy(error);
         }
     }
     filter->load_second_look(state);
@@ -66,8 +68,8 @@ void Filter::load_second_look(const StateDirectory& state) {
     try {
         second_look_ = std::make_shared<const StoredSecondLook>(
             state, second_look_path(state, model_->info().id));
-    } catch (const Failure& failure) {
-        if (!problem_) problem_ = with_remedy(failure);
+    } catch (const std::exception& error) {
+        if (!problem_) problem_ = with_remedy(error);
     }
 }
 

@@ -14,7 +14,7 @@ namespace nearword {
 namespace {
 
 // Labels that browsers read as a wider charset (the WHATWG Encoding Standard).
-constexpr std::array<std::pair<const char*, const char*>, 17> wider_charsets{{
+constexpr std::array<std::pair<const char*, const char*>, 18> wider_charsets{{
     {"iso-8859-1", "windows-1252"},
     {"iso-8859-9", "windows-1254"},
     {"iso-8859-8-i", "iso-8859-8"},
@@ -25,6 +25,7 @@ constexpr std::array<std::pair<const char*, const char*>, 17> wider_charsets{{
     {"gbk", "gb18030"},
     {"x-gbk", "gb18030"},
     {"big5", "big5-hkscs"},
+    {"cp949", "windows-949"},
     {"euc-kr", "windows-949"},
     {"ks_c_5601-1987", "windows-949"},
     {"iso-2022-jp", "iso-2022-jp-2"},

@@ -10,8 +10,9 @@ bool has_sound_numbers(const ModelParts& parts) {
     };
     const ModelSummary& summary = parts.summary;
     return sound(std::array{summary.offset, summary.blend.bias}) && std::abs(summary.chance) < 1 &&
-           sound(summary.blend.factors.values()) && sound(summary.signals) && sound(parts.anchor_scales) &&
-           sound(parts.spam_direction) && std::ranges::all_of(parts.anchors, [&](const Anchor& anchor) {
+           sound(summary.blend.factors.values()) && sound(summary.signals) &&
+           sound(parts.anchor_scales) && sound(parts.spam_direction) &&
+           std::ranges::all_of(parts.anchors, [&](const Anchor& anchor) {
                return sound(std::array{anchor.lent.margin, anchor.lent.lean, anchor.lean});
            });
 }

@@ -53,9 +53,21 @@ Vocabulary::Vocabulary(const SealedFile& file)
       slots_(file.array<std::uint32_t>(3)),
       scores_(file.array<float>(4)) {
     file.require(file.array<Header>(0).size() == 1, "the vocabulary has no header");
+    const auto rule_byte = [&](std::size_t at) {
+        return static_cast<std::uint8_t>(file.section(0)[at]);
+    };
+    file.require(rule_byte(offsetof(TokenizerRules, splitting)) <=
+                         static_cast<std::uint8_t>(Splitting::unigram) &&
+                     rule_byte(offsetof(TokenizerRules, strip_accents)) <= 1,
+                 "the vocabulary has an unknown tokenizer");
     header_ = file.array<Header>(0).front();
     file.require(std::has_single_bit(slots_.size()) && slots_.size() > size() &&
-                     scores_.size() == (rules().splitting == Splitting::unigram ? size() : 0),
+                     scores_.size() == (rules().splitting == Splitting::unigram ? size() : 0) &&
+                     std::ranges::all_of(entries_,
+                                         [&](const Entry& entry) {
+                                             return entry.offset + std::size_t{entry.length} <=
+                                                    texts_.size();
+                                         }),
                  "the vocabulary's sections do not fit together");
 }
 

@@ -14,6 +14,7 @@ struct Place {
     std::size_t line = 0;
 
     [[nodiscard]] std::string text() const { return file.string() + ':' + std::to_string(line); }
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the generated comparison with 0
     auto operator<=>(const Place&) const = default;
 };
 

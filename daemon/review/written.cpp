@@ -70,7 +70,7 @@ bool take_format(const char*& text, std::initializer_list<const char*> formats, 
 bool take_day(const char*& text, Moment now, std::tm& fields) {
     for (const auto& [word, days_ago] : {std::pair{"today", 0}, std::pair{"yesterday", 1}}) {
         if (!std::string_view(text).starts_with(word)) continue;
-        const std::tm today = fmt::localtime(system_clock::to_time_t(now));
+        const std::tm today = fmt::localtime(seconds_of(now));
         fields = {
             .tm_mday = today.tm_mday - days_ago, .tm_mon = today.tm_mon, .tm_year = today.tm_year};
         text += std::string_view(word).size();
@@ -131,11 +131,11 @@ double parse_share(std::string_view text) {
 }
 
 std::string local_time(Moment time) {
-    return fmt::format("{:%F %T}", fmt::localtime(system_clock::to_time_t(time)));
+    return fmt::format("{:%F %T}", fmt::localtime(seconds_of(time)));
 }
 
 std::string utc_time(Moment time) {
-    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(time)),
+    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(seconds_of(time)),
                        time.time_since_epoch().count() / 1000 % 1000);
 }
 

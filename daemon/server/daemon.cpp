@@ -147,7 +147,7 @@ std::vector<ListeningSocket> open_sockets(const Config& config) {
     return sockets;
 }
 
-void run_daemon(const StateDirectory& state, Config config, std::vector<ListeningSocket> sockets,
+void run_daemon(const StateDirectory& state, Config config, std::vector<ListeningSocket>&& sockets,
                 const std::function<Config()>& read_config) {
     const std::size_t threads = scoring_threads(config);
     prepare_process(threads);

@@ -96,10 +96,11 @@ std::string marked(std::string_view raw, const Marks& marks) {
 }
 
 std::string_view header_block_of(std::string_view raw) {
-    std::string_view rest = raw;
-    while (!take_line(rest).empty()) {
-    }
-    return raw.substr(0, raw.size() - rest.size());
+    // spamc appends the original from the first of these on, so the block must end just there.
+    const std::size_t lf = raw.find("\n\n");
+    const std::size_t crlf = raw.find("\r\n\r\n");
+    if (crlf < lf) return raw.substr(0, crlf + 4);
+    return lf == std::string_view::npos ? raw : raw.substr(0, lf + 2);
 }
 
 }  // namespace nearword

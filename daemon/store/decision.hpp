@@ -14,6 +14,11 @@ namespace nearword {
 
 using Moment = std::chrono::sys_time<std::chrono::microseconds>;
 
+// Not system_clock::to_time_t, whose nanoseconds overflow in 2262.
+inline std::int64_t seconds_of(Moment time) {
+    return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+}
+
 inline Moment present_moment() {
     return std::chrono::floor<Moment::duration>(std::chrono::system_clock::now());
 }

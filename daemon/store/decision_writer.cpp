@@ -29,7 +29,8 @@ std::size_t bytes_of(const LogEntry& entry) {
                                     &d.why_unjudged, &d.message_id, &d.from, &d.subject}) {
         bytes += text->size();
     }
-    for (const std::string& recipient : d.recipients) bytes += sizeof recipient + recipient.size();
+    for (const std::string& recipient : d.recipients)
+        bytes += sizeof(std::string) + recipient.size();
     return bytes + (d.judgement ? d.judgement->evidence.capacity() * sizeof(Evidence) : 0);
 }
 

@@ -15,7 +15,7 @@ namespace {
 // A user's word should flag a copy, but not have it refused at a threshold such as 0.999.
 constexpr double user_certainty = 0.995;
 constexpr double administrator_certainty = 0.9995;
-constexpr double min_weight = 0.25;
+constexpr double min_correcting_weight = 0.25;
 constexpr std::size_t max_corrections_of_one_user = 100;
 constexpr std::size_t marks_per_transaction = 500;  // the daemon's log writer waits meanwhile
 constexpr std::chrono::seconds log_patience{2};
@@ -26,7 +26,8 @@ std::vector<Correction> choose_corrections(const std::vector<Lesson>& lessons) {
     for (const Lesson& lesson : lessons) {
         const Claim& claim = lesson.claim;
         const bool trusted = is_trusted(claim.origin);
-        if (lesson.weight < min_weight || claim.sketch.size() != sizeof(Sketch)) continue;
+        if (lesson.weight < min_correcting_weight || claim.sketch.size() != sizeof(Sketch))
+            continue;
         if (!trusted && ++taken[claim.submitter] > max_corrections_of_one_user) continue;
         const double strength = log_odds_of(trusted ? administrator_certainty : user_certainty);
         Correction correction{.log_odds = claim.label == Label::spam ? strength : -strength};

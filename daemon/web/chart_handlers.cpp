@@ -16,8 +16,6 @@ namespace json = boost::json;
 
 constexpr std::size_t mapped_words = 200;
 
-std::int64_t seconds_of(Moment time) { return std::chrono::system_clock::to_time_t(time); }
-
 // Each is [seconds since 1970, ham, unsure, spam, unjudged].
 json::array hours_as_json(const PeriodSummary& summary) {
     json::array hours;

@@ -14,7 +14,9 @@ MODERN_HAM = sorted((ROOT / "tests/data/modern-ham").glob("*.eml"))
 
 
 def verdicts(nearword: Nearword, *arguments: object) -> list[tuple[str, bool]]:
-    rows = (row.split("\t") for row in nearword.run("check", "--format", "tsv", *arguments).splitlines())
+    rows = (
+        row.split("\t") for row in nearword.run("check", "--format", "tsv", *arguments).splitlines()
+    )
     return [(row[0], row[2] == "spam") for row in rows]
 
 
@@ -28,7 +30,9 @@ def unfamiliar_ham(nearword: Nearword, mailboxes: list[Path]) -> None:
         print(f"  {mailbox}: {flagged(nearword, [mailbox])} flagged")
     lessons = MODERN_HAM[::5]
     rest = [path for path in MODERN_HAM if path not in lessons]
-    print(f"  modern ham: {flagged(nearword, MODERN_HAM)} flagged; {flagged(nearword, rest)}", end="")
+    print(
+        f"  modern ham: {flagged(nearword, MODERN_HAM)} flagged; {flagged(nearword, rest)}", end=""
+    )
     nearword.run("train", "--ham", *lessons)
     print(f" before learning the other {len(lessons)}, {flagged(nearword, rest)} after")
 
@@ -38,8 +42,11 @@ def main(tasks: Path, mailboxes: list[Path]) -> None:
         with program_in_scratch() as nearword:
             train(nearword, task / "train.idx")
             judged = verdicts(nearword, "--index", task / "test.idx")
-            ham, spam = ([hit for label, hit in judged if label == kind] for kind in ("ham", "spam"))
-            print(f"{task.name:18} ham flagged {sum(ham) / len(ham):.2%}, spam caught {sum(spam) / len(spam):.1%}")
+            ham, spam = (
+                [hit for label, hit in judged if label == kind] for kind in ("ham", "spam")
+            )
+            lost, caught = sum(ham) / len(ham), sum(spam) / len(spam)
+            print(f"{task.name:18} ham flagged {lost:.2%}, spam caught {caught:.1%}")
             if task.name in ("raw", "office1"):
                 unfamiliar_ham(nearword, mailboxes if task.name == "raw" else [])
 

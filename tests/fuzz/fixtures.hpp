@@ -49,7 +49,8 @@ inline std::string damaged(std::string_view file, std::string_view input) {
     const FileFormat format{file.substr(0, 8), version_and_count[0], "file"};
     const SealedFile original = SealedFile::adopt(format, std::string(file));
     std::vector<std::string> sections(version_and_count[1]);
-    for (std::size_t index = 0; index < sections.size(); ++index) sections[index] = original.section(index);
+    for (std::size_t index = 0; index < sections.size(); ++index)
+        sections[index] = original.section(index);
 
     const bool breaks_seal = take_byte(input) == 0xFF;
     const auto edit = [&](std::string& bytes) {
@@ -60,7 +61,8 @@ inline std::string damaged(std::string_view file, std::string_view input) {
         if (kind % 8 == 7) {
             bytes.resize(kind < 128 ? at : bytes.size() + low, value);
         } else {
-            std::fill_n(bytes.data() + at, std::min<std::size_t>(1U << kind % 4, bytes.size() - at), value);
+            std::fill_n(bytes.data() + at, std::min<std::size_t>(1U << kind % 4, bytes.size() - at),
+                        value);
         }
     };
     while (!breaks_seal && !input.empty()) edit(sections[take_byte(input) % sections.size()]);

@@ -25,7 +25,10 @@ struct Site {
         filter = Filter::load(state);
         const Message message = parse_message(sample_mail);
         DecisionWriter writer(state.decisions(), {});
-        id = writer.record({.queue_id = "A1", .judgement = filter->judge(message), .verdict = "ham"}, message).text();
+        id = writer
+                 .record({.queue_id = "A1", .judgement = filter->judge(message), .verdict = "ham"},
+                         message)
+                 .text();
     }
 
     Scratch scratch;

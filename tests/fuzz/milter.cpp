@@ -13,7 +13,8 @@ using namespace milter;
 
 // Each run between 0xFF bytes becomes a well-framed packet, which chance alone would rarely make.
 std::string framed(std::string_view lines, std::uint32_t flags) {
-    std::string bytes = packet_of(Reply::negotiate, encoded(newest_version) + encoded(0x1FFU) + encoded(flags));
+    std::string bytes =
+        packet_of(Reply::negotiate, encoded(newest_version) + encoded(0x1FFU) + encoded(flags));
     while (!lines.empty()) {
         const std::string_view line = take_until(lines, '\xFF');
         bytes.append(encoded(static_cast<std::uint32_t>(line.size()))).append(line);
@@ -21,7 +22,8 @@ std::string framed(std::string_view lines, std::uint32_t flags) {
     return bytes;
 }
 
-std::string replies_to(std::string_view bytes, std::size_t piece_bytes, std::size_t max_message_bytes) {
+std::string replies_to(std::string_view bytes, std::size_t piece_bytes,
+                       std::size_t max_message_bytes) {
     const Answer answer{true, "[SPAM]", {{"X-Spam-Flag", "YES"}}, "held"};
     Conversation conversation({max_message_bytes, {"x-spam-flag"}});
     std::string replies;
@@ -44,8 +46,9 @@ std::string replies_to(std::string_view bytes, std::size_t piece_bytes, std::siz
 
 void fuzz(std::string_view input) {
     const unsigned choices = take_byte(input);
-    const std::string bytes =
-        (choices & 1U) != 0 ? framed(input, (choices & 2U) != 0 ? 0x1FFFFF : 0) : std::string(input);
+    const std::string bytes = (choices & 1U) != 0
+                                  ? framed(input, (choices & 2U) != 0 ? 0x1FFFFF : 0)
+                                  : std::string(input);
     const std::size_t limit = (choices & 4U) != 0 ? 64 : 1 << 20;
     require(replies_to(bytes, bytes.size(), limit) == replies_to(bytes, 1 + (choices >> 3U), limit),
             "splitting changes nothing");

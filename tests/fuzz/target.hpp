@@ -1,5 +1,5 @@
-// Include this once in a fuzz target, and define fuzz(). A finding is a crash, a sanitizer's report,
-// an uncaught exception or a failed require().
+// Include this once in a fuzz target, and define fuzz(). A finding is a crash, a sanitizer's
+// report, an uncaught exception or a failed require().
 #pragma once
 
 #include <cstdint>

@@ -10,13 +10,15 @@
 namespace nearword {
 
 void fuzz(std::string_view input) {
-    read_or_refuse([&] { VectorTable::build(read_word_vectors(file_holding(input), "input", 50)); });
+    read_or_refuse(
+        [&] { VectorTable::build(read_word_vectors(file_holding(input), "input", 50)); });
     read_or_refuse([&] { parse_tokenizer(input, "input"); });
 
     // Once as it is, and once as the JSON header of a file that is otherwise sound.
     const std::uint64_t size = input.size();
     const std::string sound = std::string(reinterpret_cast<const char*>(&size), sizeof size)
-                                  .append(input).append(64, '\x3C');
+                                  .append(input)
+                                  .append(64, '\x3C');
     for (const std::string_view file : {input, std::string_view(sound)}) {
         read_or_refuse([&] {
             for (const auto& [name, tensor] : tensors_in(file, "input")) {

@@ -7,7 +7,7 @@ namespace nearword::html {
 namespace {
 
 // A name as a number, whatever its letter case: exact up to nine characters, a hash beyond.
-constexpr std::uint64_t key_of(std::string_view name) {
+constexpr std::uint64_t packed_name(std::string_view name) {
     std::uint64_t key = 0;
     for (const char c : name) key = std::rotl(key, 7) ^ static_cast<unsigned char>(c | 0x20);
     return key;
@@ -24,7 +24,7 @@ constexpr std::size_t slot_of(std::uint64_t key) { return key * 0x9E3779B97F4A7C
 constexpr auto slots = [] {
     std::array<Slot, slot_count> table{};
     for (std::size_t id = 1; id < known_tags.size(); ++id) {
-        const std::uint64_t key = key_of(known_tags[id].name);
+        const std::uint64_t key = packed_name(known_tags[id].name);
         std::size_t slot = slot_of(key);
         while (table[slot].id != unknown_tag) slot = (slot + 1) % slot_count;
         table[slot] = {key, static_cast<TagId>(id)};
@@ -32,24 +32,24 @@ constexpr auto slots = [] {
     return table;
 }();
 
-constexpr std::size_t max_name_bytes = 10;  // of the tags and attributes that we know
+constexpr std::size_t longest_known_name = 10;  // of the tags and attributes that we know
 
 std::string_view Attributes::*find_attribute(std::string_view name) {
-    if (name.size() > max_name_bytes) return nullptr;
+    if (name.size() > longest_known_name) return nullptr;
     // clang-format off
-    switch (key_of(name)) {
-        case key_of("style"): return &Attributes::style;
-        case key_of("class"): return &Attributes::classes;
-        case key_of("id"): return &Attributes::id;
-        case key_of("hidden"): return &Attributes::hidden;
-        case key_of("color"): case key_of("text"): return &Attributes::colour;
-        case key_of("bgcolor"): return &Attributes::background_colour;
-        case key_of("background"): return &Attributes::background_image;
-        case key_of("size"): return &Attributes::size;
-        case key_of("href"): case key_of("src"): case key_of("action"): return &Attributes::target;
-        case key_of("alt"): return &Attributes::alt;
-        case key_of("charset"): return &Attributes::charset;
-        case key_of("content"): return &Attributes::content;
+    switch (packed_name(name)) {
+        case packed_name("style"): return &Attributes::style;
+        case packed_name("class"): return &Attributes::classes;
+        case packed_name("id"): return &Attributes::id;
+        case packed_name("hidden"): return &Attributes::hidden;
+        case packed_name("color"): case packed_name("text"): return &Attributes::colour;
+        case packed_name("bgcolor"): return &Attributes::background_colour;
+        case packed_name("background"): return &Attributes::background_image;
+        case packed_name("size"): return &Attributes::size;
+        case packed_name("href"): case packed_name("src"): case packed_name("action"): return &Attributes::target;
+        case packed_name("alt"): return &Attributes::alt;
+        case packed_name("charset"): return &Attributes::charset;
+        case packed_name("content"): return &Attributes::content;
         default: return nullptr;
     }
     // clang-format on
@@ -60,8 +60,8 @@ constexpr bool ends_name(char c) { return is_space(c) || c == '>' || c == '/'; }
 }  // namespace
 
 TagId find_tag(std::string_view name) {
-    if (name.size() > max_name_bytes) return unknown_tag;
-    const std::uint64_t key = key_of(name);
+    if (name.size() > longest_known_name) return unknown_tag;
+    const std::uint64_t key = packed_name(name);
     std::size_t slot = slot_of(key);
     while (slots[slot].id != unknown_tag && slots[slot].key != key) slot = (slot + 1) % slot_count;
     return slots[slot].id;

@@ -55,7 +55,9 @@ void negotiate(const std::string& address) {
 
     using namespace milter;
     const std::string offer =  // it has the same code and layout as the reply
-        packet_of(Reply::negotiate, encoded(newest_version) + encoded(may::add_headers | may::change_headers) + encoded(0U));
+        packet_of(Reply::negotiate, encoded(newest_version) +
+                                        encoded(may::add_headers | may::change_headers) +
+                                        encoded(0U));
     std::array<char, 5> head{};
     if (send(peer.get(), offer.data(), offer.size(), MSG_NOSIGNAL) != std::ssize(offer) ||
         recv(peer.get(), head.data(), head.size(), MSG_WAITALL) != std::ssize(head) ||
@@ -74,7 +76,9 @@ void check_daemon(const std::string& address, Findings& findings) {
         findings.problem("daemon", failure.what(),
                          failure.exit() == Exit::no_permission
                              ? "run this check as root"
-                             : fmt::format("systemctl restart nearword.socket nearword; without systemd, nearword serve --listen {}", address));
+                             : fmt::format("systemctl restart nearword.socket nearword; without "
+                                           "systemd, nearword serve --listen {}",
+                                           address));
     }
 }
 

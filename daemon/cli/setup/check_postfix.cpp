@@ -34,19 +34,26 @@ void check_entry(std::string_view entry, const Postfix& postfix, Findings& findi
         return own.empty() ? postfix.value("milter_" + name) : std::string(own);
     };
     const std::string fix = postfix.setup_command() + " --apply";
-    if (const std::string action = effective("default_action"); !equal_ignoring_case(action, "accept")) {
-        findings.problem("postfix", fmt::format("default_action is {}, so mail stops when nearword does", action), fix);
+    if (const std::string action = effective("default_action");
+        !equal_ignoring_case(action, "accept")) {
+        findings.problem(
+            "postfix",
+            fmt::format("default_action is {}, so mail stops when nearword does", action), fix);
     }
     for (const std::string name : {"connect_timeout", "command_timeout", "content_timeout"}) {
         if (const std::string time = effective(name); seconds_in(time) > longest_wise_timeout) {
-            Findings::advice("postfix", fmt::format("{} is {}, so a frozen daemon would hold mail that long", name, time), fix);
+            Findings::advice(
+                "postfix",
+                fmt::format("{} is {}, so a frozen daemon would hold mail that long", name, time),
+                fix);
         }
     }
 }
 
 void check_bypasses(const Postfix& postfix, Findings& findings) {
     if (postfix.value("receive_override_options").find("no_milters") != std::string::npos) {
-        findings.problem("postfix", "receive_override_options turns milters off", "remove no_milters from it in main.cf");
+        findings.problem("postfix", "receive_override_options turns milters off",
+                         "remove no_milters from it in main.cf");
     }
     if (!postfix.value("smtpd_proxy_filter").empty()) {
         findings.problem("postfix", "with smtpd_proxy_filter, milters are not shown the message",
@@ -63,13 +70,15 @@ bool permits(const passwd& account, const struct stat& status, mode_t others_bit
     if (status.st_uid == account.pw_uid) return (status.st_mode & others_bit << 6U) != 0;
     std::vector<gid_t> groups(256);
     int count = static_cast<int>(groups.size());
-    if (getgrouplist(account.pw_name, account.pw_gid, groups.data(), &count) >= 0) groups.resize(count);
+    if (getgrouplist(account.pw_name, account.pw_gid, groups.data(), &count) >= 0)
+        groups.resize(count);
     const bool is_member = std::ranges::find(groups, status.st_gid) != groups.end();
     return (status.st_mode & (is_member ? others_bit << 3U : others_bit)) != 0;
 }
 
 // `start` is where Postfix resolves `socket` from.
-void check_permissions(Path start, const Path& socket, const std::string& user, Findings& findings) {
+void check_permissions(Path start, const Path& socket, const std::string& user,
+                       Findings& findings) {
     const passwd* const account = getpwnam(user.c_str());
     if (account == nullptr) return;
     for (const Path& step : socket) {
@@ -80,7 +89,8 @@ void check_permissions(Path start, const Path& socket, const std::string& user, 
         if (permits(*account, status, is_folder ? S_IXOTH : S_IWOTH)) continue;
         findings.problem("socket", fmt::format("the user {} may not use {}", user, start.string()),
                          is_folder ? "chmod o+x " + start.string()
-                                   : fmt::format("chgrp {0} {1} && chmod g+rw {1}", account->pw_gid, start.string()));
+                                   : fmt::format("chgrp {0} {1} && chmod g+rw {1}", account->pw_gid,
+                                                 start.string()));
         return;
     }
     Findings::fine("socket", fmt::format("the user {} may use {}", user, start.string()));
@@ -102,7 +112,8 @@ std::string check_postfix(const Config& config, const Postfix& postfix, Findings
         Findings::fine("postfix", "smtpd_milters has " + address);
         check_entry(*entry, postfix, findings);
     } else {
-        findings.problem("postfix", "smtpd_milters does not have " + address, postfix.setup_command() + " --apply");
+        findings.problem("postfix", "smtpd_milters does not have " + address,
+                         postfix.setup_command() + " --apply");
     }
     check_bypasses(postfix, findings);
     if (address.starts_with("inet:")) return address;

@@ -57,9 +57,11 @@ bool check_directory(const Path& root, Findings& findings) {
 
 void check_vectors(const StateDirectory& state, const Model* model) {
     const VectorStore store(state.root());
-    const VectorStore::Table table = model != nullptr && model->vectors() ? model->vectors() : store.current();
+    const VectorStore::Table table =
+        model != nullptr && model->vectors() ? model->vectors() : store.current();
     if (!table) {
-        Findings::advice("vectors", "none, so words are only counted", "nearword vectors get && nearword train");
+        Findings::advice("vectors", "none, so words are only counted",
+                         "nearword vectors get && nearword train");
     } else if (model != nullptr && !model->vectors()) {
         Findings::advice("vectors", "the model was trained without them", "nearword train");
     } else {
@@ -73,10 +75,12 @@ void check_model(const Filter& filter, Findings& findings) {
     }
     if (!filter.model()) return;
     const ModelInfo& info = filter.model()->info();
-    const std::string learned = fmt::format("{} learned {} ham and {} spam", info.id, info.ham, info.spam);
+    const std::string learned =
+        fmt::format("{} learned {} ham and {} spam", info.id, info.ham, info.spam);
     if (info.learned_enough()) return Findings::fine("model", learned);
     findings.problem("model",
-                     fmt::format("{}; no mail is marked until it has {} and {}", learned, enough_ham, enough_spam),
+                     fmt::format("{}; no mail is marked until it has {} and {}", learned,
+                                 enough_ham, enough_spam),
                      train_command);
 }
 
@@ -84,10 +88,13 @@ void check_labels(const StateDirectory& state) {
     const std::optional<std::int64_t> last = count_samples(state).last_label;
     if (!last) return;  // the model's line has said so, or the model was imported
     const std::int64_t days = (std::time(nullptr) - *last) / 86'400;
-    const std::string age = days <= 0 ? "the last came within a day"
-                                      : fmt::format("the last came {} day{} ago", days, days == 1 ? "" : "s");
+    const std::string age =
+        days <= 0 ? "the last came within a day"
+                  : fmt::format("the last came {} day{} ago", days, days == 1 ? "" : "s");
     if (days <= oldest_fresh_label_days) return Findings::fine("labels", age);
-    Findings::advice("labels", age, "set training.maildirs, or check the Dovecot hook; `nearword learn` corrects by hand");
+    Findings::advice(
+        "labels", age,
+        "set training.maildirs, or check the Dovecot hook; `nearword learn` corrects by hand");
 }
 
 }  // namespace

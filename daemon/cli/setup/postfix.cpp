@@ -34,7 +34,8 @@ pid_t start(std::vector<std::string> words, const FileDescriptor& output) {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
     pid_t child = 0;
-    const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+    const int error =
+        posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     errno = error;
     if (error != 0) throw system_failure(Exit::system, words.front());

@@ -19,10 +19,13 @@ struct SetupArguments {
 
 void print_side_effects(const Postfix& postfix) {
     if (postfix.written("non_smtpd_milters").find("smtpd_milters") != std::string::npos) {
-        fmt::print("Note: non_smtpd_milters refers to smtpd_milters, so mail from local programs is judged too.\n");
+        fmt::print(
+            "Note: non_smtpd_milters refers to smtpd_milters, so mail from local programs is "
+            "judged too.\n");
     }
     for (const std::string& service : postfix.services_overriding("smtpd_milters")) {
-        fmt::print("Note: {} has its own smtpd_milters in master.cf, which is left as it is.\n", service);
+        fmt::print("Note: {} has its own smtpd_milters in master.cf, which is left as it is.\n",
+                   service);
     }
 }
 
@@ -36,18 +39,24 @@ std::string address_to_undo(const Config& config, const Postfix& postfix) {
 }
 
 void set_up_postfix(Invocation& invocation, const SetupArguments& arguments) {
-    if (arguments.apply && arguments.undo) throw Failure(Exit::usage, "give --apply or --undo, not both");
+    if (arguments.apply && arguments.undo)
+        throw Failure(Exit::usage, "give --apply or --undo, not both");
     const Postfix postfix(arguments.postfix_config);
     const std::string before = postfix.written("smtpd_milters");
     const std::string address = arguments.undo ? address_to_undo(invocation.config(), postfix)
                                                : milter_address(invocation.config(), postfix);
-    if (!find_our_entry(before, address) && find_our_entry(postfix.value("smtpd_milters"), address)) {
-        throw Failure(Exit::config, fmt::format("smtpd_milters = {} names nearword through a variable; change that by hand", before));
+    if (!find_our_entry(before, address) &&
+        find_our_entry(postfix.value("smtpd_milters"), address)) {
+        throw Failure(
+            Exit::config,
+            fmt::format("smtpd_milters = {} names nearword through a variable; change that by hand",
+                        before));
     }
     const std::string after =
         arguments.undo ? without_our_entry(before, address) : with_our_entry_last(before, address);
     if (after == before) {
-        fmt::print("Postfix {} nearword; there is nothing to change.\n", arguments.undo ? "does not use" : "already uses");
+        fmt::print("Postfix {} nearword; there is nothing to change.\n",
+                   arguments.undo ? "does not use" : "already uses");
         return;
     }
 
@@ -56,12 +65,14 @@ void set_up_postfix(Invocation& invocation, const SetupArguments& arguments) {
     if (!after.empty()) fmt::print("+ smtpd_milters = {}\n", after);
     if (!arguments.undo) print_side_effects(postfix);
     if (!arguments.apply && !arguments.undo) {
-        fmt::print("Nothing was changed. To make this change: {} --apply\n", postfix.setup_command());
+        fmt::print("Nothing was changed. To make this change: {} --apply\n",
+                   postfix.setup_command());
         return;
     }
     postfix.set("smtpd_milters", after);
-    fmt::print("{}\n", postfix.reload() ? "Changed, and Postfix has reloaded."
-                                        : "Changed. It takes effect when Postfix starts or reloads.");
+    fmt::print("{}\n", postfix.reload()
+                           ? "Changed, and Postfix has reloaded."
+                           : "Changed. It takes effect when Postfix starts or reloads.");
 }
 
 }  // namespace

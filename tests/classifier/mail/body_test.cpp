@@ -30,6 +30,7 @@ TEST_CASE("mail: damaged transfer encodings lose nothing else") {
 
 TEST_CASE("mail: a charset label means what it means in a browser") {
     CHECK(in_charset("latin1", "\x93x\x94") == "“x”");
+    CHECK(in_charset("cp949", "\x8C\x63") == "똠");
     CHECK(in_charset("ks_c_5601-1987", "\xC7\xD1") == "한");
     CHECK(in_charset("GB2312", "\x95\xFE \xFF \xB1\xB1") == "會 \uFFFD 北");
     CHECK(in_charset("\"utf-8 junk\"", "a\xFF é") == "a\uFFFD é");

@@ -44,6 +44,12 @@ TEST_CASE("scan: it gets exactly one reply, whether it succeeds, throws or is la
     CHECK_FALSE(ticket.give_up("again"));
 }
 
+TEST_CASE("marking: the header block ends where spamc takes up the original") {
+    CHECK(header_block_of("A: b\n\nbody\r\n\r\n") == "A: b\n\n");
+    CHECK(header_block_of("A: b\n\r\nfirst\r\n\r\nsecond") == "A: b\n\r\nfirst\r\n\r\n");
+    CHECK(header_block_of("A: b\n") == "A: b\n");
+}
+
 TEST_CASE("marking: forged headers go, with their continuations, and the body stays") {
     CHECK(marked("x-spam-status: No,\n\tmore\nTo: a\nX-SPAM-FLAG : NO\n\nX-Spam-Flag: NO\n",
                  {true, "Yes,\n\tfolded"}) ==
