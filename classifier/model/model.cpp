@@ -74,27 +74,30 @@ public:
 
 private:
     void weigh(const Reading& reading, bool near_words, Weighing& weighing) const {
-        const std::vector<Term>& terms = reading.terms();
+        const std::span<const Term> terms = reading.terms();
+        const std::span<const Term> words = reading.words();
+        for (const Term& word : words) {
+            __builtin_prefetch(
+                parts_.words.data() +
+                std::min<std::size_t>(reading.token(word).entry, parts_.words.size()));
+        }
         weighing.terms.resize(terms.size());
-        weighing.borrowed.clear();
+        WeighedTerm* next = weighing.terms.data() + words.size();
+        terms_.find_each(
+            terms.subspan(words.size()), 0, [&](const Term& term, std::uint32_t packed) {
+                *next++ = {std::bit_cast<PackedWeights>(packed).get(), term.group, term.emphasis};
+            });
+
+        weighing.borrowed.assign(words.size(), {});
         thread_local std::vector<std::uint32_t> strangers;
         strangers.clear();
-        constexpr std::size_t look_ahead = 16;
-        for (std::uint32_t at = 0; at < terms.size(); ++at) {
-            if (at + look_ahead < terms.size()) terms_.prefetch(terms[at + look_ahead].key);
-            const Term& term = terms[at];
-            weighing.terms[at] = {{}, term.group, term.emphasis};
-            if (term.group != Group::word) {
-                weighing.terms[at].weights =
-                    std::bit_cast<PackedWeights>(terms_.find(term.key, 0)).get();
-                continue;
-            }
-            const TextToken& token = reading.token(term);
-            Borrowed& borrowed = weighing.borrowed.emplace_back();
+        for (std::uint32_t at = 0; at < words.size(); ++at) {
+            weighing.terms[at] = {{}, Group::word, words[at].emphasis};
+            const TextToken& token = reading.token(words[at]);
             if (token.entry < parts_.words.size()) {
                 const WordEntry& entry = parts_.words[token.entry];
                 weighing.terms[at].weights = entry.own.get();
-                if (near_words) borrowed = {entry.borrowed.get(), entry.via};
+                if (near_words) weighing.borrowed[at] = {entry.borrowed.get(), entry.via};
             } else if (near_words && token.is_word() && strangers.size() < max_searched_words) {
                 strangers.push_back(at);
             }

@@ -82,6 +82,7 @@ void Reading::add_text_terms() {
     for (std::uint32_t at = 0; at < list.size(); ++at) {
         add({list[at].key, at, Group::word, of_word[at]});
     }
+    words_ = terms_.size();
     for (std::uint32_t at = 1; at < list.size(); ++at) {
         add({key_of_pair(list[at - 1].key, list[at].key), at, Group::pair, of_pair[at]});
     }

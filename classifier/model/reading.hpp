@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,7 @@ public:
 
     // Words come first, in the order of the text.
     [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
+    [[nodiscard]] std::span<const Term> words() const { return {terms_.data(), words_}; }
     [[nodiscard]] const Tokens& tokens() const { return tokens_; }
     [[nodiscard]] const TextToken& token(const Term& term) const {
         return tokens_.list[term.source];
@@ -74,6 +76,7 @@ private:
     std::vector<Term> terms_;
     std::vector<std::uint16_t> places_;  // a hash set of indexes into terms_, plus one
     std::string descriptions_;           // each ends in NUL
+    std::size_t words_ = 0;
     std::size_t facts_ = 0;
     Signals signals_;
     ByGroup<float> scales_;

@@ -45,8 +45,7 @@ void add_disguises(Reading& reading) {
     float suspicion = 0;
     std::size_t words = 0;
     std::array<std::size_t, static_cast<std::size_t>(Disguise::misspelling) + 1> counts{};
-    for (const Term& term : reading.terms()) {
-        if (term.group != Group::word) break;
+    for (const Term& term : reading.words()) {
         const TextToken& token = reading.token(term);
         words += token.is_word() ? 1 : 0;
         if (token.disguise == Disguise::none) continue;

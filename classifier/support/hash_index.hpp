@@ -38,9 +38,18 @@ public:
     explicit HashIndex(std::span<const std::uint64_t> slots)
         : slots_(slots.data()), homes_(slots.size() - max_probes) {}
 
-    void prefetch(std::uint64_t key) const {
-        __builtin_prefetch(slots_ + home_of(key));
-        __builtin_prefetch(slots_ + home_of(key) + 3);
+    // Calls `take(item, value)` for the key of each item, in order. The slots of later keys are
+    // fetched meanwhile, as waiting for memory is most of a look-up.
+    template <class Item, class Take>
+    void find_each(std::span<Item> items, std::uint32_t otherwise, Take take) const {
+        constexpr std::size_t lead = 24;
+        for (std::size_t at = 0; at < items.size() + lead; ++at) {
+            if (at < items.size()) {
+                __builtin_prefetch(slots_ + home_of(items[at].key));
+                __builtin_prefetch(slots_ + home_of(items[at].key) + 3);
+            }
+            if (at >= lead) take(items[at - lead], find(items[at - lead].key, otherwise));
+        }
     }
 
     [[nodiscard]] std::uint32_t find(std::uint64_t key, std::uint32_t otherwise = absent) const {

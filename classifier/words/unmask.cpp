@@ -156,12 +156,8 @@ private:
 }  // namespace
 
 void unmask(Tokens& tokens, const Lexicon& lexicon) {
-    constexpr std::size_t look_ahead = 16;
-    std::vector<TextToken>& list = tokens.list;
-    for (std::size_t at = 0; at < list.size(); ++at) {
-        lexicon.entries.prefetch(list[std::min(at + look_ahead, list.size() - 1)].key);
-        list[at].entry = lexicon.entries.find(list[at].key);
-    }
+    lexicon.entries.find_each(std::span(tokens.list), HashIndex::absent,
+                              [](TextToken& token, std::uint32_t entry) { token.entry = entry; });
     if (lexicon.established > 0) Unmasker(tokens, lexicon).unmask_all();
 }
 
