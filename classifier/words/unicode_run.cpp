@@ -3,6 +3,7 @@
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/unicode.hpp"
@@ -16,8 +17,28 @@ constexpr std::size_t max_normalised_bytes = 256;
 
 enum class Role { letter, unspaced, blank, mark };
 
+// The length of the leading characters from U+4E00 to U+9FFF, which are most of Chinese text. They
+// need neither decoding nor normalising.
+std::size_t common_han_bytes(std::string_view text) {
+    const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(text[at]); };
+    std::size_t at = 0;
+    for (; at + 3 <= text.size(); at += 3) {
+        const unsigned start = byte(at) << 8U | byte(at + 1);
+        if (start < 0xE4B8 || start > 0xE9BF || !U8_IS_TRAIL(byte(at + 1)) ||
+            !U8_IS_TRAIL(byte(at + 2)))
+            break;
+    }
+    return at;
+}
+
+std::size_t bytes_before_common_han(std::string_view text) {
+    std::size_t at = 0;
+    while (at < text.size() && common_han_bytes(text.substr(at, 3)) == 0) ++at;
+    return at;
+}
+
 Role role_of(char32_t character) {
-    if (character >= 0x4E00 && character <= 0x9FFF) return Role::unspaced;  // most of Han
+    if (character >= 0x4E00 && character <= 0x9FFF) return Role::unspaced;
     const auto code = static_cast<UChar32>(character);
     const std::uint32_t category = U_GET_GC_MASK(code);
     if ((category & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) == 0) {
@@ -40,10 +61,16 @@ void normalise(std::string_view run, std::string& folded) {
     folded.clear();
     icu::StringByteSink<std::string> sink(&folded);
     while (!run.empty()) {
-        std::string_view piece = shortened(run, max_normalised_bytes);
-        if (piece.empty()) piece = run.substr(0, max_normalised_bytes);  // not UTF-8
-        normalizer->normalizeUTF8(0, {piece.data(), static_cast<int>(piece.size())}, sink, nullptr,
-                                  status);
+        std::string_view piece = run.substr(0, common_han_bytes(run));
+        if (!piece.empty()) {
+            folded += piece;
+        } else {
+            piece = shortened(run, max_normalised_bytes);
+            if (piece.empty()) piece = run.substr(0, max_normalised_bytes);  // not UTF-8
+            piece = piece.substr(0, bytes_before_common_han(piece));
+            normalizer->normalizeUTF8(0, {piece.data(), static_cast<int>(piece.size())}, sink,
+                                      nullptr, status);
+        }
         run.remove_prefix(piece.size());
     }
     // Turkish İ folds to i and a dot of its own, which no lower-case text has.
@@ -78,6 +105,7 @@ Disguise disguise_in(std::string_view run) {
 // Removes and returns the leading characters that have this role.
 std::string_view take_role(std::string_view& text, Role role) {
     const std::string_view all = text;
+    if (role == Role::unspaced) text.remove_prefix(common_han_bytes(text));
     for (std::string_view rest = text; !rest.empty() && role_of(take_character(rest)) == role;) {
         text = rest;
     }
