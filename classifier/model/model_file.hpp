@@ -1,5 +1,5 @@
 // The layout of a model: a sealed file whose sections are these arrays, in this order.
-
+//
 // Terms are stored as hashes. Only the anchors are spelled out, and those were given by the
 // operator, are starter words or were seen in at least three messages.
 #pragma once

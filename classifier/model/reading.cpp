@@ -18,8 +18,8 @@ constexpr std::string_view end_of_subject = "\x7F";
 // The length that each group is scaled to. Words have length 1.
 constexpr float pair_length = 1.0F;
 constexpr float subject_length = 0.55F;
-constexpr float header_length = 1.0F;
-constexpr float link_length = 0.3F;
+constexpr float header_length = 1.4F;
+constexpr float link_length = 0.5F;
 constexpr float structure_length = 0.3F;
 
 // A message says what it is about first; signatures, quotations and padding come later.
@@ -76,7 +76,7 @@ void Reading::read(const Message& message, const Lexicon& lexicon) {
 }
 
 void Reading::add_text_terms() {
-    static const Emphasis of_word(40);
+    static const Emphasis of_word(25);
     static const Emphasis of_pair(400);
     const std::vector<TextToken>& list = tokens_.list;
     for (std::uint32_t at = 0; at < list.size(); ++at) {

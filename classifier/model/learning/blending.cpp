@@ -9,9 +9,9 @@ namespace {
 
 // A site's few mistakes say little about the blend, and nothing about evasion that has not yet
 // come. So the fit starts from these shares of the score's spread, and needs evidence to move.
-constexpr float margin_share = 0.53F;
-constexpr float mean_share = 0.27F;
-constexpr float extremes_share = 0.2F;
+constexpr float margin_share = 0.6F;
+constexpr float mean_share = 0.22F;
+constexpr float extremes_share = 0.18F;
 constexpr float share_stiffness = 60.0F;
 constexpr float usual_slope = 4.0F;
 constexpr float slope_stiffness = 0.3F;
@@ -19,7 +19,7 @@ constexpr float bias_stiffness = 0.01F;
 
 // A little ham leaves whole kinds of good mail unseen, which no held-out score can show. The
 // log-odds are lowered by this over the root of the count of ham.
-constexpr float unseen_ham_caution = 7.0F;
+constexpr float unseen_ham_caution = 9.0F;
 
 // As Platt did, take each label as slightly in doubt: a few messages cannot show certainty.
 constexpr float doubt_in_messages = 0.3F;
@@ -42,8 +42,7 @@ public:
         for (const Row& row : rows) (row.label == Label::spam ? spam : ham) += row.weight;
         caution_ = unseen_ham_caution / std::sqrt(std::max<double>(ham, enough_ham));
         for (const Row& row : rows) {
-            // A spam archive larger
-            // than the ham must not make every message look guilty.
+            // A spam archive larger than the ham must not make every message look guilty.
             const bool is_spam = row.label == Label::spam;
             points_.push_back(
                 {is_spam ? 1 - doubt_in_messages / (spam + 2) : doubt_in_messages / (ham + 2),

@@ -64,6 +64,7 @@ struct Corpus {
     Numbering other_terms;
     std::vector<Group> groups;  // of every term
     std::vector<Row> rows;
+    std::vector<float> expected_direction;  // of spam among the rows' mean vectors; length 1
 };
 
 // `table`, which may be null, lends its words to the lexicon.

@@ -17,7 +17,13 @@ constexpr float tolerance = 0.05F;
 constexpr int max_epochs = 30;
 
 // A few messages come from a few senders, whose habits in headers and markup say little of others.
-constexpr float messages_to_trust_facts = 500.0F;
+constexpr float messages_to_trust_facts = 1000.0F;
+
+// The margin starts out along the expected direction, and that fades as messages take over.
+constexpr float expected_length = 1.7F;
+constexpr float messages_to_halve_expectation = 1000.0F;
+
+constexpr float usual_lean = 3.0F;  // a term with this lean is scaled by just that
 
 struct ByLabel {
     float ham = 0;
@@ -54,9 +60,14 @@ public:
             const bool is_fact =
                 corpus.groups[term] > Group::subject && corpus.groups[term] != Group::near_word;
             terms_[term].scale_squared =
-                fit.terms[term].lean * fit.terms[term].lean * (is_fact ? trust_in_facts : 1);
+                usual_lean * std::abs(fit.terms[term].lean) * (is_fact ? trust_in_facts : 1);
         }
         fit.dense.assign(corpus.rows.empty() ? 0 : corpus.rows.front().dense.size(), 0);
+        if (!rows.empty()) {
+            add_scaled(std::span(fit.dense).first(corpus.expected_direction.size()),
+                       expected_length / (1 + count / messages_to_halve_expectation),
+                       corpus.expected_direction);
+        }
         ByLabel totals = total_weights(rows);
         for (const Row* row : rows) {
             const float balance = (totals.ham + totals.spam) / (2 * totals[row->label]);

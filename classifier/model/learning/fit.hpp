@@ -21,7 +21,8 @@ struct Fit {
 Fit fit_leans(const Corpus& corpus, const Rows& rows);
 
 // Adds the margins: a support vector machine with squared hinge loss, by dual coordinate descent
-// (Hsieh et al. 2008). Each term is scaled by its lean, as in NBSVM (Wang and Manning 2012).
+// (Hsieh et al. 2008). Each term is scaled by the root of its lean, after NBSVM (Wang and Manning
+// 2012).
 void fit_margins(const Corpus& corpus, const Rows& rows, Fit& fit);
 
 Opinions opinions_of(const Corpus& corpus, const Fit& fit, const Row& row);

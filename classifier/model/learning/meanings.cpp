@@ -15,11 +15,12 @@ constexpr std::size_t max_given_anchors = 2000;
 constexpr std::uint32_t messages_to_spell_out = 3;
 constexpr std::size_t whitening_words = 4096;
 constexpr std::size_t batch_words = 64;
+constexpr float min_prior_weight = 100;  // some fifty words: fewer would point anywhere
 
 // The lengths of these features beside the words themselves.
 constexpr float near_length = 0.4F;
 constexpr float mean_vector_length = 0.6F;
-constexpr float starter_length = 0.2F;
+constexpr float starter_length = 0.75F;
 
 float starter_value(const CorpusWord& word) { return starter_length * word.prior; }
 
@@ -32,6 +33,7 @@ Meanings::Meanings(Corpus& corpus, const VectorTable* table)
     if (table != nullptr) {
         map_words();
         learn_whitening();
+        corpus.expected_direction = direction_of_priors();
     }
     corpus.groups.resize(first_anchor_term_ + anchors_.size(), Group::near_word);
     parallel_for(corpus.rows.size(), [&](std::size_t row) { extend(corpus.rows[row]); });
@@ -117,6 +119,28 @@ void Meanings::learn_whitening() {
         dequantise(values_of(word), scales_[word], std::span(vectors).last(dimensions_));
     }
     whitening_ = Whitening(vectors, dimensions_);
+}
+
+// From the middle of the starter and given ham words to that of the spam words. Through it, a few
+// hundred listed words speak for every word of like meaning.
+std::vector<float> Meanings::direction_of_priors() const {
+    std::vector<float> difference(dimensions_);
+    for (const float side : {-1.0F, 1.0F}) {
+        std::vector<float> sum(dimensions_);
+        float total = 0;
+        for (std::size_t word = 0; word < corpus_.words.size(); ++word) {
+            const float weight = side * corpus_.words[word].prior;
+            if (weight <= 0 || scales_[word] == 0) continue;
+            add_scaled(sum, weight * scales_[word], values_of(word));
+            total += weight;
+        }
+        if (total < min_prior_weight) return {};
+        add_scaled(difference, side / total, sum);
+    }
+    std::vector<float> direction(dimensions_);
+    whitening_.apply(difference, direction);
+    normalise(direction);
+    return direction;
 }
 
 void Meanings::extend(Row& row) const {

@@ -24,6 +24,7 @@ private:
     void choose_anchors();
     void map_words();
     void learn_whitening();
+    [[nodiscard]] std::vector<float> direction_of_priors() const;
     void extend(Row& row) const;
     void view(ModelParts& parts) const;
     [[nodiscard]] std::span<const std::int8_t> values_of(std::size_t word) const;

@@ -169,6 +169,17 @@ TEST_CASE("good words where the reader does not look do not help a spam") {
     CHECK(cites(spam, "says something else"));
 }
 
+TEST_CASE("good words hidden in HTML do not help a spam") {
+    const auto score = [](const std::string& hidden) {
+        const std::string raw =
+            "Content-Type: text/html\n\n<p>Win free money now! Claim your prize.</p>"
+            "<div style='display:none'>" +
+            hidden + "</div>";
+        return sample_model().judge(parse_message(raw), {}).log_odds;
+    };
+    CHECK(score(sample_mail().front().first.text) == Approx(score("x")).margin(0.5));
+}
+
 TEST_CASE("errors are counted at a threshold, with ties counting half") {
     const TradeOff errors({{Label::ham, -2}, {Label::ham, 1}, {Label::spam, 1}, {Label::spam, 3}});
     CHECK(errors.ham_lost(1) == 1);
