@@ -12,7 +12,7 @@
 
 #include "classifier/mail/parse.hpp"
 #include "classifier/support/files.hpp"
-#include "daemon/training/settings.hpp"
+#include "daemon/config/training_settings.hpp"
 
 namespace nearword {
 

@@ -12,13 +12,13 @@
 #include "daemon/config/endpoint.hpp"
 #include "daemon/config/render.hpp"
 #include "daemon/log.hpp"
+#include "daemon/server/label_session.hpp"
 #include "daemon/server/listening.hpp"
 #include "daemon/server/milter_session.hpp"
 #include "daemon/server/server.hpp"
 #include "daemon/server/service.hpp"
 #include "daemon/server/spamd_session.hpp"
 #include "daemon/server/systemd.hpp"
-#include "daemon/training/label_protocol.hpp"
 #include "daemon/web/web_server.hpp"
 
 namespace nearword {

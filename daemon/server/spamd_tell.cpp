@@ -3,25 +3,19 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <pwd.h>
 
 #include "daemon/config/endpoint.hpp"
 #include "daemon/log.hpp"
+#include "daemon/server/account.hpp"
 #include "daemon/server/service.hpp"
 #include "daemon/training/label_protocol.hpp"
 
 namespace nearword {
 namespace {
 
-std::string name_of(const Peer& peer) {
-    if (!peer.uid) return peer.address;
-    const passwd* account = getpwuid(*peer.uid);  // only the thread for chores looks up accounts
-    return account == nullptr ? std::to_string(*peer.uid) : account->pw_name;
-}
-
 std::string tell(Service& service, const Peer& peer, const SpamdRequest& request) {
     const std::shared_ptr<const Config> config = service.config();
-    const std::string client = name_of(peer);
+    const std::string client = peer.uid ? account_of(*peer.uid) : peer.address;
     if (peer.uid ? std::ranges::count(config->spamd.tell_users, client) == 0
                  : !in_networks(peer.address, config->spamd.tell_clients)) {
         throw Failure(Exit::no_permission, fmt::format("{} is not in spamd.{}", client,

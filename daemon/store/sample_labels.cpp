@@ -68,6 +68,26 @@ std::vector<Lesson> lessons_in(Statement& rows) {
 
 }  // namespace
 
+std::string_view name_of(LabelOutcome outcome) {
+    switch (outcome) {
+        case LabelOutcome::learned:
+            return "learned";
+        case LabelOutcome::relabelled:
+            return "relabelled";
+        case LabelOutcome::duplicate:
+            return "duplicate";
+        case LabelOutcome::outranked:
+            return "outranked";
+        case LabelOutcome::forgotten:
+            return "forgotten";
+        case LabelOutcome::withdrawn:
+            return "withdrawn";
+        case LabelOutcome::over_rate:
+            return "over the daily limit";
+    }
+    return {};
+}
+
 LabelOutcome give_label(SampleStore& store, SampleId sample, const Claim& claim,
                         std::int64_t revision) {
     const Standing before = standing_of(store, sample, claim);

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "daemon/store/sample_store.hpp"
-#include "daemon/training/labelling.hpp"
 
 namespace nearword {
 
@@ -46,6 +45,18 @@ struct Lesson {
     std::int64_t checksum = 0;
     double weight = 1;
 };
+
+enum class LabelOutcome {
+    learned,
+    relabelled,
+    duplicate,  // it had this label already
+    outranked,  // recorded, but a stronger label stands
+    forgotten,  // it is forgotten, and only an administrator's correction brings it back
+    withdrawn,  // this submitter's label was taken back
+    over_rate,  // not recorded: this submitter has used up max_labels_per_day
+};
+
+std::string_view name_of(LabelOutcome outcome);
 
 LabelOutcome give_label(SampleStore& store, SampleId sample, const Claim& claim,
                         std::int64_t revision);

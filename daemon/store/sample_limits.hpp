@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "daemon/config/training_settings.hpp"
 #include "daemon/store/sample_store.hpp"
-#include "daemon/training/settings.hpp"
 
 namespace nearword {
 

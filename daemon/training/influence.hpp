@@ -7,8 +7,8 @@
 
 #include <span>
 
+#include "daemon/config/training_settings.hpp"
 #include "daemon/store/sample_labels.hpp"
-#include "daemon/training/settings.hpp"
 
 namespace nearword {
 

@@ -11,8 +11,8 @@
 
 #include "classifier/mail/mailbox/reader.hpp"
 #include "classifier/mail/parse.hpp"
+#include "daemon/config/training_settings.hpp"
 #include "daemon/store/sample_labels.hpp"
-#include "daemon/training/settings.hpp"
 
 namespace nearword {
 

@@ -2,27 +2,16 @@
 //
 // The client sends "NEARWORD/1 spam|ham [SUBMITTER]" LF, then the raw message, and shuts down its
 // sending side. The answer is one line: a sysexits.h code, a space and a reason.
-//
-// The kernel says who the peer is. Root and the state's owner are administrators. An account in
-// training.label_relays speaks for the submitter that it names. A person's account speaks for
-// itself, whatever it names. Other system accounts are refused.
 #pragma once
 
-#include <memory>
 #include <string_view>
 
-#include "daemon/server/session.hpp"
 #include "daemon/training/labelling.hpp"
 
 namespace nearword {
 
-struct Config;
-
 inline constexpr std::string_view label_protocol = "NEARWORD/1";
 inline constexpr std::string_view default_label_socket = "/run/nearword/labels.sock";
-
-std::unique_ptr<Session> open_label_session(const StateDirectory& state,
-                                            std::shared_ptr<const Config> config, const Peer& peer);
 
 // Throws Failure unless the name is one short word.
 Submitter submitter_named(std::string_view name);

@@ -3,7 +3,6 @@
 #include "classifier/mail/stored.hpp"
 #include "classifier/model/corrections.hpp"
 #include "classifier/support/ascii.hpp"
-#include "daemon/store/sample_labels.hpp"
 #include "daemon/training/dispute.hpp"
 #include "daemon/training/publication.hpp"
 
@@ -33,26 +32,6 @@ void publish(const StateDirectory& state, const TrainingSettings& settings, Samp
 }
 
 }  // namespace
-
-std::string_view name_of(LabelOutcome outcome) {
-    switch (outcome) {
-        case LabelOutcome::learned:
-            return "learned";
-        case LabelOutcome::relabelled:
-            return "relabelled";
-        case LabelOutcome::duplicate:
-            return "duplicate";
-        case LabelOutcome::outranked:
-            return "outranked";
-        case LabelOutcome::forgotten:
-            return "forgotten";
-        case LabelOutcome::withdrawn:
-            return "withdrawn";
-        case LabelOutcome::over_rate:
-            return "over the daily limit";
-    }
-    return {};
-}
 
 LabelOutcome submit_label(const StateDirectory& state, const TrainingSettings& settings,
                           const Message& message, Label label, const Submitter& submitter) {

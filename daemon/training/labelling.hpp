@@ -12,8 +12,9 @@
 
 #include "classifier/mail/message.hpp"
 #include "classifier/model/verdict.hpp"
+#include "daemon/config/training_settings.hpp"
+#include "daemon/store/sample_labels.hpp"
 #include "daemon/store/state_directory.hpp"
-#include "daemon/training/settings.hpp"
 
 namespace nearword {
 
@@ -22,18 +23,6 @@ struct Submitter {
     std::string user;  // empty for an administrator
     [[nodiscard]] bool is_administrator() const { return user.empty(); }
 };
-
-enum class LabelOutcome {
-    learned,
-    relabelled,
-    duplicate,  // it had this label already
-    outranked,  // recorded, but a stronger label stands
-    forgotten,  // it is forgotten, and only an administrator's correction brings it back
-    withdrawn,  // this submitter's label was taken back
-    over_rate,  // not recorded: this submitter has used up max_labels_per_day
-};
-
-std::string_view name_of(LabelOutcome outcome);
 
 LabelOutcome submit_label(const StateDirectory& state, const TrainingSettings& settings,
                           const Message& message, Label label, const Submitter& submitter = {});

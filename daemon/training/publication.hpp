@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "daemon/config/training_settings.hpp"
 #include "daemon/store/sample_store.hpp"
-#include "daemon/training/settings.hpp"
 
 namespace nearword {
 

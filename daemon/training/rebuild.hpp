@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "classifier/model/model.hpp"
+#include "daemon/config/training_settings.hpp"
 #include "daemon/store/state_directory.hpp"
-#include "daemon/training/settings.hpp"
 
 namespace nearword {
 

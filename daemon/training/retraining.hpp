@@ -7,9 +7,9 @@
 #include <memory>
 #include <string>
 
+#include "daemon/config/training_settings.hpp"
 #include "daemon/store/model_store.hpp"
 #include "daemon/store/sample_store.hpp"
-#include "daemon/training/settings.hpp"
 
 namespace nearword {
 

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "classifier/model/model.hpp"
+#include "daemon/config/training_settings.hpp"
 #include "daemon/store/state_directory.hpp"
 #include "daemon/training/bundle.hpp"
-#include "daemon/training/settings.hpp"
 
 namespace nearword {
 
