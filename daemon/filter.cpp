@@ -1,6 +1,8 @@
 #include "daemon/filter.hpp"
 
-#include <sys/stat.h>
+#include <algorithm>
+
+#include <fmt/core.h>
 
 #include "classifier/model/corrections.hpp"
 #include "classifier/support/file_stamp.hpp"
@@ -10,14 +12,6 @@
 
 namespace nearword {
 namespace {
-
-constexpr std::uint64_t absent = 0;
-
-std::uint64_t stamp_at(const Path& path) {
-    struct stat status {};
-    const bool found = stat(path.c_str(), &status) == 0 || lstat(path.c_str(), &status) == 0;
-    return found ? stamp_of(status) : absent;
-}
 
 Failure with_remedy(const std::exception& error) {
     const auto* failure = dynamic_cast<const Failure*>(&error);
@@ -34,13 +28,13 @@ std::shared_ptr<const Filter> Filter::load(const StateDirectory& state, const Fi
     filter->model_stamp_ = stamp_at(state.live_model());
     filter->corrections_stamp_ = stamp_at(state.corrections());
     try {
-        filter->corrections_ = filter->corrections_stamp_ == absent
+        filter->corrections_ = filter->corrections_stamp_ == no_file_stamp
                                    ? nullptr
                                    : std::make_shared<const Corrections>(state.corrections());
     } catch (const std::exception& error) {
         filter->problem_ = with_remedy(error);
     }
-    if (filter->model_stamp_ == absent) {
+    if (filter->model_stamp_ == no_file_stamp) {
         filter->model_ = nullptr;  // an erasure removed it, so it must not live on here
         filter->problem_.emplace(
             Exit::no_input, state.root().string() + ": no model yet; `nearword train` makes one");
@@ -57,14 +51,14 @@ std::shared_ptr<const Filter> Filter::load(const StateDirectory& state, const Fi
 }
 
 std::uint64_t Filter::second_look_stamp(const StateDirectory& state) const {
-    return model_ ? stamp_at(second_look_path(state, model_->info().id)) : absent;
+    return model_ ? stamp_at(second_look_path(state, model_->info().id)) : no_file_stamp;
 }
 
 void Filter::load_second_look(const StateDirectory& state) {
     const std::uint64_t stamp = second_look_stamp(state);
     if (std::exchange(second_look_stamp_, stamp) == stamp && second_look_) return;
     second_look_ = nullptr;
-    if (stamp == absent) return;
+    if (stamp == no_file_stamp) return;
     try {
         second_look_ = std::make_shared<const StoredSecondLook>(
             state, second_look_path(state, model_->info().id));
@@ -106,5 +100,12 @@ std::optional<Verdict> Filter::judge(const Message& message, const JudgeOptions&
 }
 
 std::size_t Filter::correction_count() const { return corrections_ ? corrections_->size() : 0; }
+
+std::string shortfall_of(const ModelInfo& info) {
+    return fmt::format(
+        "no verdict is acted on until `nearword train` has learned {} more ham and {} more spam",
+        enough_ham - std::min(enough_ham, info.ham),
+        enough_spam - std::min(enough_spam, info.spam));
+}
 
 }  // namespace nearword

@@ -59,4 +59,7 @@ private:
     std::uint64_t second_look_stamp_ = 0;
 };
 
+// Tells the operator what a model that has not learned enough lacks.
+std::string shortfall_of(const ModelInfo& info);
+
 }  // namespace nearword

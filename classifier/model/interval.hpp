@@ -14,4 +14,14 @@ struct Interval {
 // normal approximation it holds for rare events, and for none at all.
 Interval binomial_interval(std::size_t hits, std::size_t trials);
 
+struct Rate {
+    std::size_t hits = 0;
+    std::size_t trials = 0;
+
+    [[nodiscard]] double share() const {
+        return trials == 0 ? 0 : static_cast<double>(hits) / trials;
+    }
+    [[nodiscard]] Interval interval() const { return binomial_interval(hits, trials); }
+};
+
 }  // namespace nearword

@@ -5,6 +5,7 @@
 
 #include <sys/stat.h>
 
+#include "classifier/support/files.hpp"
 #include "classifier/support/hash.hpp"
 #include "classifier/support/sealed_file.hpp"
 
@@ -16,6 +17,15 @@ inline std::uint64_t stamp_of(const struct stat& status) {
         static_cast<std::int64_t>(status.st_dev), static_cast<std::int64_t>(status.st_ino),
         status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     return hash_of(bytes_of(marks));
+}
+
+inline constexpr std::uint64_t no_file_stamp = 0;
+
+// Of a link's target, or of the link itself if that leads nowhere.
+inline std::uint64_t stamp_at(const Path& path) {
+    struct stat status {};
+    const bool found = stat(path.c_str(), &status) == 0 || lstat(path.c_str(), &status) == 0;
+    return found ? stamp_of(status) : no_file_stamp;
 }
 
 }  // namespace nearword

@@ -12,6 +12,7 @@
 
 #include "classifier/mail/parse.hpp"
 #include "classifier/support/files.hpp"
+#include "daemon/config/log_settings.hpp"
 #include "daemon/config/training_settings.hpp"
 
 namespace nearword {
@@ -59,13 +60,6 @@ struct LimitSettings {
     std::int64_t buffered_mb = 256;
     std::int64_t idle_seconds = 7210;
     std::int64_t scan_ms = 5000;
-};
-
-struct LogSettings {
-    bool enabled = true;
-    std::int64_t keep_days = 90;
-    std::int64_t keep_content_days = 14;
-    std::int64_t max_mb = 4096;
 };
 
 struct LabelSettings {

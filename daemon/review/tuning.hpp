@@ -15,16 +15,6 @@
 
 namespace nearword {
 
-struct Rate {
-    std::size_t hits = 0;
-    std::size_t trials = 0;
-
-    [[nodiscard]] double share() const {
-        return trials == 0 ? 0 : static_cast<double>(hits) / trials;
-    }
-    [[nodiscard]] Interval interval() const { return binomial_interval(hits, trials); }
-};
-
 class HeldOutScores {
 public:
     explicit HeldOutScores(std::span<const ScoredSample> samples);

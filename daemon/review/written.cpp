@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ctime>
 
+#include <boost/json/value.hpp>
 #include <fmt/chrono.h>
 
 #include "classifier/support/ascii.hpp"
@@ -147,6 +148,15 @@ std::string percent(double share) {
 
 std::string percent_range(const Interval& interval) {
     return percent(interval.low) + " to " + percent(interval.high);
+}
+
+boost::json::object rate_as_json(const Rate& rate) {
+    const Interval interval = rate.interval();
+    return {{"count", rate.hits},
+            {"of", rate.trials},
+            {"share", rate.share()},
+            {"low", interval.low},
+            {"high", interval.high}};
 }
 
 }  // namespace nearword

@@ -7,6 +7,10 @@
 #include "classifier/model/interval.hpp"
 #include "daemon/store/decision.hpp"
 
+namespace boost::json {
+class object;
+}
+
 namespace nearword {
 
 // "2h" or "3 days" ago, "today", "yesterday", or a date with or without a time and a zone. It is
@@ -21,5 +25,7 @@ std::string utc_time(Moment time);    // "2026-03-14T08:26:53.589Z"
 
 std::string percent(double share);                    // "0.12%"
 std::string percent_range(const Interval& interval);  // "0.05% to 0.3%"
+
+boost::json::object rate_as_json(const Rate& rate);
 
 }  // namespace nearword

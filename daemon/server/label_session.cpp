@@ -45,15 +45,15 @@ struct Request {
 Request read_request(std::string_view bytes, const Peer& peer, const TrainingSettings& settings) {
     std::string_view line = take_line(bytes);
     const std::string_view protocol = take_until(line, ' ');
-    const std::string_view label = take_until(line, ' ');
-    if (protocol != label_protocol || (label != "spam" && label != "ham")) {
+    const std::optional<Label> label = parse_label(take_until(line, ' '));
+    if (protocol != label_protocol || !label) {
         throw Failure(Exit::usage, fmt::format("expected {} spam|ham [SUBMITTER]", label_protocol));
     }
     Submitter submitter = identify(peer, line, settings);
     if (bytes.empty() || (!looks_like_mail(bytes) && is_binary(bytes))) {
         throw Failure(Exit::bad_data, "not mail");
     }
-    return {label == "spam" ? Label::spam : Label::ham, std::move(submitter), bytes};
+    return {*label, std::move(submitter), bytes};
 }
 
 // Whether the message was known, and what others called it, goes to our log and not to the peer.

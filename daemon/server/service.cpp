@@ -13,11 +13,9 @@ Retention retention_of(const LogSettings& log) {
 }
 
 std::string description_of(const ModelInfo& model) {
-    std::string text = fmt::format("using model {}, trained on {} ham and {} spam", model.id,
-                                   model.ham, model.spam);
-    if (model.learned_enough()) return text;
-    return text +
-           fmt::format("; nothing is flagged below {} ham and {} spam", enough_ham, enough_spam);
+    const std::string text = fmt::format("using model {}, trained on {} ham and {} spam", model.id,
+                                         model.ham, model.spam);
+    return model.learned_enough() ? text : text + "; " + shortfall_of(model);
 }
 
 }  // namespace

@@ -24,23 +24,21 @@ std::string tell(Service& service, const Peer& peer, const SpamdRequest& request
     const bool sets = request.set.find("local") != std::string::npos;
     const bool removes = request.remove.find("local") != std::string::npos;
     if (sets == removes) throw Failure(Exit::usage, "TELL must either set or remove a local label");
-    if (sets && request.message_class != "spam" && request.message_class != "ham") {
-        throw Failure(Exit::usage, "Message-class must be spam or ham");
-    }
+    const std::optional<Label> label = parse_label(request.message_class);
+    if (sets && !label) throw Failure(Exit::usage, "Message-class must be spam or ham");
     if (request.truncated()) throw Failure(Exit::try_later, "the message is too large to be held");
 
     const Message message = parse_message(request.message.view(), config->read_options());
     const Submitter submitter = submitter_named(request.user.empty() ? client : request.user);
-    const Label label = request.message_class == "spam" ? Label::spam : Label::ham;
     const LabelOutcome outcome =
-        sets ? submit_label(service.state, config->training, message, label, submitter)
+        sets ? submit_label(service.state, config->training, message, label.value(), submitter)
              : withdraw_label(service.state, config->training, message, submitter);
     if (outcome == LabelOutcome::over_rate) {
         throw Failure(Exit::try_later, "this user has reached training.max_labels_per_day");
     }
-    service.log.add(log_info,
-                    fmt::format("spamd: TELL {} from {}: {}", sets ? name_of(label) : "forget",
-                                submitter.user, name_of(outcome)));
+    service.log.add(
+        log_info, fmt::format("spamd: TELL {} from {}: {}", sets ? request.message_class : "forget",
+                              submitter.user, name_of(outcome)));
     const bool changed = outcome != LabelOutcome::duplicate && outcome != LabelOutcome::forgotten;
     const std::string_view done = sets ? "DidSet: local\r\n" : "DidRemove: local\r\n";
     return fmt::format("SPAMD/1.1 0 EX_OK\r\n{}\r\n", changed ? done : "");

@@ -5,9 +5,8 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
-#include <sys/stat.h>
 
-#include "classifier/support/hash.hpp"
+#include "classifier/support/file_stamp.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/decision_meaning.hpp"
 #include "daemon/store/vector_store.hpp"
@@ -22,14 +21,6 @@ constexpr auto lock_patience = 200ms;
 constexpr auto tidying_interval = 1min;
 constexpr int last_attempts = 10;
 constexpr std::uintmax_t max_checked_bytes = 64 << 20;  // about 0.1 s
-
-// It changes when the file is written, replaced or deleted.
-std::uint64_t stamp_of(const Path& file) {
-    struct stat status {};
-    if (stat(file.c_str(), &status) != 0) return 0;
-    return hash_of(
-        fmt::format("{} {} {}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
-}
 
 // Adding rows touches few pages, so it may never meet damage that stops every search.
 void check_if_small(DecisionLog& log) {
@@ -91,7 +82,7 @@ bool LogKeeper::index_some() {
 bool LogKeeper::attempt(const std::function<void(DecisionLog&)>& work) {
     try {
         work(open_log());
-        stamp_ = stamp_of(file_);
+        stamp_ = stamp_at(file_);
         return true;
     } catch (const DatabaseFailure& failure) {
         report(failure.what());
@@ -106,10 +97,10 @@ bool LogKeeper::attempt(const std::function<void(DecisionLog&)>& work) {
 
 DecisionLog& LogKeeper::open_log() {
     // Rows written to a file that was deleted, replaced or overwritten would never be seen.
-    if (stamp_of(file_) != stamp_) log_.reset();
+    if (stamp_at(file_) != stamp_) log_.reset();
     if (log_) return *log_;
     DecisionLog& log = log_.emplace(file_, lock_patience);
-    const std::uint64_t stamp = stamp_of(file_);
+    const std::uint64_t stamp = stamp_at(file_);
     if (std::exchange(stamp_, stamp) != stamp) check_if_small(log);
     return log;
 }

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "classifier/mail/message.hpp"
+#include "daemon/config/log_settings.hpp"
 #include "daemon/store/decision.hpp"
 #include "daemon/store/sqlite.hpp"
 
@@ -23,9 +24,10 @@ namespace nearword {
 inline Path damaged_copy_of(const Path& file) { return file.string() + ".damaged"; }
 
 struct Retention {
-    std::chrono::days decisions{90};
-    std::chrono::days content{14};  // zero: the content of messages is never stored
-    std::int64_t max_bytes = std::int64_t{4096} << 20;  // the oldest content goes first, then rows
+    std::chrono::days decisions{LogSettings{}.keep_days};
+    std::chrono::days content{LogSettings{}.keep_content_days};  // zero: it is never stored
+    std::int64_t max_bytes = LogSettings{}.max_mb
+                             << 20;  // the oldest content goes first, then rows
 };
 
 struct LogEntry {

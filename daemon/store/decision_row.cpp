@@ -115,8 +115,7 @@ Decision read_decision(const Statement& row) {
     const std::optional<double> log_odds = next.real();
     const bool learned_enough = next.integer() != 0;
     if (log_odds) decision.judgement = Verdict{*log_odds, {}, learned_enough};
-    const std::string label = next.text();
-    if (!label.empty()) decision.label = label == "spam" ? Label::spam : Label::ham;
+    decision.label = parse_label(next.text());
     decision.action = next.text();
     decision.shadow_action = next.text();
     decision.reason = next.text();

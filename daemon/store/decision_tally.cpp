@@ -11,8 +11,7 @@ void visit_rows(Statement& rows, const std::function<void(const DecisionTally&)>
         if (const auto step = rows.integer(1); step >= 0 && step < score_steps) tally.step = step;
         tally.verdict = rows.bytes(2);
         tally.action = rows.bytes(3);
-        const std::string_view label = rows.bytes(4);
-        if (!label.empty()) tally.label = label == "spam" ? Label::spam : Label::ham;
+        tally.label = parse_label(rows.bytes(4));
         tally.messages = rows.integer(5);
         tally.scan_us = rows.integer(6);
         visit(tally);

@@ -18,7 +18,7 @@ struct WebContext {
     std::function<std::shared_ptr<const Config>()> config;
     std::function<std::shared_ptr<const Filter>()> filter;
     const Counters* counters = nullptr;
-    const DecisionWriter* writer = nullptr;  // null while the log is off
+    const DecisionWriter* writer = nullptr;  // may be null: then nothing is said of the log
 };
 
 }  // namespace nearword

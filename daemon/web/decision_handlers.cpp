@@ -106,8 +106,7 @@ LabelOrder label_order_of(std::string_view body) {
         for (const json::value& id : order.at("ids").as_array())
             read.ids.emplace_back(id.as_string());
         const json::value& label = order.at("label");
-        if (label == "spam") read.label = Label::spam;
-        if (label == "ham") read.label = Label::ham;
+        if (label.is_string()) read.label = parse_label(label.get_string());
         if ((read.label || label.is_null()) && read.ids.size() <= max_label_group) return read;
     } catch (const std::exception&) {
         // Whatever is wrong with it, the advice is the same.

@@ -125,9 +125,7 @@ std::vector<std::string> problems_of(const WebContext& context) {
     const auto filter = context.filter();
     if (const auto& problem = filter->problem()) problems.emplace_back(problem->what());
     if (filter->model() && !filter->model()->info().learned_enough()) {
-        problems.emplace_back(
-            fmt::format("no verdict is acted on until {} ham and {} spam are learned", enough_ham,
-                        enough_spam));
+        problems.push_back(shortfall_of(filter->model()->info()));
     }
     if (context.writer != nullptr && context.writer->counts().failing) {
         problems.emplace_back("the decision log cannot be written");

@@ -8,6 +8,7 @@
 #include "classifier/support/unicode.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
+#include "daemon/cli/skipped.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/config/policy.hpp"
 #include "daemon/filter.hpp"
@@ -108,10 +109,7 @@ void check(Invocation& invocation, const CheckArguments& arguments) {
             fmt::print("{}", lines);
             ++judged;
         });
-    for (const auto& [reason, skips] : skipped) {
-        fmt::print(stderr, "nearword: skipped {}: {}, such as {}\n", skips.count, reason,
-                   printable(skips.example));
-    }
+    print_skipped(skipped);
     if (judged == 0) throw Failure(Exit::no_input, "there is no message to check");
 }
 

@@ -12,7 +12,6 @@
 #include "classifier/model/interval.hpp"
 #include "classifier/support/unicode.hpp"
 #include "daemon/json_text.hpp"
-#include "daemon/review/tuning.hpp"
 #include "daemon/review/written.hpp"
 
 namespace nearword {
@@ -25,14 +24,6 @@ constexpr std::size_t max_mailboxes_shown = 20;
 std::string text_of(const Rate& rate) {
     return fmt::format("{:>5} {:>7} ({})", rate.hits, percent(rate.share()),
                        percent_range(rate.interval()));
-}
-
-boost::json::object json_of(const Rate& rate) {
-    const Interval interval = rate.interval();
-    return {{"count", rate.hits},
-            {"share", rate.share()},
-            {"low", interval.low},
-            {"high", interval.high}};
 }
 
 TradeOff trade_off_of(const EvalReport& report) {
@@ -135,8 +126,8 @@ void print_as_json(const EvalReport& report) {
     for (const double threshold : thresholds_of(report)) {
         const auto [lost, missed] = errors_at(errors, threshold);
         thresholds.push_back({{"threshold", threshold},
-                              {"ham_lost", json_of(lost)},
-                              {"spam_missed", json_of(missed)}});
+                              {"ham_lost", rate_as_json(lost)},
+                              {"spam_missed", rate_as_json(missed)}});
     }
     boost::json::array curve;
     for (int column = 0; column < curve_columns; ++column) {
@@ -145,7 +136,7 @@ void print_as_json(const EvalReport& report) {
     }
     boost::json::object mailboxes;
     for (const auto& [mailbox, rate] : errors_by_mailbox(report))
-        mailboxes[mailbox] = json_of(rate);
+        mailboxes[mailbox] = rate_as_json(rate);
     boost::json::array worst;
     for (const Label label : {Label::ham, Label::spam}) {
         for (const JudgedMail* judged : worst_mistakes(report, label)) {

@@ -38,13 +38,7 @@ Status status_of(const StateDirectory& state) {
         status.missing.emplace_back(failure.what());
     }
     const ModelInfo info = status.filter->model() ? status.filter->model()->info() : ModelInfo{};
-    if (!info.learned_enough()) {
-        status.missing.push_back(
-            fmt::format("the milter acts on no verdict until `nearword train` has learned {} more "
-                        "ham and {} more spam",
-                        enough_ham - std::min(enough_ham, info.ham),
-                        enough_spam - std::min(enough_spam, info.spam)));
-    }
+    if (!info.learned_enough()) status.missing.push_back(shortfall_of(info));
     if (status.filter->model() && status.vectors && info.vectors.empty()) {
         status.missing.emplace_back(
             "the model was trained without near words: run `nearword train`");

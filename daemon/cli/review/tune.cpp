@@ -59,12 +59,6 @@ Findings find(Invocation& invocation, double max_ham_lost, Moment since) {
         current,           proposed,     replay(log, since, proposed, follows_global_threshold)};
 }
 
-json::object as_json(const Rate& rate) {
-    const Interval interval = rate.interval();
-    return {
-        {"count", rate.hits}, {"of", rate.trials}, {"low", interval.low}, {"high", interval.high}};
-}
-
 json::object as_json(const Crossing& crossing) {
     return {{"messages", crossing.messages},
             {"labelled_ham", crossing.labelled_ham},
@@ -74,8 +68,8 @@ json::object as_json(const Crossing& crossing) {
 void print_json(const Findings& found) {
     const auto outcome = [&](double threshold) {
         return json::object{{"spam", threshold},
-                            {"ham_lost", as_json(found.scores.ham_lost(threshold))},
-                            {"spam_caught", as_json(found.scores.spam_caught(threshold))}};
+                            {"ham_lost", rate_as_json(found.scores.ham_lost(threshold))},
+                            {"spam_caught", rate_as_json(found.scores.spam_caught(threshold))}};
     };
     fmt::print("{}\n", json_text({{"max_ham_lost", found.max_ham_lost},
                                   {"supported", found.supported()},

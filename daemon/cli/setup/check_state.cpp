@@ -78,10 +78,7 @@ void check_model(const Filter& filter, Findings& findings) {
     const std::string learned =
         fmt::format("{} learned {} ham and {} spam", info.id, info.ham, info.spam);
     if (info.learned_enough()) return Findings::fine("model", learned);
-    findings.problem("model",
-                     fmt::format("{}; no mail is marked until it has {} and {}", learned,
-                                 enough_ham, enough_spam),
-                     train_command);
+    findings.problem("model", learned + "; " + shortfall_of(info), train_command);
 }
 
 void check_labels(const StateDirectory& state) {

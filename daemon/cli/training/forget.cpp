@@ -6,6 +6,7 @@
 #include "classifier/mail/stored.hpp"
 #include "classifier/words/words.hpp"
 #include "daemon/cli/invocation.hpp"
+#include "daemon/cli/skipped.hpp"
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/cli/training/named_messages.hpp"
 #include "daemon/cli/training/report.hpp"

@@ -4,6 +4,7 @@
 
 #include "classifier/mail/mailbox/folder_role.hpp"
 #include "daemon/cli/invocation.hpp"
+#include "daemon/cli/skipped.hpp"
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/cli/training/named_messages.hpp"
 #include "daemon/cli/training/report.hpp"
@@ -57,7 +58,7 @@ void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
 }
 
 void learn(Invocation& invocation, const LearnArguments& arguments) {
-    const Label label = arguments.label == "spam" ? Label::spam : Label::ham;
+    const Label label = parse_label(arguments.label).value();
     const Submitter submitter = submitter_named(arguments.submitter);
     const std::string_view reason = reason_to_leave_out(role_of_folder(arguments.moved_to), label);
     if (!reason.empty()) {

@@ -2,9 +2,10 @@
 
 #include "classifier/support/ascii.hpp"
 #include "daemon/cli/invocation.hpp"
-#include "daemon/cli/training/report.hpp"
+#include "daemon/cli/skipped.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/store/decision_query.hpp"
+#include "daemon/store/sample_store.hpp"
 
 namespace nearword {
 namespace {

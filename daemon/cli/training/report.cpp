@@ -18,10 +18,6 @@ constexpr std::size_t max_shown_bytes = 60;
 
 std::string shown(std::string_view text) { return printable(shortened(text, max_shown_bytes)); }
 
-std::size_t lacking(std::size_t have, std::size_t enough) {
-    return enough - std::min(have, enough);
-}
-
 }  // namespace
 
 std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes) {
@@ -30,15 +26,6 @@ std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes) {
     std::string summary;
     for (const auto& [outcome, count] : outcomes) {
         summary += fmt::format("{}{} {}", summary.empty() ? "" : ", ", name_of(outcome), count);
-    }
-    return summary;
-}
-
-std::string summary_of(const Skipped& skipped) {
-    std::string summary;
-    for (const auto& [reason, skips] : skipped) {
-        summary += fmt::format("\n  skipped {}: {} ({}{})", skips.count, reason,
-                               skips.count > 1 ? "such as " : "", printable(skips.example));
     }
     return summary;
 }
@@ -58,10 +45,7 @@ void print_retraining(const Retraining& retraining) {
     fmt::print("Model {} is {} ({}).\n", info.id,
                retraining.outcome == Retraining::Outcome::promoted ? "live" : "up to date",
                summary_of(info));
-    if (!info.learned_enough()) {
-        fmt::print("The milter acts on no verdict until it has {} more ham and {} more spam.\n",
-                   lacking(info.ham, enough_ham), lacking(info.spam, enough_spam));
-    }
+    if (!info.learned_enough()) fmt::print("Note: {}.\n", shortfall_of(info));
 }
 
 void print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit) {

@@ -5,7 +5,6 @@
 #include <map>
 #include <string>
 
-#include "classifier/mail/mailbox/reader.hpp"
 #include "daemon/training/labelling.hpp"
 #include "daemon/training/retraining.hpp"
 
@@ -13,9 +12,6 @@ namespace nearword {
 
 // "learned 3, relabelled 0, duplicate 1", and any other outcome that occurred.
 std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes);
-
-// A line for each reason, each after a line break.
-std::string summary_of(const Skipped& skipped);
 
 std::string summary_of(const ModelInfo& info);
 

@@ -6,6 +6,7 @@
 #include "classifier/words/words.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/progress.hpp"
+#include "daemon/cli/skipped.hpp"
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"

@@ -16,6 +16,7 @@
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/progress.hpp"
+#include "daemon/cli/skipped.hpp"
 #include "daemon/cli/vectors/in_use.hpp"
 #include "daemon/cli/vectors/subcommands.hpp"
 #include "daemon/config/config.hpp"
@@ -76,8 +77,7 @@ WordCorpus read_corpus(Invocation& invocation, const CorpusArguments& arguments,
             mail_sources(arguments.mail), {},
             [&](const RawMessage& raw) { return sentences_in(parse_message(raw.bytes, options)); },
             [&](std::vector<std::string> text) { corpus.add(std::move(text)); });
-        for (const auto& [reason, skips] : skipped)
-            fmt::print("skipped {}: {}\n", skips.count, reason);
+        print_skipped(skipped);
     }
     for (const std::string& path : arguments.text_files) add_text_file(corpus, path);
     if (arguments.samples || (arguments.mail.empty() && arguments.text_files.empty()))
