@@ -51,7 +51,7 @@ std::vector<SampleId> choose_evictions(std::vector<Lesson> lessons,
     while (ham.can_spare() || spam.can_spare()) {
         const bool too_many =
             std::ssize(ham.lessons) + std::ssize(spam.lessons) > settings.max_samples;
-        if (!too_many && (ham.bytes + spam.bytes) >> 20 < settings.max_megabytes) break;
+        if (!too_many && (ham.bytes + spam.bytes) >> 20 < settings.max_mb) break;
         const bool ham_fuller =
             too_many ? ham.lessons.size() > spam.lessons.size() : ham.bytes > spam.bytes;
         evictions.push_back(

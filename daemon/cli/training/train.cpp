@@ -191,7 +191,8 @@ void add_train_command(Command& program) {
         .shown_as("FILE");
     command.flag("--no-near-words", arguments.no_near_words, "Fit the plain word-counting filter");
     command.flag("--dry-run", arguments.dry_run, "Say what would be learned, and store nothing");
-    command.flag("--force", arguments.force, "Refit and promote even if the model looks worse");
+    command.flag("--force", arguments.force,
+                 "Promote even a model that looks worse, and readmit mail that the limits dropped");
 }
 
 }  // namespace nearword

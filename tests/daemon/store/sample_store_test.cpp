@@ -130,7 +130,7 @@ TEST_CASE_METHOD(Samples,
 TEST_CASE_METHOD(Samples, "samples: the size limit takes from the class that fills the store") {
     fill(0, 100, Label::ham);
     fill(100, 100, Label::spam, 20'000);
-    enforce_sample_limits(store, {.max_megabytes = 1}, std::time(nullptr));
+    enforce_sample_limits(store, {.max_mb = 1}, std::time(nullptr));
     CHECK(count(Label::ham) == 100);
     CHECK(count(Label::spam) == 52);
 }
