@@ -165,9 +165,11 @@ Response post_labels(const WebContext& context, const Request& request) {
     messages.reserve(order.ids.size());
     for (const std::string& id : order.ids) messages.push_back(content_named(log, id));
     const auto config = context.config();
-    for (const Message& message : messages) {
-        order.label ? submit_label(context.state, config->training, message, *order.label)
-                    : withdraw_label(context.state, config->training, message);
+    if (order.label) {
+        submit_labels(context.state, config->training, messages, *order.label);
+    } else {
+        for (const Message& message : messages)
+            withdraw_label(context.state, config->training, message);
     }
     json::array labelled;
     for (const std::string& id : order.ids)
