@@ -1,6 +1,7 @@
 #include "daemon/store/decision_query.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <variant>
 
 #include <fmt/core.h>
@@ -189,6 +190,29 @@ void visit_decisions(DecisionLog& log, DecisionQuery query,
         }
         if (std::ssize(found) < page) return;
     }
+}
+
+std::vector<Decision> decisions_with_ids(DecisionLog& log, std::span<const DecisionId> ids) {
+    std::vector<Decision> found;
+    Statement row = log.database().prepare(select_decision_by_id());
+    for (const DecisionId id : ids) {
+        if (row.with(id.number).next_row()) found.push_back(read_decision(row));
+    }
+    return found;
+}
+
+std::vector<Doubt> unlabelled_among_latest(DecisionLog& log, std::int64_t latest) {
+    const DecisionId oldest{log.database().integer("SELECT min(id) FROM content")};
+    if (oldest.number == 0) return {};
+    Statement rows = select_decisions(log, "d.id, log_odds, ifnull(spam_at, 0.5), label",
+                                      {.since = oldest.time(), .limit = latest});
+    std::vector<Doubt> doubts;
+    while (rows.next_row()) {
+        if (!rows.is_null(3)) continue;
+        const double distance = rows.is_null(1) ? 0 : rows.real(1) - log_odds_of(rows.real(2));
+        doubts.push_back({{rows.integer(0)}, std::abs(distance)});
+    }
+    return doubts;
 }
 
 std::optional<Decision> find_decision(DecisionLog& log, DecisionId id) {

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,6 +46,15 @@ struct DecisionQuery {
 void visit_decisions(DecisionLog& log, DecisionQuery query,
                      const std::function<void(Decision)>& visit);
 std::vector<Decision> find_decisions(DecisionLog& log, const DecisionQuery& query);
+std::vector<Decision> decisions_with_ids(DecisionLog& log, std::span<const DecisionId> ids);
+
+struct Doubt {
+    DecisionId id;
+    double distance = 0;  // from its spam threshold, in log-odds; 0 if there was no model
+};
+
+// Newest first, and none older than the oldest content.
+std::vector<Doubt> unlabelled_among_latest(DecisionLog& log, std::int64_t latest);
 
 // With its evidence.
 std::optional<Decision> find_decision(DecisionLog& log, DecisionId id);
