@@ -2,6 +2,8 @@
 
 #include <ctime>
 
+#include "classifier/mail/stored.hpp"
+
 namespace nearword {
 namespace {
 
@@ -140,6 +142,11 @@ std::vector<SampleId> withdraw_submitter(SampleStore& store, std::string_view su
     return samples;
 }
 
+void drop_orphaned_labels(SampleStore& store) {
+    store.sql("DELETE FROM labels WHERE sample IN (SELECT id FROM samples WHERE custody <> 0)")
+        .run();
+}
+
 std::optional<Label> label_of(SampleStore& store, SampleId sample) {
     return only_label(store.sql("SELECT label FROM labels WHERE sample = ? AND decides", sample));
 }
@@ -173,6 +180,10 @@ bool spend_rate(SampleStore& store, std::string_view submitter, std::int64_t lim
     return store.database().changed_rows() > 0;
 }
 
+void forget_rate(SampleStore& store, std::string_view submitter) {
+    store.sql("DELETE FROM rates WHERE submitter = ?", submitter).run();
+}
+
 std::vector<Lesson> all_lessons(SampleStore& store) {
     return lessons_in(store.sql(
         "SELECT sample, origin, submitter, label, disputed, NULL, given, revision, stored, "
@@ -185,6 +196,21 @@ std::vector<Lesson> corrections_after(SampleStore& store, std::int64_t revision)
         "SELECT sample, origin, submitter, label, disputed, sketch, given, revision, 0, 0, 0, 0 "
         "FROM labels WHERE sketch IS NOT NULL AND revision > ? AND decides ORDER BY revision DESC",
         revision));
+}
+
+std::set<std::string> identities_involving(SampleStore& store, std::string_view submitter,
+                                           const std::function<bool(const Message&)>& wanted) {
+    std::set<std::string> identities;
+    Statement& rows = store.sql(
+        "SELECT identity, bytes, EXISTS (SELECT 1 FROM labels WHERE sample = id AND submitter = ?) "
+        "FROM samples JOIN contents ON contents.sample = id",
+        submitter);
+    while (rows.next_row()) {
+        if (rows.integer(2) != 0 || wanted(deserialise(rows.bytes(1)))) {
+            identities.emplace(rows.bytes(0));
+        }
+    }
+    return identities;
 }
 
 }  // namespace nearword

@@ -6,7 +6,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,17 +68,25 @@ void take_label_back(SampleStore& store, SampleId sample, Origin origin,
 // Returns the samples concerned. A folder does not give the same labels again.
 std::vector<SampleId> withdraw_submitter(SampleStore& store, std::string_view submitter);
 
+// Those of samples whose content is gone.
+void drop_orphaned_labels(SampleStore& store);
+
 std::optional<Label> label_of(SampleStore& store, SampleId sample);
 bool has_folder_label(SampleStore& store, SampleId sample, std::string_view owner);
 void note_dispute(SampleStore& store, const Lesson& lesson);
 
 // Counts one more label for today, unless that would pass the limit.
 bool spend_rate(SampleStore& store, std::string_view submitter, std::int64_t limit);
+void forget_rate(SampleStore& store, std::string_view submitter);
 
 // In the order stored, without sketches.
 std::vector<Lesson> all_lessons(SampleStore& store);
 
 // Newest first.
 std::vector<Lesson> corrections_after(SampleStore& store, std::int64_t revision);
+
+// Of the samples that this submitter labelled, and of those whose content is `wanted`.
+std::set<std::string> identities_involving(SampleStore& store, std::string_view submitter,
+                                           const std::function<bool(const Message&)>& wanted);
 
 }  // namespace nearword

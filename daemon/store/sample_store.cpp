@@ -86,6 +86,8 @@ Statement& SampleStore::prepared(const char* text) {
     return found->second;
 }
 
+std::size_t SampleStore::size() { return database_.integer("SELECT count(*) FROM samples"); }
+
 std::optional<Sample> SampleStore::find(std::string_view identity) {
     std::optional<Sample> sample;
     Statement& rows = sql("SELECT id, custody FROM samples WHERE identity = ?", identity);

@@ -51,6 +51,7 @@ public:
     explicit SampleStore(const StateDirectory& state, Mode mode = Mode::real);
     explicit SampleStore(const Path& file);
 
+    [[nodiscard]] std::size_t size();  // in any custody
     [[nodiscard]] std::optional<Sample> find(std::string_view identity);
     [[nodiscard]] std::string identity(SampleId sample);
     [[nodiscard]] Message content(SampleId sample);

@@ -143,6 +143,17 @@ std::int64_t Database::integer(std::string_view sql) {
 
 std::int64_t Database::changed_rows() const { return sqlite3_changes64(handle()); }
 
+void Database::copy_to(const Path& file) { prepare("VACUUM INTO ?").with(file.string()).run(); }
+
+void Database::replace_with(Database& source) {
+    sqlite3_backup* backup = sqlite3_backup_init(handle(), "main", source.handle(), "main");
+    const int code = backup != nullptr ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    if (code == SQLITE_DONE) return;
+    throw DatabaseFailure(
+        code, fmt::format("{}: {}", sqlite3_db_filename(handle(), "main"), sqlite3_errstr(code)));
+}
+
 Transaction::Transaction(Database& database) : database_(&database) {
     database.execute("BEGIN IMMEDIATE");
 }
@@ -156,5 +167,9 @@ void Transaction::commit() {
     database_->execute("COMMIT");
     database_ = nullptr;
 }
+
+Snapshot::Snapshot(Database& database) : database_(&database) { database.execute("BEGIN"); }
+
+Snapshot::~Snapshot() { sqlite3_exec(database_->handle(), "ROLLBACK", nullptr, nullptr, nullptr); }
 
 }  // namespace nearword

@@ -89,6 +89,10 @@ public:
     [[nodiscard]] std::int64_t changed_rows() const;
     [[nodiscard]] sqlite3* handle() const { return database_.get(); }
 
+    // Others may have either database open. The copy is compact, and its file must be new.
+    void copy_to(const Path& file);
+    void replace_with(Database& source);  // in one transaction
+
 private:
     std::size_t checked_version(const Path& path, const DatabaseFormat& format);
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
@@ -102,6 +106,18 @@ public:
     Transaction& operator=(const Transaction&) = delete;
     ~Transaction();
     void commit();
+
+private:
+    Database* database_;
+};
+
+// While it lives, every read sees the same data. Writers go on meanwhile.
+class Snapshot {
+public:
+    explicit Snapshot(Database& database);
+    Snapshot(const Snapshot&) = delete;
+    Snapshot& operator=(const Snapshot&) = delete;
+    ~Snapshot();
 
 private:
     Database* database_;

@@ -4,7 +4,6 @@
 #include <array>
 #include <set>
 
-#include "classifier/mail/stored.hpp"
 #include "classifier/support/ascii.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/decision_log.hpp"
@@ -36,20 +35,6 @@ bool involves(const Message& message, std::string_view address) {
         return std::ranges::count(address_headers, header.name) > 0 &&
                lists_address(header.value, address);
     });
-}
-
-std::set<std::string> identities_involving(SampleStore& store, std::string_view address) {
-    std::set<std::string> identities;
-    Statement& rows = store.sql(
-        "SELECT identity, bytes, EXISTS (SELECT 1 FROM labels WHERE sample = id AND submitter = ?) "
-        "FROM samples JOIN contents ON contents.sample = id",
-        address);
-    while (rows.next_row()) {
-        if (rows.integer(2) != 0 || involves(deserialise(rows.bytes(1)), address)) {
-            identities.emplace(rows.bytes(0));
-        }
-    }
-    return identities;
 }
 
 std::shared_ptr<const VectorTable> vectors_of_live_model(const StateDirectory& state) {
@@ -98,7 +83,8 @@ Erasure erase_address(const StateDirectory& state, const TrainingSettings& setti
     SampleStore store(state);
     Erasure erasure;
     const std::string wanted = lowered(address);
-    std::set<std::string> identities = identities_involving(store, wanted);
+    const auto names_them = [&](const Message& message) { return involves(message, wanted); };
+    std::set<std::string> identities = identities_involving(store, wanted, names_them);
     if (std::filesystem::exists(state.decisions())) {
         // Only the log knows envelopes, and so mail that came as a blind copy.
         const std::vector<std::string> logged =
@@ -113,7 +99,7 @@ Erasure erase_address(const StateDirectory& state, const TrainingSettings& setti
         if (sample && sample->custody == Custody::held) ++erasure.samples;
         store.forget(identity);
     }
-    store.sql("DELETE FROM rates WHERE submitter = ?", wanted).run();
+    forget_rate(store, wanted);
     transaction.commit();
     erasure.retraining = refit(state, lock, store, settings);
     remove_old_models(state, lock);

@@ -141,8 +141,7 @@ private:
 
     // A run may cover only some mailboxes, so what it did not meet goes only once it piles up.
     void forget_vanished_files() {
-        const std::size_t samples = store_.database().integer("SELECT count(*) FROM samples");
-        if (known_.size() < 2 * (met_.size() + samples) + spare_files) return;
+        if (known_.size() < 2 * (met_.size() + store_.size()) + spare_files) return;
         Transaction transaction(store_.database());
         for (const auto& [stamp, file] : known_) {
             if (!met_.contains(stamp)) store_.forget_file(stamp);
@@ -181,9 +180,7 @@ StoredLabels store_labels(SampleStore& store, const std::vector<ProposedLabel>& 
             stored.changed.push_back(sample);
         }
     }
-    // Somebody may have forgotten a message since we read it.
-    store.sql("DELETE FROM labels WHERE sample IN (SELECT id FROM samples WHERE custody <> 0)")
-        .run();
+    drop_orphaned_labels(store);  // somebody may have forgotten a message since we read it
     for (const LabelledWord& word : words) store.set_known_word(word);
     transaction.commit();
     return stored;

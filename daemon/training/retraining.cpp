@@ -20,24 +20,6 @@ namespace {
 
 using Outcome = Retraining::Outcome;
 
-// One view of the store, whatever corrections arrive while we fit.
-class Snapshot {
-public:
-    explicit Snapshot(SampleStore& store) : store_(store) { store.database().execute("BEGIN"); }
-    Snapshot(const Snapshot&) = delete;
-    Snapshot& operator=(const Snapshot&) = delete;
-    ~Snapshot() {
-        try {
-            store_.database().execute("ROLLBACK");
-        } catch (const Failure&) {
-            // An error has ended the transaction already.
-        }
-    }
-
-private:
-    SampleStore& store_;
-};
-
 struct Syllabus {
     std::int64_t revision = 0;
     std::vector<Lesson> lessons;  // none of weight 0
@@ -136,7 +118,7 @@ struct Candidate {
 
 Candidate prepare(const StateDirectory& state, SampleStore& store, const TrainingSettings& settings,
                   const RetrainingOptions& options) {
-    const Snapshot snapshot(store);
+    const Snapshot snapshot(store.database());  // corrections arrive while we fit
     const Syllabus syllabus = syllabus_of(store, settings);
     if (std::string missing = missing_class(syllabus); !missing.empty()) {
         return {{Outcome::class_missing, std::move(missing)}};

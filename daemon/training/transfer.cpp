@@ -1,7 +1,5 @@
 #include "daemon/training/transfer.hpp"
 
-#include <sqlite3.h>
-
 #include "classifier/vectors/table.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/model_store.hpp"
@@ -37,7 +35,7 @@ struct DraftDatabase {
 void add_database(const StateDirectory& state, const Path& file, Database& database,
                   BundleWriter& backup) {
     const DraftDatabase copy(state, file);
-    database.prepare("VACUUM INTO ?").with(copy.file.string()).run();
+    database.copy_to(copy.file);
     backup.add({file.filename(), MappedFile(copy.file).bytes()});
 }
 
@@ -53,17 +51,7 @@ void add_file(const StateDirectory& state, const Path& path, BundleWriter& backu
 // Through SQLite and in one transaction, because the daemon may have the file open.
 template <class Store>
 void replace_database(const Path& file, Store& source) {
-    const auto copy = [&] {
-        Store destination(file);
-        sqlite3* target = destination.database().handle();
-        sqlite3_backup* backup =
-            sqlite3_backup_init(target, "main", source.database().handle(), "main");
-        const int code = backup != nullptr ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
-        sqlite3_backup_finish(backup);
-        if (code != SQLITE_DONE) {
-            throw DatabaseFailure(code, file.string() + ": " + sqlite3_errstr(code));
-        }
-    };
+    const auto copy = [&] { Store(file).database().replace_with(source.database()); };
     try {
         copy();
     } catch (const DatabaseFailure& failure) {
