@@ -19,6 +19,8 @@ constexpr std::size_t rows_per_step = 1000;
 constexpr std::int64_t bytes_per_step = 8 << 20;
 constexpr int pages_per_step = 4000;
 
+std::string party_named(std::string_view address) { return lowered(storable(trimmed(address))); }
+
 }  // namespace
 
 LogEntry LogEntry::of(Decision decision, const Message& message, bool keep_content) {
@@ -60,24 +62,49 @@ void DecisionLog::set_label(std::string_view identity, std::optional<Label> labe
     set_label_->with(identity, label ? std::optional(name_of(*label)) : std::nullopt).run();
 }
 
-std::vector<std::string> DecisionLog::erase_address(std::string_view address) {
+std::set<std::string> DecisionLog::identities_involving(
+    std::string_view address, const std::function<bool(const Message&)>& wanted) {
+    std::set<std::string> identities;
+    Statement named =
+        database_.prepare("SELECT identity FROM party JOIN decision USING (id) WHERE address = ?");
+    for (named.with(party_named(address)); named.next_row();) identities.emplace(named.bytes(0));
+    Statement kept =
+        database_.prepare("SELECT identity, message FROM content JOIN decision USING (id)");
+    while (kept.next_row()) {
+        if (wanted(deserialise(kept.bytes(1)))) identities.emplace(kept.bytes(0));
+    }
+    identities.erase("");  // shared by all mail that was not read
+    return identities;
+}
+
+std::size_t DecisionLog::erase_messages(const std::set<std::string>& identities) {
     std::vector<std::int64_t> ids;
-    std::vector<std::string> identities;
     Transaction erasure(database_);
-    Statement rows = database_.prepare(
-        "SELECT id, identity FROM party JOIN decision USING (id) WHERE address = ?");
-    for (rows.with(lowered(storable(trimmed(address)))); rows.next_row();) {
-        ids.push_back(rows.integer(0));
-        identities.emplace_back(rows.bytes(1));
+    Statement rows = database_.prepare("SELECT id FROM decision WHERE identity = ?");
+    for (const std::string& identity : identities) {
+        for (rows.with(identity); rows.next_row();) ids.push_back(rows.integer(0));
     }
     remove(ids);
     erasure.commit();
+    return ids.size();
+}
+
+std::size_t DecisionLog::erase_address(std::string_view address) {
+    std::vector<std::int64_t> ids;
+    Transaction erasure(database_);
+    Statement rows = database_.prepare("SELECT id FROM party WHERE address = ?");
+    for (rows.with(party_named(address)); rows.next_row();) ids.push_back(rows.integer(0));
+    remove(ids);
+    erasure.commit();
+    return ids.size();
+}
+
+void DecisionLog::scrub() {
     std::filesystem::remove(damaged_copy_of(file_));
     if (database_.integer("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
         throw Failure(Exit::try_later,
                       file_.string() + ": a reader keeps old pages of the log alive; erase again");
     }
-    return identities;
 }
 
 bool DecisionLog::expire_some(const Retention& retention, Moment now) {

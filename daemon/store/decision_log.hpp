@@ -7,7 +7,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -57,9 +59,17 @@ public:
     // a Transaction on database().
     void set_label(std::string_view identity, std::optional<Label> label);
 
-    // Overwrites every decision whose sender, From or recipients hold this address, and deletes
-    // a damaged copy of the log. Returns the identity of each one's message, which may be empty.
-    std::vector<std::string> erase_address(std::string_view address);
+    // Of the messages that have this address as sender, From or recipient, and of those whose
+    // kept content is `wanted`. It reads all the content, but locks nothing.
+    [[nodiscard]] std::set<std::string> identities_involving(
+        std::string_view address, const std::function<bool(const Message&)>& wanted);
+
+    // These delete decisions and return how many. Their bytes may stay until scrub().
+    std::size_t erase_messages(const std::set<std::string>& identities);
+    std::size_t erase_address(std::string_view address);
+
+    // Leaves no trace of deleted rows in the file, its journal or a damaged copy.
+    void scrub();
 
     // Deletes some of the rows that are past their time or over the size, and gives
     // their space back to the file system. True if there is more to do.

@@ -81,18 +81,14 @@ Erasure erase_address(const StateDirectory& state, const TrainingSettings& setti
                       const std::string& address) {
     const TrainingLock lock(state);
     SampleStore store(state);
-    Erasure erasure;
+    DecisionLog log(state.decisions());
     const std::string wanted = lowered(address);
     const auto names_them = [&](const Message& message) { return involves(message, wanted); };
+    // Only the samples know who labelled what, and only the log knows blind copies. Each store
+    // keeps what it alone knows until the other has acted on it, so that a rerun finds the rest.
     std::set<std::string> identities = identities_involving(store, wanted, names_them);
-    if (std::filesystem::exists(state.decisions())) {
-        // Only the log knows envelopes, and so mail that came as a blind copy.
-        const std::vector<std::string> logged =
-            DecisionLog(state.decisions()).erase_address(wanted);
-        erasure.decisions = logged.size();
-        identities.insert(logged.begin(), logged.end());
-        identities.erase("");
-    }
+    Erasure erasure{.decisions = log.erase_messages(identities)};
+    identities.merge(log.identities_involving(wanted, names_them));
     Transaction transaction(store.database());
     for (const std::string& identity : identities) {
         const std::optional<Sample> sample = store.find(identity);
@@ -101,9 +97,12 @@ Erasure erase_address(const StateDirectory& state, const TrainingSettings& setti
     }
     forget_rate(store, wanted);
     transaction.commit();
+    erasure.decisions += log.erase_messages(identities);
+    erasure.decisions += log.erase_address(wanted);  // mail that was not read has no identity
     erasure.retraining = refit(state, lock, store, settings);
     remove_old_models(state, lock);
     store.scrub();
+    log.scrub();  // last, because any reader of the log can make it fail
     return erasure;
 }
 

@@ -1,8 +1,10 @@
 """`learn` and `forget`, directly, through the label socket, and from real Dovecot."""
 
+import contextlib
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 
 import pytest
@@ -96,6 +98,11 @@ def test_forgetting_a_submitter_undoes_their_labels_alone(nearword, scratch):
     assert "no labels from eve" in nearword.attempt("forget", "--submitter", "eve").stderr
 
 
+def traces(nearword):
+    files = (path for path in nearword.state.rglob("*") if path.is_file())
+    return [path.name for path in files if b"xylograph" in path.read_bytes()]
+
+
 def test_forgetting_an_address_leaves_none_of_its_mail_in_the_state(nearword):
     secret = "Subject: xylograph\n\nThe xylograph is in the attic. Part {}.\n"
     private = [f"From: Ann <Ann@example.org>\n{secret.format(part)}" for part in range(5)]
@@ -107,20 +114,66 @@ def test_forgetting_an_address_leaves_none_of_its_mail_in_the_state(nearword):
     with Daemon(nearword) as daemon:
         scan(daemon.listen, blind_copy, recipients=["ann@example.org"])
         wait_until(lambda: nearword.json("log"), "the decision")
-
-        def traces():
-            files = (path for path in nearword.state.rglob("*") if path.is_file())
-            return [path.name for path in files if b"xylograph" in path.read_bytes()]
-
-        assert traces()
+        assert traces(nearword)
         assert "7 samples, 1 decisions" in nearword.run("forget", "--address", "ann@example.org")
-        assert traces() == []
+        assert traces(nearword) == []
     train_on(nearword, [*ham, *private, blind_copy], spam)
     never_knew = other_state(nearword, "never")
     train_on(never_knew, ham, spam)
     assert [line.split()[0] for line in nearword.run("model", "list").splitlines()] == [
         live_model(never_knew)
     ]
+
+
+def private_mail(header=""):
+    return f"From: bob@example.org\n{header}Subject: xylograph\n\nIt is in the attic.\n"
+
+
+@pytest.mark.parametrize("known_to", ["samples", "log", "submitter"])
+def test_forgetting_an_address_reaches_decisions_that_do_not_name_it(nearword, known_to):
+    message = private_mail("" if known_to == "submitter" else "Cc: ann@example.org\n")
+    trained(nearword).configure("log.keep_content_days = 0" if known_to == "samples" else "")
+    with Daemon(nearword) as daemon:
+        scan(daemon.listen, message)
+        scan(daemon.listen, MISSED, queue_id="OTHER")
+    if known_to != "log":
+        submitter = "ann@example.org" if known_to == "submitter" else "bob"
+        nearword.run("learn", "ham", "--submitter", submitter, stdin=message)
+    assert "1 decisions" in nearword.run("forget", "--address", "ann@example.org")
+    assert traces(nearword) == []
+    assert [row["queue_id"] for row in nearword.json("log")] == ["OTHER"]
+
+
+@pytest.fixture
+def blind_copied(nearword):
+    """A state that has learned a message of which only the log knows that it went to Ann."""
+    trained(nearword).run("learn", "ham", stdin=private_mail())
+    nearword.run("train")
+    with Daemon(nearword) as daemon:
+        scan(daemon.listen, private_mail(), recipients=["ann@example.org"])
+    return nearword
+
+
+def test_an_interrupted_erasure_still_finds_a_blind_copy(blind_copied):
+    with contextlib.closing(sqlite3.connect(blind_copied.state / "samples.db")) as samples:
+        samples.execute(
+            "CREATE TRIGGER fault BEFORE DELETE ON contents BEGIN SELECT raise(ABORT, 'cut'); END"
+        )
+        assert "cut" in blind_copied.attempt("forget", "--address", "ann@example.org").stderr
+        samples.execute("DROP TRIGGER fault")
+    assert "1 samples, 1 decisions" in blind_copied.run("forget", "--address", "ann@example.org")
+    assert traces(blind_copied) == []
+
+
+def test_a_reader_of_the_log_delays_only_the_erasure_of_the_log(blind_copied):
+    model = live_model(blind_copied)
+    with contextlib.closing(sqlite3.connect(blind_copied.state / "decisions.db")) as reader:
+        reader.executescript("BEGIN; SELECT count(*) FROM decisions")
+        assert blind_copied.attempt("forget", "--address", "ann@example.org").returncode == 75
+        assert traces(blind_copied) == ["decisions.db"]
+    assert live_model(blind_copied) != model
+    blind_copied.run("forget", "--address", "ann@example.org")
+    assert traces(blind_copied) == []
 
 
 def test_an_erasure_that_leaves_one_class_removes_the_model(nearword):

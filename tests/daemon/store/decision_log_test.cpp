@@ -153,8 +153,10 @@ TEST_CASE_METHOD(LogRig, "decision log: an erased address leaves no byte behind"
     add(message_about("kept"));
     add(message_about("private", "confidential"), theirs);
     scratch.write(damaged_copy_of(log.file()), "confidential");
-    CHECK(log.erase_address("leaver@EXAMPLE.org") ==
-          std::vector{identity_of(message_about("private", "confidential"))});
+    CHECK(log.identities_involving("leaver@EXAMPLE.org", [](const Message&) { return false; }) ==
+          std::set{identity_of(message_about("private", "confidential"))});
+    CHECK(log.erase_address("leaver@EXAMPLE.org") == 1);
+    log.scrub();
     CHECK(found({}) == "kept");
     for (const auto& file : std::filesystem::directory_iterator(state.root())) {
         const std::string bytes = read_file(file.path());
