@@ -12,8 +12,12 @@ std::shared_ptr<const Model> rebuild_model(const StateDirectory& state,
     const TrainingLock lock(state);
     const VectorStore tables(state.root());
     tables.add(*vectors);
-    SampleStore store(state);
-    auto model = retrain(state, lock, store, settings, {.vectors = vectors, .force = true}).model;
+    const std::optional<ModelRecord> live = live_model_record(state);
+    std::shared_ptr<const Model> model;
+    if (!live || (!live->imported() && live->info.vectors != vectors->fingerprint())) {
+        SampleStore store(state);
+        model = retrain(state, lock, store, settings, {.vectors = vectors, .force = true}).model;
+    }
     tables.make_current(vectors->fingerprint());
     return model;
 }

@@ -223,6 +223,26 @@ def test_an_exported_model_judges_alike_elsewhere_and_holds_no_mail(nearword, sc
     assert live_model(host) == live_model(nearword)
 
 
+@pytest.fixture
+def importer(nearword, scratch):
+    """A host with an imported model and one local sample, a spam."""
+    trained(nearword).run("model", "export", scratch / "exported")
+    host = other_state(nearword, "host")
+    host.run("model", "import", scratch / "exported")
+    host.run("learn", "spam", stdin=MISSED)
+    return host
+
+
+def test_new_vectors_leave_an_imported_model_live(importer, scratch):
+    model = live_model(importer)
+    importer.run("learn", "ham", stdin=made("ham", 1)[0])
+    (scratch / "words").write_text("money 1 0 0\ncash 0.9 0.1 0\nlunch 0 1 0\n")
+    report = importer.run("vectors", "import", scratch / "words")
+    assert live_model(importer) == model
+    assert "as it was imported" in report
+    assert importer.run("vectors", "near", "money").startswith("cash")
+
+
 def test_the_first_formats_are_still_read(nearword):
     shutil.copy(FORMATS / "corrections-1", trained(nearword).state / "corrections")
     assert log_odds(nearword, VARIANT) > 0

@@ -48,22 +48,16 @@ std::shared_ptr<const Encoder> encoder_in_use(Invocation& invocation) {
 
 void switch_table(Invocation& invocation, const std::shared_ptr<const VectorTable>& table) {
     const StateDirectory& state = invocation.state();
-    const VectorStore store(state.root());
+    const auto rebuilt = rebuild_model(state, invocation.config().training, table);
     const auto live = live_model_record(state);
-    std::shared_ptr<const Model> rebuilt;
-    if (live && live->info.vectors == table->fingerprint()) {
-        const TrainingLock lock(state);
-        store.add(*table);
-        store.make_current(table->fingerprint());
-    } else {
-        rebuilt = rebuild_model(state, invocation.config().training, table);
-    }
     fmt::print("vectors: {}\n", printable(description_of(*table)));
     if (rebuilt) {
         fmt::print("model: {}, rebuilt from {} ham and {} spam messages\n", rebuilt->info().id,
                    rebuilt->info().ham, rebuilt->info().spam);
     } else if (live && live->info.vectors != table->fingerprint()) {
-        fmt::print("model: keeps its own vectors, as there are no samples to rebuild it from\n");
+        fmt::print(
+            "model: {} keeps its own vectors, as {}\n", live->info.id,
+            live->imported() ? "it was imported" : "there are no samples to rebuild it from");
     }
     if (std::filesystem::exists(state.decisions())) {
         DecisionLog log(state.decisions());
