@@ -243,6 +243,12 @@ def test_new_vectors_leave_an_imported_model_live(importer, scratch):
     assert importer.run("vectors", "near", "money").startswith("cash")
 
 
+def test_a_training_that_makes_no_model_names_the_one_that_stays(importer):
+    report = importer.run("train")
+    assert report.startswith("No new model: only one class")
+    assert report.endswith(f"; {live_model(importer)} stays live.\n")
+
+
 def test_the_first_formats_are_still_read(nearword):
     shutil.copy(FORMATS / "corrections-1", trained(nearword).state / "corrections")
     assert log_odds(nearword, VARIANT) > 0

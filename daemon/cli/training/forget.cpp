@@ -55,7 +55,7 @@ void forget_submitter(Invocation& invocation, const std::string& submitter) {
     const Erasure erasure =
         withdraw_labels_of(invocation.state(), invocation.config().training, submitter);
     fmt::print("Withdrew the labels of {} messages.\n", erasure.samples);
-    print_retraining(erasure.retraining);
+    print_retraining(invocation.state(), erasure.retraining);
 }
 
 void forget_address(Invocation& invocation, const std::string& written) {
@@ -67,7 +67,7 @@ void forget_address(Invocation& invocation, const std::string& written) {
         erase_address(invocation.state(), invocation.config().training, address.address);
     fmt::print("Erased {} samples, {} decisions and all earlier models.\n", erasure.samples,
                erasure.decisions);
-    print_retraining(erasure.retraining);
+    print_retraining(invocation.state(), erasure.retraining);
 }
 
 void forget(Invocation& invocation, const ForgetArguments& arguments) {

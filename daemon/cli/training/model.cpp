@@ -43,7 +43,7 @@ void roll_back(Invocation& invocation, const std::string& id) {
     make_model_live(state, lock, target.info.id);
     SampleStore store(state);
     publish_corrections(state, invocation.config().training, store);
-    print_retraining({.model = model});
+    print_retraining(state, {.model = model});
     fmt::print("The labels are unchanged, so correct them before the next training.\n");
 }
 
@@ -62,8 +62,8 @@ void export_to(Invocation& invocation, const std::string& file) {
 
 void import_from(Invocation& invocation, const std::string& file) {
     const StateDirectory& state = invocation.state();
-    print_retraining(
-        {.model = import_model(state, invocation.config().training, Bundle(file, export_kind))});
+    print_retraining(state, {.model = import_model(state, invocation.config().training,
+                                                   Bundle(file, export_kind))});
 }
 
 }  // namespace

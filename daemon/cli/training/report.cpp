@@ -35,12 +35,16 @@ std::string summary_of(const ModelInfo& info) {
                        info.vectors.empty() ? "no near words" : "near words");
 }
 
-void print_retraining(const Retraining& retraining) {
+void print_retraining(const StateDirectory& state, const Retraining& retraining) {
     for (const auto& [submitter, labels] : retraining.capped) {
         fmt::print("{} labels from {} count for less or nothing: too many contradict the model.\n",
                    labels, printable(submitter));
     }
-    if (!retraining.model) return fmt::print("No model: {}.\n", retraining.reason);
+    if (!retraining.model) {
+        const std::optional<ModelRecord> live = live_model_record(state);
+        if (!live) return fmt::print("No model: {}.\n", retraining.reason);
+        return fmt::print("No new model: {}; {} stays live.\n", retraining.reason, live->info.id);
+    }
     const ModelInfo& info = retraining.model->info();
     fmt::print("Model {} is {} ({}).\n", info.id,
                retraining.outcome == Retraining::Outcome::promoted ? "live" : "up to date",

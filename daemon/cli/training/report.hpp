@@ -16,7 +16,7 @@ std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes);
 std::string summary_of(const ModelInfo& info);
 
 // For every outcome but a refusal.
-void print_retraining(const Retraining& retraining);
+void print_retraining(const StateDirectory& state, const Retraining& retraining);
 
 // Samples that the live model, had it not seen them, would firmly have called the opposite.
 void print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit);

@@ -168,7 +168,7 @@ void train(Invocation& invocation, const TrainArguments& arguments) {
                           "the wrong ones, or add --force");
     }
     if (!retraining.model && !arguments.routine()) throw Failure(Exit::bad_data, retraining.reason);
-    print_retraining(retraining);
+    print_retraining(state, retraining);
     if (retraining.outcome == Retraining::Outcome::promoted &&
         retraining.model->info().learned_enough()) {
         print_suspects(state, store, suspects_shown);
