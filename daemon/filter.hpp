@@ -38,6 +38,7 @@ public:
                                                const RunEncoding& run = {}) const;
 
     [[nodiscard]] const std::shared_ptr<const Model>& model() const { return model_; }  // or null
+    [[nodiscard]] std::string model_id() const { return model_ ? model_->info().id : ""; }
     [[nodiscard]] std::size_t correction_count() const;
     [[nodiscard]] bool has_second_look() const { return second_look_ != nullptr; }
 

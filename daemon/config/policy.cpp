@@ -126,6 +126,14 @@ Ruling rule_on(const Config& config, const Verdict& verdict, const Message& mess
     return ruling;
 }
 
+std::optional<Ruling> rule_if_possible(const Config& config, const std::optional<Verdict>& verdict,
+                                       const Message& message, const Envelope& envelope) {
+    if (verdict) return rule_on(config, *verdict, message, envelope);
+    const Ruling ruling = rule_on(config, Verdict(), message, envelope);
+    if (ruling.reason == Reason::untrained) return std::nullopt;
+    return ruling;
+}
+
 std::string status_text(const Ruling& ruling, std::string_view id, std::string_view model) {
     std::string text =
         fmt::format("{}, score={:.1f} required={:.1f} verdict={}\n\tprobability={:.4f}",

@@ -2,6 +2,7 @@
 // all decide here.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,6 +55,11 @@ struct Ruling {
 
 Ruling rule_on(const Config& config, const Verdict& verdict, const Message& message,
                const Envelope& envelope = {});
+
+// For mail that is on its way whether or not there is a model. Without a verdict there is no
+// ruling, unless a list or GTUBE settles it.
+std::optional<Ruling> rule_if_possible(const Config& config, const std::optional<Verdict>& verdict,
+                                       const Message& message, const Envelope& envelope = {});
 
 inline constexpr std::string_view flag_header = "X-Spam-Flag";  // "YES", on flagged mail only
 inline constexpr std::string_view status_header = "X-Spam-Status";

@@ -56,23 +56,20 @@ bool Screening::is_quick() const {
 
 void Screening::judge(std::string_view raw) {
     message_ = parse_message(raw, config_->read_options());
-    std::optional<Verdict> verdict = filter_->judge(message_, {}, [this](Encoding work) {
+    verdict_ = filter_->judge(message_, {}, [this](Encoding work) {
         const SecondLookSettings& limits = config_->second_look;
         // The fast verdict must still be in time.
         const auto deadline = std::min(limits.deadline_ms, config_->limits.scan_ms / 2);
         return service_.encodings.run(std::move(work), limits.queue,
                                       std::chrono::milliseconds(deadline));
     });
-    judged_ = verdict.has_value();
-    if (verdict) verdict_ = std::move(*verdict);
-    ruling_ = rule_on(*config_, verdict_, message_, arrival_.envelope);
-    judged_ |= ruling_.reason != Reason::untrained;  // lists and GTUBE need no model
+    ruling_ = rule_if_possible(*config_, verdict_, message_, arrival_.envelope);
 }
 
 Outcome Screening::conclude() {
-    if (!judged_) return pass_unjudged("there is no model", std::move(message_));
+    if (!ruling_) return pass_unjudged("there is no model", std::move(message_));
 
-    Ruling ruling = ruling_;
+    Ruling ruling = *ruling_;
     if (arrival_.subject_is_fixed) ruling.thresholds.subject_tag.reset();
     ruling.action = std::min(ruling.action, arrival_.harshest);
     if (ruling.action == Action::tag_subject && !ruling.thresholds.subject_tag) {
@@ -80,14 +77,14 @@ Outcome Screening::conclude() {
     }
     const bool shadow = config_->policy.shadow;
     const Action action = shadow ? Action::pass : ruling.action;
-    const std::string model = filter_->model() ? filter_->model()->info().id : "";
+    const std::string model = filter_->model_id();
     const Thresholds& in_force = ruling.thresholds;
 
     Decision decision = begin_decision();
     decision.model = model;
     decision.thresholds = {in_force.unsure, in_force.spam, in_force.subject_tag,
                            in_force.quarantine, in_force.reject};
-    if (filter_->model()) decision.judgement = std::move(verdict_);
+    decision.judgement = std::move(verdict_);
     decision.verdict = name_of(ruling.category);
     decision.action = name_of(action);
     if (shadow) decision.shadow_action = name_of(ruling.action);

@@ -46,9 +46,8 @@ public:
 
     [[nodiscard]] const Config& config() const { return *config_; }
 
-    // After judge().
-    [[nodiscard]] const Ruling& ruling() const { return ruling_; }
-    [[nodiscard]] bool was_judged() const { return judged_; }
+    // After judge(). Nothing if the message passes unjudged.
+    [[nodiscard]] const std::optional<Ruling>& ruling() const { return ruling_; }
 
 private:
     [[nodiscard]] Decision begin_decision() const;
@@ -64,9 +63,8 @@ private:
     const std::chrono::steady_clock::time_point arrived_ = std::chrono::steady_clock::now();
 
     Message message_;
-    Verdict verdict_;
-    Ruling ruling_;
-    bool judged_ = false;
+    std::optional<Verdict> verdict_;
+    std::optional<Ruling> ruling_;
 };
 
 }  // namespace nearword

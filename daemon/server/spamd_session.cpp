@@ -27,8 +27,8 @@ public:
     void run() override { screening_.judge(request_.message.view()); }
 
     std::string answer() override {
-        const std::string_view verdict =
-            screening_.was_judged() ? name_of(screening_.ruling().category) : "unjudged";
+        const std::optional<Ruling>& ruling = screening_.ruling();
+        const std::string_view verdict = ruling ? name_of(ruling->category) : "unjudged";
         return reply_to(screening_.conclude(), verdict);
     }
 

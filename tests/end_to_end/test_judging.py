@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 from program import ROOT
-from sample_mail import HAM, SAMPLES, SPAM, train
+from sample_mail import GTUBE, HAM, SAMPLES, SPAM, train
 
 CASES = ROOT / "tests/data/cases"
 MAILBOXES = ("--ham", SAMPLES / "ham.mbox", "--spam", SAMPLES / "spam.mbox")
@@ -58,6 +58,24 @@ def test_as_a_filter_check_passes_the_message_on_even_without_a_model(nearword):
     train(nearword)
     assert "X-Spam-Flag: YES" in nearword.run("check", "--filter", stdin=SPAM)
     assert "X-Spam-Flag" not in nearword.run("check", "--filter", stdin="X-Spam-Flag: YES\n" + HAM)
+
+
+def test_as_a_filter_check_obeys_lists_and_gtube_without_a_model(nearword):
+    nearword.configure('lists.block_senders = ["example.net"]')
+    for message, mark in [
+        ("From: a@example.net\n\nHello\n", "reason=block_list"),
+        (f"From: a@example.org\n\n{GTUBE}\n", "reason=gtube"),
+        ("From: a@example.org\n\nHello\n", "verdict=unjudged"),
+    ]:
+        output = nearword.run("check", "--filter", stdin=message)
+        assert mark in output
+        assert ("X-Spam-Flag: YES" in output) == mark.startswith("reason")
+
+
+def test_as_a_filter_check_changes_nothing_in_shadow_mode(nearword):
+    train(nearword, "policy.shadow = true")
+    message = "X-Spam-Status: No, says another filter\n" + SPAM
+    assert nearword.run("check", "--filter", stdin=message) == message
 
 
 def test_every_mime_sample_gets_a_verdict(nearword, shared_data):

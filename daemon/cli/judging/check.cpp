@@ -57,22 +57,21 @@ std::string as_text(const RawMessage& raw, const Verdict& verdict, const Ruling&
 }
 
 // A delivery agent's mail must come out again whatever goes wrong, the config included.
-void filter_message(Invocation& invocation, const JudgeOptions& options) {
-    const std::string raw = read_all(STDIN_FILENO, "standard input");
-    Marks marks = marks_for_unjudged("");
+std::string filtered(Invocation& invocation, std::string raw, const JudgeOptions& options) {
     try {
         const Config& config = invocation.config();
+        if (config.policy.shadow) return raw;
         const auto filter = Filter::load(invocation.state());
-        const Message message = parse_message(raw, config.read_options());
         if (const auto& problem = filter->problem()) log_error(problem->what());
-        if (const auto verdict = filter->judge(message, options)) {
-            marks = marks_for(config, rule_on(config, *verdict, message), "",
-                              filter->model()->info().id);
+        const Message message = parse_message(raw, config.read_options());
+        if (const auto ruling =
+                rule_if_possible(config, filter->judge(message, options), message)) {
+            return marked(raw, marks_for(config, *ruling, "", filter->model_id()));
         }
     } catch (const std::exception& error) {
         log_error(error.what());
     }
-    write_all(STDOUT_FILENO, marked(raw, marks), "standard output");
+    return marked(raw, marks_for_unjudged(""));
 }
 
 void check(Invocation& invocation, const CheckArguments& arguments) {
@@ -81,10 +80,13 @@ void check(Invocation& invocation, const CheckArguments& arguments) {
         .near_words = !arguments.no_near_words,
         .evidence = explains ? static_cast<std::size_t>(arguments.evidence) : 0};
     if (arguments.filter) {
-        if (arguments.paths.empty() && arguments.index.empty())
-            return filter_message(invocation, options);
-        throw Failure(Exit::usage,
-                      "--filter reads one message from standard input, not from files");
+        if (!arguments.paths.empty() || !arguments.index.empty()) {
+            throw Failure(Exit::usage,
+                          "--filter reads one message from standard input, not from files");
+        }
+        std::string raw = read_all(STDIN_FILENO, "standard input");
+        return write_all(STDOUT_FILENO, filtered(invocation, std::move(raw), options),
+                         "standard output");
     }
     const Config& config = invocation.config();
     const ReadOptions read_options = config.read_options();
