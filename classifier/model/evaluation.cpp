@@ -38,24 +38,14 @@ Scores Evaluation::online() const {
     return scores;
 }
 
-Scores Evaluation::with(const Model& model) const {
-    Scores scores(mail_.size());
-    judge(
-        model, [](std::size_t) { return true; }, scores);
-    return scores;
-}
-
 void Evaluation::learn_and_judge(const Choice& learns, const Choice& judges, Scores& scores) const {
     Trainer trainer(vectors_);
     for (std::size_t at = 0; at < mail_.size(); ++at) {
         if (learns(at)) trainer.add(mail_[at].message(), mail_[at].label);
     }
-    judge(*trainer.fit().model, judges, scores);
-}
-
-void Evaluation::judge(const Model& model, const Choice& judges, Scores& scores) const {
+    const auto model = trainer.fit().model;
     parallel_for(mail_.size(), [&](std::size_t at) {
-        if (judges(at)) scores[at] = model.judge(mail_[at].message(), {.evidence = 0}).log_odds;
+        if (judges(at)) scores[at] = model->judge(mail_[at].message(), {.evidence = 0}).log_odds;
     });
 }
 

@@ -29,12 +29,9 @@ public:
     // batch is a tenth of the mail so far. Judging starts once the milter would act.
     [[nodiscard]] Scores online() const;
 
-    [[nodiscard]] Scores with(const Model& model) const;
-
 private:
     using Choice = std::function<bool(std::size_t)>;
     void learn_and_judge(const Choice& learns, const Choice& judges, Scores& scores) const;
-    void judge(const Model& model, const Choice& judges, Scores& scores) const;
 
     const std::vector<learning::Sample>& mail_;
     std::shared_ptr<const VectorTable> vectors_;

@@ -118,3 +118,11 @@ def test_eval_names_the_worst_mistakes_and_their_mailboxes(nearword):
     assert [mistake["path"] for mistake in report["worst"]] == [str(mislabelled)]
     assert report["mailboxes"][str(mislabelled)]["count"] == 1
     assert "Worst ham" in nearword.run(*arguments)
+
+
+def test_eval_of_the_live_model_counts_corrections(nearword):
+    train(nearword)
+    disputed = SAMPLES / "new/spam-plain.eml"
+    nearword.run("learn", "ham", disputed)
+    [report] = nearword.json("eval", "--live", "--ham", disputed, "--spam", SAMPLES / "spam.mbox")
+    assert report["mailboxes"][str(disputed)]["count"] == 0

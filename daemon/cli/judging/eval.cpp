@@ -7,6 +7,7 @@
 #include "classifier/mail/parse.hpp"
 #include "classifier/mail/stored.hpp"
 #include "classifier/model/evaluation.hpp"
+#include "classifier/support/parallel.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/eval_report.hpp"
 #include "daemon/cli/judging/judging.hpp"
@@ -91,15 +92,21 @@ std::vector<Entry> read_entries(Invocation& invocation, const EvalArguments& arg
     return entries;
 }
 
+Scores live_scores(const std::vector<learning::Sample>& mail, const StateDirectory& state) {
+    const auto filter = Filter::load(state);
+    if (const auto& problem = filter->problem()) throw Failure(*problem);
+    Scores scores(mail.size());
+    parallel_for(mail.size(), [&](std::size_t at) {
+        scores[at] = filter->judge(mail[at].message(), {.evidence = 0}).value().log_odds;
+    });
+    return scores;
+}
+
 std::pair<std::string, Scores> score(const std::vector<learning::Sample>& mail,
                                      const StateDirectory& state, const EvalArguments& arguments) {
+    if (arguments.live) return {"with the live model", live_scores(mail, state)};
     const Evaluation evaluation(
         mail, arguments.no_near_words ? nullptr : VectorStore(state.root()).current());
-    if (arguments.live) {
-        const auto filter = Filter::load(state);
-        if (const auto& problem = filter->problem()) throw Failure(*problem);
-        return {"with the live model", evaluation.with(*filter->model())};
-    }
     if (arguments.online) return {"each before it was learned", evaluation.online()};
     if (const auto folds = arguments.folds) {
         return {fmt::format("by {}-fold cross-validation", *folds),
@@ -156,7 +163,7 @@ void add_eval_command(Command& program) {
         .shown_as("SHARE");
     command.option("--folds", arguments.folds, "Cross-validate instead").between(2, 100);
     command.flag("--online", arguments.online, "Judge each message, then learn it");
-    command.flag("--live", arguments.live, "Judge it all with the live model");
+    command.flag("--live", arguments.live, "Score it all as the milter would now");
     command.flag("--no-near-words", arguments.no_near_words, "Count words only, for comparison");
     command.option("--format", arguments.format, "How to print the result")
         .one_of({"text", "json"});
