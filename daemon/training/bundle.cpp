@@ -29,12 +29,27 @@ MappedFile map_input(const Path& path) {
 
 }  // namespace
 
-BundleWriter::BundleWriter(Path path, std::string_view kind)
+void BundleWriter::write(const Path& path, std::string_view kind,
+                         const std::function<void(BundleWriter&)>& fill) {
+    BundleWriter writer(path);
+    try {
+        write_all(writer.file_.get(), fmt::format("nearword {} {}\n", kind, version), path);
+        fill(writer);
+        writer.finish();
+    } catch (const std::exception& error) {
+        if (writer.discard()) throw;
+        const auto* failure = dynamic_cast<const Failure*>(&error);
+        throw Failure(failure != nullptr ? failure->exit() : Exit::io,
+                      fmt::format("{}; remove the unfinished {} before you try again", error.what(),
+                                  path.string()));
+    }
+}
+
+BundleWriter::BundleWriter(Path path)
     : path_(std::move(path)),
       file_(path_ == "-" ? dup(STDOUT_FILENO)
                          : open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) {
     if (!file_) throw system_failure(Exit::cannot_create, path_);
-    write_all(file_.get(), fmt::format("nearword {} {}\n", kind, version), path_);
 }
 
 void BundleWriter::add(const BundleMember& member) {
@@ -50,6 +65,9 @@ void BundleWriter::finish() {
     const bool synced = fsync(file_.get()) == 0;
     if (!synced && errno != EINVAL) throw system_failure(Exit::io, path_);  // a pipe cannot be
 }
+
+// Root, having become the state's owner, may have no right to remove the file that it created.
+bool BundleWriter::discard() const { return path_ == "-" || unlink(path_.c_str()) == 0; }
 
 Bundle::Bundle(const Path& path, std::string_view kind) : file_(map_input(path)) {
     const auto require = [&](bool condition, const std::string& otherwise) {

@@ -4,6 +4,7 @@
 // then its bytes, or the link's target. The last line is "end".
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,14 +21,18 @@ struct BundleMember {
 
 class BundleWriter {
 public:
-    // Creates the file at once, closed to other users, and never overwrites. "-" is standard
-    // output.
-    BundleWriter(Path path, std::string_view kind);
+    // Creates the file, closed to other users and never over another, and then has `fill` add the
+    // members. "-" is standard output. After a failure the file is gone, or the error names it.
+    static void write(const Path& path, std::string_view kind,
+                      const std::function<void(BundleWriter&)>& fill);
 
     void add(const BundleMember& member);
-    void finish();
 
 private:
+    explicit BundleWriter(Path path);
+    void finish();
+    [[nodiscard]] bool discard() const;
+
     Path path_;
     FileDescriptor file_;
 };

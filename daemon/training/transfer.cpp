@@ -1,6 +1,7 @@
 #include "daemon/training/transfer.hpp"
 
 #include "classifier/vectors/table.hpp"
+#include "daemon/log.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/model_store.hpp"
 #include "daemon/store/sample_store.hpp"
@@ -37,6 +38,17 @@ void add_database(const StateDirectory& state, const Path& file, Database& datab
     const DraftDatabase copy(state, file);
     database.copy_to(copy.file);
     backup.add({file.filename(), MappedFile(copy.file).bytes()});
+}
+
+// The samples cannot be made again, so a damaged log must not stand in their way.
+void add_decisions(const StateDirectory& state, BundleWriter& backup) {
+    try {
+        add_database(state, state.decisions(), DecisionLog(state.decisions()).database(), backup);
+    } catch (const DatabaseFailure& failure) {
+        if (!failure.damaged()) throw;
+        log_warning(std::string(failure.what()) + "; the backup gets an empty decision log");
+        add_database(state, state.decisions(), DecisionLog(":memory:").database(), backup);
+    }
 }
 
 void add_file(const StateDirectory& state, const Path& path, BundleWriter& backup) {
@@ -87,7 +99,7 @@ void restore_databases(const StateDirectory& state, const Bundle& backup) {
 void back_up(const StateDirectory& state, BundleWriter& backup) {
     const TrainingLock lock(state);
     add_database(state, state.samples(), SampleStore(state).database(), backup);
-    add_database(state, state.decisions(), DecisionLog(state.decisions()).database(), backup);
+    add_decisions(state, backup);
     for (const Path& folder : {state.vectors(), state.models()}) {
         std::error_code no_folder;
         for (const auto& entry : fs::recursive_directory_iterator(folder, no_folder)) {
@@ -95,7 +107,6 @@ void back_up(const StateDirectory& state, BundleWriter& backup) {
         }
     }
     add_file(state, state.live_model(), backup);
-    backup.finish();
 }
 
 void restore(const StateDirectory& state, const TrainingSettings& settings, const Bundle& backup) {
@@ -121,12 +132,10 @@ void restore(const StateDirectory& state, const TrainingSettings& settings, cons
     publish_corrections(state, settings, store);
 }
 
-std::shared_ptr<const Model> export_model(const StateDirectory& state, BundleWriter& exported) {
-    std::shared_ptr<const Model> model = open_model(state, state.live_model());
+void export_model(const StateDirectory& state, BundleWriter& exported) {
+    const std::shared_ptr<const Model> model = open_model(state, state.live_model());
     exported.add({"model", model->bytes()});
     if (model->vectors()) exported.add({"vectors", model->vectors()->bytes()});
-    exported.finish();
-    return model;
 }
 
 std::shared_ptr<const Model> import_model(const StateDirectory& state,

@@ -5,9 +5,19 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 PROGRAM = Path(os.environ.get("NEARWORD", ROOT / "build/nearword"))
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
+
+
+def give_away(state):
+    """Makes root's commands run as an ordinary user, whom permissions bind."""
+    if os.geteuid() == 0:
+        subprocess.run(["chown", "-R", "nobody:", state], check=True)
 
 
 class Nearword:

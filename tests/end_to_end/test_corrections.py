@@ -25,9 +25,7 @@ from made_mail import (
 )
 from milter_client import scan
 from postfix_rig import Postfix, needs_postfix
-from program import PROGRAM
-
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
+from program import PROGRAM, needs_root
 
 
 def with_label_socket(nearword, settings=""):

@@ -25,7 +25,7 @@ from made_mail import (
     trained,
 )
 from milter_client import scan
-from program import ROOT
+from program import ROOT, give_away, needs_root
 
 FORMATS = ROOT / "tests/data/formats"
 
@@ -152,7 +152,7 @@ def test_the_state_is_closed_to_other_users(nearword):
     assert trained(nearword).state.stat().st_mode & 0o777 == 0o700
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+@needs_root
 def test_root_reads_private_mail_for_an_unprivileged_daemon(nearword, scratch):
     service = pwd.getpwnam("nobody")
     nearword.state.mkdir()
@@ -207,6 +207,38 @@ def test_a_damaged_or_newer_backup_changes_nothing(corrected, scratch):
         (scratch / "bad").write_bytes(content)
         assert cause in empty.attempt("restore", scratch / "bad").stderr
         assert os.listdir(empty.state) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "damaged"), [(["backup"], "samples.db"), (["model", "export"], "model")]
+)
+def test_a_failed_copy_leaves_no_file_in_the_way(corrected, scratch, command, damaged):
+    (corrected.state / damaged).write_text("What a bad disk left behind. " * 100)
+    assert corrected.attempt(*command, scratch / "copy").returncode == 65
+    assert not (scratch / "copy").exists()
+
+
+@needs_root
+def test_a_failed_backup_names_the_file_that_it_may_not_remove(nearword, scratch):
+    nearword.state.mkdir()
+    (nearword.state / "samples.db").write_text("What a bad disk left behind. " * 100)
+    give_away(nearword.state)
+    done = nearword.attempt("backup", scratch / "copy")
+    assert done.returncode == 65
+    assert f"remove the unfinished {scratch / 'copy'}" in done.stderr
+
+
+@pytest.mark.parametrize("sound_bytes", [0, 16384])
+def test_a_damaged_log_does_not_keep_the_samples_from_a_backup(corrected, scratch, sound_bytes):
+    with Daemon(corrected) as daemon:
+        scan(daemon.listen, MISSED)
+    log = corrected.state / "decisions.db"
+    log.write_bytes(log.read_bytes()[:sound_bytes].ljust(log.stat().st_size, b"?"))
+    done = corrected.attempt("backup", scratch / "backup")
+    assert (done.returncode, "empty decision log" in done.stderr) == (0, True)
+    for state in (corrected, other_state(corrected, "new")):
+        state.run("restore", "--force", scratch / "backup")
+        assert (counts(state), state.json("log")) == ((60, 61), [])
 
 
 def test_an_exported_model_judges_alike_elsewhere_and_holds_no_mail(nearword, scratch):

@@ -20,8 +20,8 @@ void back_up_to(Invocation& invocation, const std::string& file) {
     if (!std::filesystem::is_directory(invocation.config().state)) {
         throw Failure(Exit::no_input, invocation.config().state.string() + ": no state to back up");
     }
-    BundleWriter backup(file, backup_kind);
-    back_up(invocation.state(), backup);
+    BundleWriter::write(file, backup_kind,
+                        [&](BundleWriter& backup) { back_up(invocation.state(), backup); });
 }
 
 bool holds_labels(const StateDirectory& state) {

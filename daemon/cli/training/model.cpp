@@ -56,8 +56,9 @@ void export_to(Invocation& invocation, const std::string& file) {
     if (!std::filesystem::is_symlink(invocation.config().state / "model")) {
         throw Failure(Exit::no_input, "no model to export; `nearword train` makes one");
     }
-    BundleWriter exported(file, export_kind);
-    export_model(invocation.state(), exported);
+    BundleWriter::write(file, export_kind, [&](BundleWriter& exported) {
+        export_model(invocation.state(), exported);
+    });
 }
 
 void import_from(Invocation& invocation, const std::string& file) {
