@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import sqlite3
@@ -177,6 +178,18 @@ def test_a_reader_of_the_log_delays_only_the_erasure_of_the_log(blind_copied):
 def test_an_erasure_that_leaves_one_class_removes_the_model(nearword):
     assert "No model" in trained(nearword).run("forget", "--address", "user@example.org")
     assert os.listdir(nearword.state / "models") == []
+
+
+def test_folder_labels_do_not_hide_that_users_labels_have_stopped(nearword, scratch):
+    assert trained(nearword).json("status")[0]["last_user_label"] is None
+    nearword.run("learn", "spam", "--submitter", "ann", stdin=MISSED)
+    with contextlib.closing(sqlite3.connect(nearword.state / "samples.db")) as samples:
+        samples.executescript("UPDATE labels SET given = given - 40 * 86400")
+    as_maildir(scratch / "mail/ann", made("ham", 1, 100))
+    nearword.run("train", "--maildirs", scratch / "mail")
+    [status] = nearword.json("status")
+    assert status["last_user_label"][:10] < status["last_label"][:10]
+    assert re.search(r"from a user +\d{4}-", nearword.run("status"))
 
 
 def test_the_label_socket_refuses_nonsense_and_reveals_nothing(nearword):

@@ -183,3 +183,12 @@ def test_doctor_finds_unsafe_settings_a_closed_socket_a_frozen_daemon_and_old_la
     assert f"the user postfix may not use {site.socket}" in report
     assert "no milter answers" in report
     assert re.search(r"advice +labels: the last came 40 days ago", report)
+
+
+def test_doctor_sees_that_users_labels_have_stopped_while_others_come(site):
+    site.nearword.run("learn", "spam", "--submitter", "ann", SAMPLES / "new/spam-plain.eml")
+    with contextlib.closing(sqlite3.connect(site.nearword.state / "samples.db")) as samples:
+        samples.executescript("UPDATE labels SET given = given - 40 * 86400")
+    site.train()
+    report = site.attempt("doctor").stdout
+    assert re.search(r"advice +labels: the last from a user came 40 days ago\n.*Dovecot", report)

@@ -48,6 +48,15 @@ Status status_of(const StateDirectory& state) {
 
 Moment moment_of(std::int64_t seconds) { return Moment(std::chrono::seconds(seconds)); }
 
+boost::json::value time_as_json(std::optional<std::int64_t> seconds) {
+    if (!seconds) return nullptr;
+    return boost::json::string(utc_time(moment_of(*seconds)));
+}
+
+std::string time_as_text(std::optional<std::int64_t> seconds) {
+    return seconds ? local_time(moment_of(*seconds)) : "none";
+}
+
 void print_json(const StateDirectory& state, const Status& status) {
     const SampleCounts& samples = status.samples;
     const auto& model = status.filter->model();
@@ -55,13 +64,13 @@ void print_json(const StateDirectory& state, const Status& status) {
         {"state", state.root().string()},
         {"samples",
          {{"ham", samples.ham}, {"spam", samples.spam}, {"known_words", samples.known_words}}},
-        {"last_label", nullptr},
+        {"last_label", time_as_json(samples.last_label)},
+        {"last_user_label", time_as_json(samples.last_user_label)},
         {"corrections", status.filter->correction_count()},
         {"model", nullptr},
         {"vectors", nullptr},
         {"learned_enough", model && model->info().learned_enough()},
         {"missing", boost::json::array(status.missing.begin(), status.missing.end())}};
-    if (samples.last_label) json["last_label"] = utc_time(moment_of(*samples.last_label));
     if (model) {
         const ModelInfo& info = model->info();
         json["model"] = {{"id", info.id},
@@ -88,7 +97,8 @@ void print_text(const StateDirectory& state, const Status& status) {
     line("state", state.root().string());
     line("samples", fmt::format("{} ham, {} spam, {} known words", samples.ham, samples.spam,
                                 samples.known_words));
-    line("last label", samples.last_label ? local_time(moment_of(*samples.last_label)) : "none");
+    line("last label", time_as_text(samples.last_label));
+    line("from a user", time_as_text(samples.last_user_label));
     line("model", !model ? "none"
                          : fmt::format("{}, from {} ham and {} spam, with {} corrections since",
                                        model->info().id, model->info().ham, model->info().spam,

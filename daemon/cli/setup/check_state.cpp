@@ -81,17 +81,22 @@ void check_model(const Filter& filter, Findings& findings) {
     findings.problem("model", learned + "; " + shortfall_of(info), train_command);
 }
 
+// Where users have sent labels, only theirs count: nightly folder labels would hide a dead hook.
 void check_labels(const StateDirectory& state) {
-    const std::optional<std::int64_t> last = count_samples(state).last_label;
-    if (!last) return;  // the model's line has said so, or the model was imported
-    const std::int64_t days = (std::time(nullptr) - *last) / 86'400;
-    const std::string age =
-        days <= 0 ? "the last came within a day"
-                  : fmt::format("the last came {} day{} ago", days, days == 1 ? "" : "s");
+    const SampleCounts counts = count_samples(state);
+    if (!counts.last_label) return;  // the model's line has said so, or the model was imported
+    const bool from_users = counts.last_user_label.has_value();
+    const std::int64_t days =
+        (std::time(nullptr) - counts.last_user_label.value_or(*counts.last_label)) / 86'400;
+    const std::string age = fmt::format(
+        "the last {}came {}", from_users ? "from a user " : "",
+        days <= 0 ? "within a day" : fmt::format("{} day{} ago", days, days == 1 ? "" : "s"));
     if (days <= oldest_fresh_label_days) return Findings::fine("labels", age);
     Findings::advice(
         "labels", age,
-        "set training.maildirs, or check the Dovecot hook; `nearword learn` corrects by hand");
+        from_users ? "check the Dovecot hook: move a message to Junk, then run `nearword status`"
+                   : "set training.maildirs, or check the Dovecot hook; `nearword learn` corrects "
+                     "by hand");
 }
 
 }  // namespace
