@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from daemon_rig import Daemon, wait_until
 from milter_client import Milter, connect, packet, packets_of, scan
-from program import ROOT
+from program import ROOT, give_away
 from sample_mail import GTUBE, HAM, SPAM, configure, train
 
 
@@ -80,6 +80,23 @@ def test_a_damaged_model_is_refused_and_the_old_one_stays(trained, damage):
     with Daemon(trained) as daemon:
         assert scan(daemon.listen, SPAM).status["verdict"] == "unjudged"
         daemon.wait_for_log("mail passes unjudged")
+
+
+def test_an_unreadable_vectors_folder_does_not_stop_the_daemon(trained, scratch):
+    (scratch / "words").write_text("money 1 0 0\ncash 0.9 0.1 0\nlunch 0 1 0\n")
+    trained.run("vectors", "import", scratch / "words")
+    give_away(trained.state)
+    with Daemon(trained) as daemon:
+        (trained.state / "vectors").chmod(0)
+        os.utime(trained.state / "model")
+        daemon.wait_for_log("stays in use")
+        assert "Permission denied" in daemon.log()
+        assert scan(daemon.listen, SPAM).flagged
+    with Daemon(trained) as daemon:
+        assert scan(daemon.listen, SPAM).status["verdict"] == "unjudged"
+        (trained.state / "vectors").chmod(0o700)
+        assert daemon.reload()
+        wait_until(lambda: scan(daemon.listen, SPAM).flagged, "the model")
 
 
 def test_a_bad_config_stops_a_start_and_a_bad_reload_keeps_the_old_settings(trained):
