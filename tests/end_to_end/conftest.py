@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from made_mail import MISSED, trained
 from program import SHARED, Nearword
 
 
@@ -25,6 +26,13 @@ module_scratch = pytest.fixture(reachable_folder, name="module_scratch", scope="
 def nearword(scratch):
     """The program, with an empty state and no downloaded vectors."""
     return Nearword(scratch)
+
+
+@pytest.fixture
+def corrected(nearword):
+    """Trained, and then told that MISSED is spam."""
+    trained(nearword).run("learn", "spam", stdin=MISSED)
+    return nearword
 
 
 @pytest.fixture

@@ -57,12 +57,11 @@ def test_a_correction_reaches_the_daemon_and_spares_other_mail(nearword):
     assert live_model(nearword) == model
 
 
-def test_a_rollback_brings_back_corrections_that_only_the_newer_model_knew(nearword):
-    trained(nearword).run("learn", "spam", stdin=MISSED)
-    corrected = log_odds(nearword, VARIANT)
-    nearword.run("train")
-    nearword.run("model", "rollback")
-    assert log_odds(nearword, VARIANT) == corrected > 0
+def test_a_rollback_brings_back_corrections_that_only_the_newer_model_knew(corrected):
+    before = log_odds(corrected, VARIANT)
+    corrected.run("train")
+    corrected.run("model", "rollback")
+    assert log_odds(corrected, VARIANT) == before > 0
 
 
 @pytest.mark.parametrize(("truth", "claim"), [("ham", "spam"), ("spam", "ham")])

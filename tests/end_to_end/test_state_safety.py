@@ -36,12 +36,6 @@ def more_mail(scratch):
     return "train", "--ham", ham, "--spam", as_mbox(scratch / "more-spam", made("spam", 300, 100))
 
 
-@pytest.fixture
-def corrected(nearword):
-    trained(nearword).run("learn", "spam", stdin=MISSED)
-    return nearword
-
-
 def copy_of(nearword, name):
     copy = other_state(nearword, name)
     shutil.copytree(nearword.state, copy.state, symlinks=True)
