@@ -110,6 +110,17 @@ def errors(mail: Mail, scores: list[float]) -> str:
     return f"ham lost {lost}/{len(ham)}, spam missed {missed}/{len(spam)}"
 
 
+def rspamd_learning(nearword: Nearword, mail: Mail) -> float:
+    """CPU seconds a message, Redis included, with Bayes alone. Like us, it learns every message."""
+    one = nearword.folder / "one"  # run-peer insists on something to judge
+    one.write_text(f"{mail[0][0]} {mail[0][1]}\n")
+    run_peer = [str(rigs.ROOT.parent / "shared/bench/run-peer"), "rspamd-bayes", "batch"]
+    output = subprocess.check_output(
+        [*run_peer, nearword.index(mail), str(one), os.devnull, "--learn-all"], text=True
+    )
+    return int(re.findall(r"(\d+) CPU us per learned message", output)[0]) / 1e6
+
+
 def cost(scratch: Path, train: Mail, _test: Mail) -> None:
     """CPU for each message. With one class, `train` reads and stores and then stops."""
     storing = sum(
@@ -126,6 +137,12 @@ def cost(scratch: Path, train: Mail, _test: Mail) -> None:
     ):
         print(f"{name}: {seconds / len(train) * 1e6:.0f} us a message")
     print(f"a rerun: {again.cpu / first.cpu:.1%} CPU, {again.wall / first.wall:.1%} wall time")
+    if os.geteuid() != 0 or not shutil.which("rspamd") or not shutil.which("redis-server"):
+        print("rspamd is not timed: that needs root, rspamd and redis-server")
+        return
+    theirs = rspamd_learning(nearword, train)
+    print(f"rspamd learning: {theirs * 1e6:.0f} us a message")
+    print(f"all of train: {first.cpu / len(train) / theirs:.3f} of rspamd's CPU (target: 0.25)")
 
 
 def write_variations(path: Path, originals: list[str], count: int) -> str:
