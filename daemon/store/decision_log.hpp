@@ -7,13 +7,16 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "classifier/mail/message.hpp"
+#include "daemon/config/log_settings.hpp"
 #include "daemon/store/decision.hpp"
 #include "daemon/store/sqlite.hpp"
 
@@ -23,9 +26,10 @@ namespace nearword {
 inline Path damaged_copy_of(const Path& file) { return file.string() + ".damaged"; }
 
 struct Retention {
-    std::chrono::days decisions{90};
-    std::chrono::days content{14};  // zero: the content of messages is never stored
-    std::int64_t max_bytes = std::int64_t{4096} << 20;  // the oldest content goes first, then rows
+    std::chrono::days decisions{LogSettings{}.keep_days};
+    std::chrono::days content{LogSettings{}.keep_content_days};  // zero: it is never stored
+    std::int64_t max_bytes = LogSettings{}.max_mb
+                             << 20;  // the oldest content goes first, then rows
 };
 
 struct LogEntry {
@@ -55,9 +59,17 @@ public:
     // a Transaction on database().
     void set_label(std::string_view identity, std::optional<Label> label);
 
-    // Overwrites every decision whose sender, From or recipients hold this address, and deletes
-    // a damaged copy of the log. Returns the identity of each one's message, which may be empty.
-    std::vector<std::string> erase_address(std::string_view address);
+    // Of the messages that have this address as sender, From or recipient, and of those whose
+    // kept content is `wanted`. It reads all the content, but locks nothing.
+    [[nodiscard]] std::set<std::string> identities_involving(
+        std::string_view address, const std::function<bool(const Message&)>& wanted);
+
+    // These delete decisions and return how many. Their bytes may stay until scrub().
+    std::size_t erase_messages(const std::set<std::string>& identities);
+    std::size_t erase_address(std::string_view address);
+
+    // Leaves no trace of deleted rows in the file, its journal or a damaged copy.
+    void scrub();
 
     // Deletes some of the rows that are past their time or over the size, and gives
     // their space back to the file system. True if there is more to do.

@@ -106,8 +106,7 @@ LabelOrder label_order_of(std::string_view body) {
         for (const json::value& id : order.at("ids").as_array())
             read.ids.emplace_back(id.as_string());
         const json::value& label = order.at("label");
-        if (label == "spam") read.label = Label::spam;
-        if (label == "ham") read.label = Label::ham;
+        if (label.is_string()) read.label = parse_label(label.get_string());
         if ((read.label || label.is_null()) && read.ids.size() <= max_label_group) return read;
     } catch (const std::exception&) {
         // Whatever is wrong with it, the advice is the same.
@@ -166,9 +165,11 @@ Response post_labels(const WebContext& context, const Request& request) {
     messages.reserve(order.ids.size());
     for (const std::string& id : order.ids) messages.push_back(content_named(log, id));
     const auto config = context.config();
-    for (const Message& message : messages) {
-        order.label ? submit_label(context.state, config->training, message, *order.label)
-                    : withdraw_label(context.state, config->training, message);
+    if (order.label) {
+        submit_labels(context.state, config->training, messages, *order.label);
+    } else {
+        for (const Message& message : messages)
+            withdraw_label(context.state, config->training, message);
     }
     json::array labelled;
     for (const std::string& id : order.ids)

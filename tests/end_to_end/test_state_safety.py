@@ -25,7 +25,7 @@ from made_mail import (
     trained,
 )
 from milter_client import scan
-from program import ROOT
+from program import ROOT, give_away, needs_root
 
 FORMATS = ROOT / "tests/data/formats"
 
@@ -34,12 +34,6 @@ FORMATS = ROOT / "tests/data/formats"
 def more_mail(scratch):
     ham = as_mbox(scratch / "more-ham", made("ham", 300, 100))
     return "train", "--ham", ham, "--spam", as_mbox(scratch / "more-spam", made("spam", 300, 100))
-
-
-@pytest.fixture
-def corrected(nearword):
-    trained(nearword).run("learn", "spam", stdin=MISSED)
-    return nearword
 
 
 def copy_of(nearword, name):
@@ -152,7 +146,7 @@ def test_the_state_is_closed_to_other_users(nearword):
     assert trained(nearword).state.stat().st_mode & 0o777 == 0o700
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+@needs_root
 def test_root_reads_private_mail_for_an_unprivileged_daemon(nearword, scratch):
     service = pwd.getpwnam("nobody")
     nearword.state.mkdir()
@@ -209,6 +203,38 @@ def test_a_damaged_or_newer_backup_changes_nothing(corrected, scratch):
         assert os.listdir(empty.state) == []
 
 
+@pytest.mark.parametrize(
+    ("command", "damaged"), [(["backup"], "samples.db"), (["model", "export"], "model")]
+)
+def test_a_failed_copy_leaves_no_file_in_the_way(corrected, scratch, command, damaged):
+    (corrected.state / damaged).write_text("What a bad disk left behind. " * 100)
+    assert corrected.attempt(*command, scratch / "copy").returncode == 65
+    assert not (scratch / "copy").exists()
+
+
+@needs_root
+def test_a_failed_backup_names_the_file_that_it_may_not_remove(nearword, scratch):
+    nearword.state.mkdir()
+    (nearword.state / "samples.db").write_text("What a bad disk left behind. " * 100)
+    give_away(nearword.state)
+    done = nearword.attempt("backup", scratch / "copy")
+    assert done.returncode == 65
+    assert f"remove the unfinished {scratch / 'copy'}" in done.stderr
+
+
+@pytest.mark.parametrize("sound_bytes", [0, 16384])
+def test_a_damaged_log_does_not_keep_the_samples_from_a_backup(corrected, scratch, sound_bytes):
+    with Daemon(corrected) as daemon:
+        scan(daemon.listen, MISSED)
+    log = corrected.state / "decisions.db"
+    log.write_bytes(log.read_bytes()[:sound_bytes].ljust(log.stat().st_size, b"?"))
+    done = corrected.attempt("backup", scratch / "backup")
+    assert (done.returncode, "empty decision log" in done.stderr) == (0, True)
+    for state in (corrected, other_state(corrected, "new")):
+        state.run("restore", "--force", scratch / "backup")
+        assert (counts(state), state.json("log")) == ((60, 61), [])
+
+
 def test_an_exported_model_judges_alike_elsewhere_and_holds_no_mail(nearword, scratch):
     trained(nearword).run("learn", "ham", stdin=MISSED + "The xylograph is in the attic.\n")
     nearword.run("train")
@@ -221,6 +247,32 @@ def test_an_exported_model_judges_alike_elsewhere_and_holds_no_mail(nearword, sc
     host.run("learn", "ham", stdin=made("ham", 1)[0])
     assert "imported" in host.attempt("train").stderr
     assert live_model(host) == live_model(nearword)
+
+
+@pytest.fixture
+def importer(nearword, scratch):
+    """A host with an imported model and one local sample, a spam."""
+    trained(nearword).run("model", "export", scratch / "exported")
+    host = other_state(nearword, "host")
+    host.run("model", "import", scratch / "exported")
+    host.run("learn", "spam", stdin=MISSED)
+    return host
+
+
+def test_new_vectors_leave_an_imported_model_live(importer, scratch):
+    model = live_model(importer)
+    importer.run("learn", "ham", stdin=made("ham", 1)[0])
+    (scratch / "words").write_text("money 1 0 0\ncash 0.9 0.1 0\nlunch 0 1 0\n")
+    report = importer.run("vectors", "import", scratch / "words")
+    assert live_model(importer) == model
+    assert "as it was imported" in report
+    assert importer.run("vectors", "near", "money").startswith("cash")
+
+
+def test_a_training_that_makes_no_model_names_the_one_that_stays(importer):
+    report = importer.run("train")
+    assert report.startswith("No new model: only one class")
+    assert report.endswith(f"; {live_model(importer)} stays live.\n")
 
 
 def test_the_first_formats_are_still_read(nearword):

@@ -18,10 +18,6 @@ constexpr std::size_t max_shown_bytes = 60;
 
 std::string shown(std::string_view text) { return printable(shortened(text, max_shown_bytes)); }
 
-std::size_t lacking(std::size_t have, std::size_t enough) {
-    return enough - std::min(have, enough);
-}
-
 }  // namespace
 
 std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes) {
@@ -34,34 +30,26 @@ std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes) {
     return summary;
 }
 
-std::string summary_of(const Skipped& skipped) {
-    std::string summary;
-    for (const auto& [reason, skips] : skipped) {
-        summary += fmt::format("\n  skipped {}: {} ({}{})", skips.count, reason,
-                               skips.count > 1 ? "such as " : "", printable(skips.example));
-    }
-    return summary;
-}
-
 std::string summary_of(const ModelInfo& info) {
     return fmt::format("{} ham, {} spam, {} words, {}", info.ham, info.spam, info.words,
                        info.vectors.empty() ? "no near words" : "near words");
 }
 
-void print_retraining(const Retraining& retraining) {
+void print_retraining(const StateDirectory& state, const Retraining& retraining) {
     for (const auto& [submitter, labels] : retraining.capped) {
         fmt::print("{} labels from {} count for less or nothing: too many contradict the model.\n",
                    labels, printable(submitter));
     }
-    if (!retraining.model) return fmt::print("No model: {}.\n", retraining.reason);
+    if (!retraining.model) {
+        const std::optional<ModelRecord> live = live_model_record(state);
+        if (!live) return fmt::print("No model: {}.\n", retraining.reason);
+        return fmt::print("No new model: {}; {} stays live.\n", retraining.reason, live->info.id);
+    }
     const ModelInfo& info = retraining.model->info();
     fmt::print("Model {} is {} ({}).\n", info.id,
                retraining.outcome == Retraining::Outcome::promoted ? "live" : "up to date",
                summary_of(info));
-    if (!info.learned_enough()) {
-        fmt::print("The milter acts on no verdict until it has {} more ham and {} more spam.\n",
-                   lacking(info.ham, enough_ham), lacking(info.spam, enough_spam));
-    }
+    if (!info.learned_enough()) fmt::print("Note: {}.\n", shortfall_of(info));
 }
 
 void print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit) {

@@ -6,6 +6,7 @@
 #include "classifier/words/words.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/progress.hpp"
+#include "daemon/cli/skipped.hpp"
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
@@ -167,7 +168,7 @@ void train(Invocation& invocation, const TrainArguments& arguments) {
                           "the wrong ones, or add --force");
     }
     if (!retraining.model && !arguments.routine()) throw Failure(Exit::bad_data, retraining.reason);
-    print_retraining(retraining);
+    print_retraining(state, retraining);
     if (retraining.outcome == Retraining::Outcome::promoted &&
         retraining.model->info().learned_enough()) {
         print_suspects(state, store, suspects_shown);
@@ -190,7 +191,8 @@ void add_train_command(Command& program) {
         .shown_as("FILE");
     command.flag("--no-near-words", arguments.no_near_words, "Fit the plain word-counting filter");
     command.flag("--dry-run", arguments.dry_run, "Say what would be learned, and store nothing");
-    command.flag("--force", arguments.force, "Refit and promote even if the model looks worse");
+    command.flag("--force", arguments.force,
+                 "Promote even a model that looks worse, and readmit mail that the limits dropped");
 }
 
 }  // namespace nearword
