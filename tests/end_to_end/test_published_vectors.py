@@ -35,6 +35,15 @@ def test_the_default_table_knows_what_words_mean(nearword):
     assert nearword.json("vectors", "info")[0]["bytes"] < 64_000_000
 
 
+def test_the_multilingual_table_carries_english_words_into_other_languages(nearword):
+    fetch(nearword, "multilingual")
+    known = nearword.folder / "known.txt"
+    known.write_text("spam free\nham lunch\n")
+    nearword.run("train", "--words", known)
+    for word in ("kostenlos", "gratuit"):
+        assert nearword.json("check", stdin=word)[0]["evidence"][0]["via"] == "free"
+
+
 def test_a_state_keeps_the_default_table_that_it_trained_with(nearword):
     fetch(nearword)
     nearword.state = nearword.folder / "second"

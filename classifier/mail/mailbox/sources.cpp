@@ -12,12 +12,6 @@ namespace {
 
 constexpr std::size_t max_quoted_bytes = 60;
 
-std::optional<Label> label_named(std::string_view word) {
-    if (equal_ignoring_case(word, "spam")) return Label::spam;
-    if (equal_ignoring_case(word, "ham")) return Label::ham;
-    return std::nullopt;
-}
-
 template <class Add>
 void read_list(const Path& list, std::string_view value_name, Add add) {
     const std::string content = read_input(list);
@@ -33,7 +27,7 @@ void read_list(const Path& list, std::string_view value_name, Add add) {
         if (line.empty() || line.starts_with('#')) continue;
         const std::string_view word = line.substr(0, line.find_first_of(" \t"));
         const std::string_view value = trimmed(line.substr(word.size()));
-        const std::optional<Label> label = label_named(word);
+        const std::optional<Label> label = parse_label(lowered(word));
         if (!label || value.empty()) {
             throw Failure(
                 Exit::bad_data,
