@@ -30,8 +30,8 @@ constexpr std::string_view shift_feature = "read in context";
 constexpr std::size_t opening_tokens = 64;  // time is proportional to this
 constexpr std::size_t opening_bytes = 4096;
 
-// Few samples are unsure ones, so the share starts at a half and needs evidence to move.
-constexpr double usual_share = 0.5;
+// Few samples are unsure ones, so the share starts here and needs evidence to move.
+constexpr double usual_share = 0.3;
 constexpr double share_stiffness = 20;
 
 struct Vote {

@@ -35,7 +35,7 @@ struct LookSample {
 class SecondLook {
 public:
     static constexpr std::string_view evidence_group = "second look";
-    static constexpr std::size_t voters = 3;        // of each class
+    static constexpr std::size_t voters = 5;        // of each class
     static constexpr std::size_t min_samples = 10;  // of each class
 
     // Around the default spam threshold: where a second opinion can change the answer.
