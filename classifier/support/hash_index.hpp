@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -53,7 +54,6 @@ public:
     }
 
     [[nodiscard]] std::uint32_t find(std::uint64_t key, std::uint32_t otherwise = absent) const {
-        if (slots_ == nullptr) return otherwise;
         // Four slots at a time and without branches: how long a search takes cannot be predicted.
         const std::uint64_t* slot = slots_ + home_of(key);
         for (const std::uint64_t* const end = slot + max_probes; slot != end; slot += 4) {
@@ -80,7 +80,9 @@ private:
         return (key & UINT32_MAX) * homes_ >> 32U;
     }
 
-    const std::uint64_t* slots_ = nullptr;
+    static constexpr std::array<std::uint64_t, max_probes> vacant_slots{};
+
+    const std::uint64_t* slots_ = vacant_slots.data();
     std::size_t homes_ = 0;
 };
 

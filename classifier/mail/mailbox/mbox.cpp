@@ -38,6 +38,8 @@ MboxSplitter::MboxSplitter(InputStream& stream, std::size_t size_hint,
                            std::size_t max_message_bytes)
     : stream_(stream), size_hint_(size_hint), max_message_bytes_(max_message_bytes) {
     fill_to(opening_bytes);
+    lines_end_in_cr_ = buffer_.starts_with("From ") && buffer_.find('\n') == std::string::npos;
+    if (lines_end_in_cr_) std::ranges::replace(buffer_, '\r', '\n');
     const std::size_t first = buffer_.find_first_not_of("\xef\xbb\xbf\r\n");
     is_mbox_ = first != std::string::npos && buffer_.compare(first, 5, "From ") == 0 &&
                looks_like_mail(std::string_view(buffer_).substr(first));
@@ -69,8 +71,10 @@ std::optional<MboxSplitter::Entry> MboxSplitter::next() {
 
 bool MboxSplitter::fill_to(std::size_t size) {
     while (buffer_.size() < size && !exhausted_) {
+        const std::size_t had = buffer_.size();
         exhausted_ =
             !stream_.read_more(buffer_, std::clamp(size_hint_, min_block_bytes, max_block_bytes));
+        if (lines_end_in_cr_) std::replace(buffer_.begin() + had, buffer_.end(), '\r', '\n');
     }
     return buffer_.size() >= size;
 }

@@ -43,6 +43,7 @@ private:
     std::string buffer_;
     std::size_t start_ = 0;  // of the next entry
     bool is_mbox_ = false;
+    bool lines_end_in_cr_ = false;  // as Eudora and other classic Mac clients wrote them
     bool exhausted_ = false;
     bool finished_ = false;
 };

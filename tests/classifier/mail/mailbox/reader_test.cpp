@@ -66,6 +66,9 @@ TEST_CASE("mailbox: every spelling of an mbox separator gives the right count") 
     const Scratch scratch;
     CHECK(read(scratch.write("lf", mbox)).subjects == Strings{"a", "b", "c"});
     CHECK(read(scratch.write("crlf", with_crlf(mbox))).subjects == Strings{"a", "b", "c"});
+    std::string with_cr = mbox;
+    std::ranges::replace(with_cr, '\n', '\r');
+    CHECK(read(scratch.write("cr", with_cr)).subjects == Strings{"a", "b", "c"});
     CHECK(read(scratch.write("bom", "\xef\xbb\xbf" + mbox)).subjects == Strings{"a", "b", "c"});
 }
 
