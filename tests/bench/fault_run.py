@@ -76,11 +76,15 @@ class Run:
             self.let_pass(self.count // 20)
 
     def fill(self) -> None:
+        # Room left in the journal would take the rows.
+        with contextlib.closing(sqlite3.connect(self.log_file)) as other:
+            other.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         filler = self.nearword.state / "filler"
         with contextlib.suppress(OSError), filler.open("wb", buffering=0) as file:
             while True:
                 file.write(bytes(1 << 20))
         self.let_pass(self.count // 15)
+        self.daemon.wait_for_log("disk is full")
         filler.unlink()
 
     def corrupt(self) -> None:

@@ -101,12 +101,15 @@ def two_threads(nearword: Nearword, index: Path) -> None:
 
 def milter(nearword: Nearword, task: Path) -> None:
     def cpu_in(output: str) -> float:
-        return int(re.findall(r"server: (\d+) CPU us", output)[0]) / 1e6
+        return min(map(int, re.findall(r"server: (\d+) CPU us", output))) / 1e6
 
-    load, test = SHARED_BENCH / "milter-load", task / "test.idx"
+    def load(address: str, process: object) -> str:
+        return f"{SHARED_BENCH}/milter-load {address} {test} --pid {process};" * 3
+
+    test = task / "test.idx"
     with Daemon(nearword) as daemon:
         ours = subprocess.check_output(
-            [load, daemon.listen, test, "--pid", str(daemon.process.pid)], text=True
+            ["sh", "-c", load(daemon.listen, daemon.process.pid)], text=True
         )
     theirs = subprocess.check_output(
         [
@@ -117,7 +120,7 @@ def milter(nearword: Nearword, task: Path) -> None:
             test,
             nearword.folder / "rspamd.tsv",
             "--then",
-            f'{load} "$MILTER" {test} --pid "$PEER_PIDS"',
+            load('"$MILTER"', '"$PEER_PIDS"'),
         ],
         text=True,
         stderr=subprocess.STDOUT,
