@@ -121,6 +121,7 @@ public:
         corpus_.established = rare - words.begin();
 
         std::vector<HashIndex::Entry> entries;
+        entries.reserve(words.size());
         for (const CorpusWord& word : words)
             entries.push_back({word.key, static_cast<std::uint32_t>(entries.size())});
         corpus_.lexicon = HashIndex::pack(entries);
