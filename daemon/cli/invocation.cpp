@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include "classifier/support/privilege.hpp"
-#include "daemon/config/config.hpp"
+#include "daemon/config/salvage.hpp"
+#include "daemon/log.hpp"
 #include "daemon/store/state_directory.hpp"
 
 namespace nearword {
@@ -19,18 +20,39 @@ void become_owner_of(const Path& directory) {
     become_user(status.st_uid, account != nullptr ? account->pw_gid : status.st_gid);
 }
 
+SalvagedConfig config_named_by(const Invocation& invocation) {
+    const InputAccess access;
+    SalvagedConfig read;
+    if (!invocation.config_argument.empty()) {
+        read = salvage_config(invocation.config_argument);
+    } else if (invocation.state_argument.empty() && std::filesystem::exists(default_config_file)) {
+        read = salvage_config(default_config_file);
+    }
+    if (!invocation.state_argument.empty()) read.config.state = invocation.state_argument;
+    return read;
+}
+
 }  // namespace
 
 Config Invocation::read_config() const {
-    const InputAccess access;
-    Config config;
-    if (!config_argument.empty()) {
-        config = load_config(config_argument);
-    } else if (state_argument.empty() && std::filesystem::exists(default_config_file)) {
-        config = load_config(default_config_file);
+    SalvagedConfig read = config_named_by(*this);
+    if (!read.mistakes.empty()) throw_mistakes(read.mistakes);
+    return std::move(read.config);
+}
+
+std::vector<Mistake> Invocation::salvage_config() {
+    SalvagedConfig read = config_named_by(*this);
+    config_ = std::make_shared<const Config>(std::move(read.config));
+    return std::move(read.mistakes);
+}
+
+void Invocation::tolerate_config_mistakes(const std::vector<std::string>& needed) {
+    const std::vector<Mistake> mistakes = salvage_config();
+    for (const std::string& setting : needed) {
+        const bool overridden = setting == "state" && !state_argument.empty();
+        if (!overridden && is_in_doubt(setting, mistakes)) throw_mistakes(mistakes);
     }
-    if (!state_argument.empty()) config.state = state_argument;
-    return config;
+    for (const Mistake& mistake : mistakes) log_warning("going on despite " + mistake.text());
 }
 
 const Config& Invocation::config() {

@@ -3,12 +3,14 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "classifier/support/files.hpp"
 
 namespace nearword {
 
 struct Config;
+struct Mistake;
 class StateDirectory;
 
 class Invocation {
@@ -19,6 +21,13 @@ public:
     // Reads the config afresh. With --state alone, no file is read and the defaults apply.
     [[nodiscard]] Config read_config() const;
     const Config& config();
+
+    // Has config() give the settings that could be read, and returns the mistakes.
+    std::vector<Mistake> salvage_config();
+
+    // The same, with a warning for each mistake, for what must go on while the daemon runs on its
+    // old settings. Throws Failure if one of the `needed` settings is in doubt.
+    void tolerate_config_mistakes(const std::vector<std::string>& needed);
 
     // Creates the directory if need be. Root becomes the directory's owner here.
     const StateDirectory& state();

@@ -7,8 +7,8 @@
 
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "daemon/config/salvage.hpp"
 #include "daemon/config/settings.hpp"
-#include "daemon/config/toml_file.hpp"
 
 namespace nearword {
 namespace {
@@ -49,28 +49,33 @@ std::string dotted(const Strings& keys) {
 }
 
 // Names the setting spelled most like `keys`, or one of that name in another section.
-std::string unknown_key(const Strings& keys, const std::vector<Section>& sections) {
+Mistake unknown_key(const Entry& entry, const std::string& key,
+                    const std::vector<Section>& sections) {
+    const Strings& keys = entry.keys;
     if (keys.size() > 3 && keys.front() == "recipients") {
-        return "put the address or domain in quotes, as in [recipients.\"example.org\"]";
+        return {entry.place, key,
+                "put the address or domain in quotes, as in [recipients.\"example.org\"]"};
     }
     const std::string path = dotted(keys);
-    std::string cause = "unknown key";
-    std::size_t least = 4;
+    Mistake mistake{entry.place, key, "unknown key"};
+    std::size_t least = 8;  // in half edits: another section is a little less likely than two
     for (const Section& section : sections) {
         for (const Setting& setting : section.settings) {
-            const std::size_t distance = std::min(edit_distance(path, section.path_of(setting.key)),
-                                                  edit_distance(keys.back(), setting.key) + 2);
+            const std::size_t distance =
+                std::min(2 * edit_distance(path, section.path_of(setting.key)),
+                         2 * edit_distance(keys.back(), setting.key) + 5);
             if (distance >= least) continue;
             least = distance;
-            cause = fmt::format("unknown key; did you mean {}?", section.path_of(setting.key));
+            mistake.meant = section.path_of(setting.key);
         }
     }
-    return cause;
+    if (!mistake.meant.empty()) mistake.cause += fmt::format("; did you mean {}?", mistake.meant);
+    return mistake;
 }
 
 class Loader {
 public:
-    Config load(const Path& file) {
+    SalvagedConfig load(const Path& file) {
         config_.file = file;
         std::vector<Entry> entries;
         for (const Path& path : files_of(file)) read_toml(path, entries, mistakes_);
@@ -92,9 +97,9 @@ public:
                 if ((recipient.find('@') != std::string::npos) == addresses) add(recipient, own);
             }
         }
-        throw_mistakes();
+        std::ranges::stable_sort(mistakes_, {}, &Mistake::place);
         for (const auto& [key, place] : places_) config_.origins[key] = place.text();
-        return config_;
+        return {config_, mistakes_};
     }
 
 private:
@@ -111,7 +116,7 @@ private:
                 return;
             }
         }
-        mistakes_.push_back({entry.place, key, unknown_key(entry.keys, sections)});
+        mistakes_.push_back(unknown_key(entry, key, sections));
     }
 
     void add(const std::string& recipient, const std::vector<Entry>& entries) {
@@ -150,9 +155,6 @@ private:
             complain("lists.allow_senders",
                      "needs policy.authserv_id, because anyone can forge a From header");
         }
-        if (starts_ignoring_case(config_.labels.listen, "inet:")) {
-            complain("labels.listen", "must be a Unix socket, which alone identifies its peer");
-        }
     }
 
     [[nodiscard]] const Place* place_of(const std::string& key) const {
@@ -164,17 +166,6 @@ private:
         mistakes_.push_back({places_.at(key), key, cause});
     }
 
-    void throw_mistakes() {
-        if (mistakes_.empty()) return;
-        std::ranges::stable_sort(mistakes_, {}, &Mistake::place);
-        std::string lines;
-        for (const auto& [place, key, cause] : mistakes_) {
-            lines += fmt::format("{}: {}{}{}\n", place.text(), key, key.empty() ? "" : ": ", cause);
-        }
-        lines.pop_back();
-        throw Failure(Exit::config, lines);
-    }
-
     Config config_;
     std::map<std::string, Place> places_;
     std::vector<Mistake> mistakes_;
@@ -182,12 +173,33 @@ private:
 
 }  // namespace
 
-Config load_config(const Path& file) {
+SalvagedConfig salvage_config(const Path& file) {
     try {
         return Loader().load(file);
     } catch (const Failure& failure) {
         throw Failure(Exit::config, failure.what());
     }
+}
+
+bool is_in_doubt(const std::string& setting, const std::vector<Mistake>& mistakes) {
+    return std::ranges::any_of(mistakes, [&](const Mistake& mistake) {
+        // A line with a syntax error has its key as written, without its section.
+        const std::string key = lowered(mistake.key);
+        return mistake.spoils_file || mistake.meant == setting || key == setting ||
+               setting.ends_with('.' + key);
+    });
+}
+
+void throw_mistakes(const std::vector<Mistake>& mistakes) {
+    std::string lines;
+    for (const Mistake& mistake : mistakes) lines += (lines.empty() ? "" : "\n") + mistake.text();
+    throw Failure(Exit::config, lines);
+}
+
+Config load_config(const Path& file) {
+    SalvagedConfig salvaged = salvage_config(file);
+    if (!salvaged.mistakes.empty()) throw_mistakes(salvaged.mistakes);
+    return std::move(salvaged.config);
 }
 
 }  // namespace nearword

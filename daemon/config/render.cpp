@@ -12,6 +12,8 @@ namespace {
 constexpr std::string_view introduction =
     "The settings of nearword, in TOML. Files named *.toml in the folder conf.d beside this file "
     "are read after it, in the order of their names, and a later value replaces an earlier one. "
+    "A file may hold each [section] only once, so put a block that you copy from the manual in a "
+    "file there. "
     "After a change, run \"nearword config check\" and then \"systemctl reload nearword\". A "
     "reload that finds a mistake keeps the old settings.";
 

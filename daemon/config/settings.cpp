@@ -21,6 +21,12 @@ const Syntax listener{
 
 namespace {
 
+const Syntax unix_listener{[](std::string_view text) {
+                               return listener.accepts(text) &&
+                                      !starts_ignoring_case(text, "inet:");
+                           },
+                           R"("unix:PATH")"};
+
 const Syntax network{[](std::string_view text) { return parse_network(text).has_value(); },
                      R"(an IP address or network, such as "192.0.2.0/24")"};
 
@@ -157,9 +163,10 @@ std::vector<Setting> settings_of(TrainingSettings& training) {
 }
 
 std::vector<Setting> settings_of(LabelSettings& labels) {
-    return {
-        at_start({"listen", &labels.listen,
-                  "The Unix socket for labels, besides any that systemd passes in.", listener})};
+    return {at_start({"listen", &labels.listen,
+                      "The socket for labels, besides any that systemd passes in. Only a Unix "
+                      "socket tells who is calling.",
+                      unix_listener})};
 }
 
 std::vector<Setting> settings_of(WebSettings& web) {

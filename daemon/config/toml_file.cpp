@@ -1,5 +1,6 @@
 #include "daemon/config/toml_file.hpp"
 
+#include <fmt/core.h>
 #include <toml++/toml.h>
 
 #include "classifier/support/ascii.hpp"
@@ -40,13 +41,24 @@ std::string_view line_at(std::string_view text, std::size_t number) {
     return take_line(text);
 }
 
-// Reports the error. If it lies in a whole `key = value` line, blanks that line, so that the rest
-// of the file can still be checked, and returns true.
+// Reports the error. If it lies in a whole `key = value` line or repeats a table's header, leaves
+// in `text` what is still to be read, and returns true.
 bool step_over(const toml::parse_error& error, const Path& file, std::string& text,
-               std::vector<Mistake>& mistakes) {
+               std::vector<Entry>& entries, std::vector<Mistake>& mistakes) {
     Mistake& mistake = mistakes.emplace_back(
         Mistake{{file, error.source().begin.line}, "", std::string(error.description())});
     const std::string_view line = line_at(text, mistake.place.line);
+    if (trimmed(line).starts_with('[') &&
+        mistake.cause.find("cannot redefine existing table") != std::string::npos) {
+        mistake.cause = fmt::format(
+            "{} is in this file already; put these keys under the first one, or the whole block "
+            "in a file of its own, such as conf.d/local.toml",
+            trimmed(line));
+        const std::string above(text, 0, line.data() - text.data());
+        text.replace(0, above.size(), mistake.place.line - 1, '\n');
+        flatten(toml::parse(above), Entry{{file}}, entries);
+        return true;
+    }
     if (line.find('=') == std::string_view::npos) return false;
     std::string_view value = line;
     mistake.key = trimmed(take_until(value, '='));
@@ -63,9 +75,10 @@ void read_toml(const Path& file, std::vector<Entry>& entries, std::vector<Mistak
         try {
             return flatten(toml::parse(text), Entry{{file}}, entries);
         } catch (const toml::parse_error& error) {
-            if (!step_over(error, file, text, mistakes)) return;
+            if (!step_over(error, file, text, entries, mistakes)) break;
         }
     }
+    mistakes.back().spoils_file = true;
 }
 
 }  // namespace nearword

@@ -22,6 +22,12 @@ struct Mistake {
     Place place;
     std::string key;  // empty if the line has none
     std::string cause;
+    std::string meant;         // the setting that an unknown key is most like
+    bool spoils_file = false;  // nothing in the file could be read
+
+    [[nodiscard]] std::string text() const {
+        return place.text() + ": " + (key.empty() ? "" : key + ": ") + cause;
+    }
 };
 
 struct Entry {

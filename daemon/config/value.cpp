@@ -53,6 +53,13 @@ struct Assign {
         return number != nullptr && *number > 0 && *number < 1;
     }
 
+    // Whoever knows SpamAssassin writes 5.0.
+    void expected_share(std::string_view what) const {
+        expected(what);
+        if (as<double>() == nullptr && as<std::int64_t>() == nullptr) return;
+        complaints.back() += "; a threshold is a probability of spam, such as 0.9, not points";
+    }
+
     void operator()(bool* field) const {
         if (as<bool>() == nullptr) return expected("true or false");
         *field = *as<bool>();
@@ -68,27 +75,29 @@ struct Assign {
     }
 
     void operator()(double* field) const {
-        if (!is_share()) return expected("a number above 0 and below 1");
+        if (!is_share()) return expected_share("a number above 0 and below 1");
         *field = *as<double>();
     }
 
     void operator()(std::optional<double>* field) const {
         const auto* text = as<std::string>();
         if (text != nullptr && equal_ignoring_case(trimmed(*text), "off")) return field->reset();
-        if (!is_share()) return expected("\"off\" or a number above 0 and below 1");
+        if (!is_share()) return expected_share("\"off\" or a number above 0 and below 1");
         *field = *as<double>();
     }
 
     void operator()(Strings* field) const {
         if (as<Strings>() == nullptr) return expected(R"(a list of texts, as in ["a", "b"])");
-        field->clear();
-        for (const std::string& text : *as<Strings>()) field->push_back(checked(text));
+        Strings texts;
+        for (const std::string& text : *as<Strings>()) texts.push_back(checked(text));
+        if (complaints.empty()) *field = std::move(texts);
     }
 
     template <class Text>
     void operator()(Text* field) const {
         if (as<std::string>() == nullptr) return expected("a text in quotes");
-        *field = checked(*as<std::string>());
+        std::string text = checked(*as<std::string>());
+        if (complaints.empty()) *field = std::move(text);
     }
 };
 

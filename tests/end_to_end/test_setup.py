@@ -155,6 +155,28 @@ def test_setup_follows_the_config_and_refuses_a_socket_outside_the_chroot(site):
     assert site.milters() == []
 
 
+def test_a_typo_in_the_config_stops_neither_doctor_nor_undoing(site):
+    site.nearword.configure('[server]\nlisten = "inet:127.0.0.1:7357"\n')
+    site.setup("--apply")
+    site.nearword.configure('[server]\nlisen = "inet:127.0.0.1:7357"\n')
+    assert site.attempt("setup", "postfix", "--undo").returncode == 78
+    site.nearword.configure('[server]\nlisten = "inet:127.0.0.1:7357"\nthraeds = 2\n')
+    assert site.attempt("setup", "postfix", "--apply").returncode == 78
+    site.setup("--undo")
+    assert site.milters() == []
+
+    site.nearword.configure("[server]\nthraeds = 2\n")
+    found = re.findall(r"PROBLEM +(\w+): .*\n +fix: ", site.attempt("doctor").stdout)
+    assert found == ["config", "postfix", "daemon", "state"]
+
+
+def test_a_relative_postfix_config_is_reloaded_too(site, monkeypatch):
+    monkeypatch.chdir(site.etc.parent)
+    with site.running():
+        report = site.nearword.run("setup", "postfix", "--apply", "--postfix-config", "etc")
+    assert "Postfix has reloaded" in report
+
+
 def test_doctor_gives_a_fix_for_each_thing_that_a_new_site_lacks(site):
     doctor = site.attempt("doctor")
     assert doctor.returncode == 78

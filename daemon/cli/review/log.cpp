@@ -28,7 +28,8 @@ struct LogArguments {
 
 struct ShowArguments {
     std::string name;
-    std::string format = "text";
+    std::string format;
+    const LogArguments* before = nullptr;  // what was given between `log` and `show`
 };
 
 class Listing {
@@ -94,6 +95,7 @@ void list_decisions(Invocation& invocation, const LogArguments& arguments) {
     if (arguments.follow && terms.by_meaning()) {
         throw Failure(Exit::usage, "--follow cannot rank by meaning: leave out --like");
     }
+    invocation.tolerate_config_mistakes({"state"});
     const StateDirectory& state = invocation.state();
     Listing listing(arguments);
     if (arguments.follow) return follow(state.decisions(), query, listing);
@@ -111,10 +113,14 @@ void list_decisions(Invocation& invocation, const LogArguments& arguments) {
 }
 
 void show_decision(Invocation& invocation, const ShowArguments& arguments) {
+    const std::string& format =
+        arguments.format.empty() ? arguments.before->format : arguments.format;
+    if (format == "csv") throw Failure(Exit::usage, "`log show` prints text or json, not csv");
+    invocation.tolerate_config_mistakes({"state"});
     DecisionLog log(invocation.state().decisions());
     const char* separator = "";
     for (const Decision& decision : decisions_named(log, arguments.name)) {
-        if (arguments.format == "json") {
+        if (format == "json") {
             fmt::print("{}\n", json_text(decision_as_json(decision)));
         } else {
             fmt::print("{}{}", std::exchange(separator, "\n----\n\n"), decision_in_full(decision));
@@ -156,6 +162,7 @@ void add_log_command(Command& program) {
 
     Command show = log.subcommand("show", "Explain one decision");
     ShowArguments& shown = show.runs(show_decision);
+    shown.before = &arguments;
     show.option("ID", shown.name, "Its id, or Postfix's queue id").required();
     show.option("--format", shown.format, "How to print it").one_of({"text", "json"});
 }

@@ -7,7 +7,7 @@
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/cli/setup/commands.hpp"
 #include "daemon/cli/setup/postfix.hpp"
-#include "daemon/config/config.hpp"
+#include "daemon/config/salvage.hpp"
 
 namespace nearword {
 namespace {
@@ -23,22 +23,37 @@ void print_finding(std::string_view level, std::string_view subject, std::string
 }
 
 void examine(Invocation& invocation, const DoctorArguments& arguments) {
+    const std::vector<Mistake> mistakes = invocation.salvage_config();
     const Config& config = invocation.config();
     Findings findings;
-    Findings::fine("config", config.file.empty() ? "the defaults" : config.file.string());
+    for (const Mistake& mistake : mistakes) {
+        findings.problem("config", mistake.text(),
+                         "correct that line and reload; until then the daemon keeps its old "
+                         "settings, and cannot restart");
+    }
+    if (mistakes.empty()) {
+        Findings::fine("config", config.file.empty() ? "the defaults" : config.file.string());
+    }
     if (config.policy.shadow) {
         Findings::advice("config", "shadow mode is on, so mail is judged but not acted on",
                          "set policy.shadow = false when you trust the verdicts");
     }
 
     std::string address = config.server.listen;
-    if (Postfix::is_installed()) {
+    if (is_in_doubt("server.listen", mistakes)) {
+        address.clear();
+        Findings::advice("postfix", "not checked, as server.listen is in doubt", {});
+    } else if (Postfix::is_installed()) {
         address = check_postfix(config, Postfix(arguments.postfix_config), findings);
     } else {
         Findings::fine("postfix", "not installed here, so not checked");
     }
     if (!address.empty()) check_daemon(address, findings);
-    check_state(invocation, findings);
+    if (invocation.state_argument.empty() && is_in_doubt("state", mistakes)) {
+        Findings::advice("state", "not checked, as its path is in doubt", {});
+    } else {
+        check_state(invocation, findings);
+    }
 
     if (const std::size_t count = findings.problems(); count > 0) {
         std::fflush(stdout);

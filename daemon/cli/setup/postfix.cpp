@@ -44,6 +44,10 @@ pid_t start(std::vector<std::string> words, const FileDescriptor& output) {
 
 }  // namespace
 
+// `postfix -c` takes no relative path, and so would seem not to be running.
+Postfix::Postfix(const std::string& config_directory)
+    : directory_(config_directory.empty() ? Path() : std::filesystem::absolute(config_directory)) {}
+
 bool Postfix::is_installed() { return !path_of("postconf").empty(); }
 
 Postfix::Outcome Postfix::run(const std::string& tool, std::vector<std::string> arguments) const {

@@ -9,7 +9,7 @@ namespace nearword {
 class Postfix {
 public:
     // `config_directory` is empty for the default instance.
-    explicit Postfix(std::string config_directory) : directory_(std::move(config_directory)) {}
+    explicit Postfix(const std::string& config_directory);
 
     static bool is_installed();
 

@@ -34,6 +34,8 @@ std::optional<Path> socket_for(Invocation& invocation, const LearnArguments& arg
     if (!arguments.socket.empty()) {
         return parse_endpoint(arguments.socket).value_or(Endpoint{arguments.socket}).path;
     }
+    // Dovecot does not try again, so a label that is refused here is lost.
+    invocation.tolerate_config_mistakes({"state", "labels.listen"});
     const Config& config = invocation.config();
     if (!is_closed_to_us(config.state)) return std::nullopt;
     const std::optional<Endpoint> configured = parse_endpoint(config.labels.listen);

@@ -5,6 +5,7 @@
 #include "daemon/config/endpoint.hpp"
 #include "daemon/config/policy.hpp"
 #include "daemon/config/render.hpp"
+#include "daemon/config/salvage.hpp"
 #include "tests/support/scratch.hpp"
 
 using Catch::Contains;
@@ -76,6 +77,41 @@ TEST_CASE("config: settings that contradict each other are mistakes") {
     CHECK_THROWS_WITH(config_of("lists.allow_senders = [\"example.net\"]"),
                       Contains("needs policy.authserv_id"));
     CHECK_THROWS_WITH(config_of("log.keep_days = 1\nlog.Keep_Days = 2"), Contains("also set"));
+}
+
+TEST_CASE("config: a newcomer's mistakes say what to write instead") {
+    CHECK_THROWS_WITH(config_of("thresholds.spam = 5.0"), Contains("is a probability"));
+    CHECK_THROWS_WITH(config_of("labels.listen = 'inet:127.0.0.1:1'"), Contains("unix:PATH"));
+    CHECK_THROWS_WITH(config_of(annotated_defaults() + "[web]\nhosts = []\n"),
+                      Contains("[web] is in this file already") && Contains("conf.d/"));
+}
+
+TEST_CASE("config: the settings around a mistake can still be read") {
+    const Scratch scratch;
+    const auto [config, mistakes] = salvage_config(scratch.write(
+        "nearword.toml", "state = '/a'\n[web]\nlisten = 'x'\n[web]\nhosts = ['b']\nhots = 1\n"));
+    CHECK(config.state == "/a");
+    CHECK(config.web.listen.empty());
+    CHECK(config.web.hosts == Strings{"b"});
+    REQUIRE(mistakes.size() == 3);
+    CHECK(mistakes.back().place.line == 6);
+}
+
+TEST_CASE("config: a mistake puts in doubt only the settings that it may have meant") {
+    const auto doubts = [](std::string_view text) {
+        const Scratch scratch;
+        return is_in_doubt("labels.listen", salvage_config(scratch.write("a.toml", text)).mistakes);
+    };
+    for (const char* text : {"labels.lisen = ''", "[lables]\nlisten = ''", "labels.listen = 1",
+                             "[labels]\nListen = unix:/a", "[log\n"}) {
+        INFO(text);
+        CHECK(doubts(text));
+    }
+    for (const char* text : {"thresholds.rejcet = 0.99", "[wbe]\nlisten = ''", "web.listen = 1",
+                             "[thresholds]\nspam = 0,9", "[web]\n[web]\n"}) {
+        INFO(text);
+        CHECK_FALSE(doubts(text));
+    }
 }
 
 TEST_CASE("config: conf.d is read in name order, and an address inherits from its domain") {
