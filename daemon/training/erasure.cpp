@@ -6,7 +6,7 @@
 
 #include "classifier/support/ascii.hpp"
 #include "daemon/log.hpp"
-#include "daemon/store/decision_log.hpp"
+#include "daemon/store/decision_query.hpp"
 #include "daemon/store/sample_labels.hpp"
 #include "daemon/store/vector_store.hpp"
 #include "daemon/training/publication.hpp"
@@ -35,6 +35,11 @@ bool involves(const Message& message, std::string_view address) {
         return std::ranges::count(address_headers, header.name) > 0 &&
                lists_address(header.value, address);
     });
+}
+
+bool is_party(DecisionLog& log, const std::string& address) {
+    return !find_decisions(log, {.sender = address, .limit = 1}).empty() ||
+           !find_decisions(log, {.recipient = address, .limit = 1}).empty();
 }
 
 std::shared_ptr<const VectorTable> vectors_of_live_model(const StateDirectory& state) {
@@ -78,7 +83,7 @@ Erasure withdraw_labels_of(const StateDirectory& state, const TrainingSettings& 
 }
 
 Erasure erase_address(const StateDirectory& state, const TrainingSettings& settings,
-                      const std::string& address) {
+                      const std::string& address, bool force) {
     const TrainingLock lock(state);
     SampleStore store(state);
     DecisionLog log(state.decisions());
@@ -87,8 +92,20 @@ Erasure erase_address(const StateDirectory& state, const TrainingSettings& setti
     // Only the samples know who labelled what, and only the log knows blind copies. Each store
     // keeps what it alone knows until the other has acted on it, so that a rerun finds the rest.
     std::set<std::string> identities = identities_involving(store, wanted, names_them);
+    std::set<std::string> logged = log.identities_involving(wanted, names_them);
+    // Once the rows are gone, only this file says that models and journals still hold the mail.
+    const Path unfinished = state.root() / "erasure-unfinished";
+    if (identities.empty() && logged.empty() && !is_party(log, wanted) && !force &&
+        !std::filesystem::exists(unfinished)) {
+        throw Failure(Exit::no_input,
+                      "no sample or decision involves " + address +
+                          ", so nothing was changed\n"
+                          "a model may still hold words of mail whose sample has expired or was "
+                          "forgotten; add --force to refit and delete all earlier models anyway");
+    }
+    replace_file(unfinished, "");
     Erasure erasure{.decisions = log.erase_messages(identities)};
-    identities.merge(log.identities_involving(wanted, names_them));
+    identities.merge(logged);
     Transaction transaction(store.database());
     for (const std::string& identity : identities) {
         const std::optional<Sample> sample = store.find(identity);
@@ -103,6 +120,7 @@ Erasure erase_address(const StateDirectory& state, const TrainingSettings& setti
     remove_old_models(state, lock);
     store.scrub();
     log.scrub();  // last, because any reader of the log can make it fail
+    std::filesystem::remove(unfinished);
     return erasure;
 }
 

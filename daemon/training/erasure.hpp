@@ -21,7 +21,8 @@ Erasure withdraw_labels_of(const StateDirectory& state, const TrainingSettings& 
 // Erases mail from or to the address, and all that it labelled, from the samples and the log. Only
 // the identities stay, so that the mail is not learned again. Every earlier model is deleted, and
 // the live one too if what is left cannot make another. If interrupted, it can be run again.
+// Throws Failure, changing nothing, if no mail matches, no erasure is unfinished and not `force`.
 Erasure erase_address(const StateDirectory& state, const TrainingSettings& settings,
-                      const std::string& address);
+                      const std::string& address, bool force);
 
 }  // namespace nearword

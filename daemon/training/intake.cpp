@@ -3,8 +3,10 @@
 #include <ctime>
 #include <unordered_set>
 
+#include "classifier/mail/mailbox/file_names.hpp"
 #include "classifier/mail/mailbox/recognition.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/support/privilege.hpp"
 #include "daemon/training/dispute.hpp"
 
 namespace nearword {
@@ -22,7 +24,35 @@ struct Reading {
     std::optional<bool> disputed;
     bool fresh = false;
     bool uncut_mbox = false;
+    bool our_opinion = false;  // and nothing else is known
 };
+
+bool has_spam_flag(std::string_view raw) {
+    return equal_ignoring_case(raw_header(raw, "x-spam-flag"), "yes");
+}
+
+// SpamAssassin writes both headers too, but no verdict.
+bool flagged_by_us(std::string_view raw) {
+    return has_spam_flag(raw) &&
+           raw_header(raw, "x-spam-status").find("verdict=spam") != std::string::npos;
+}
+
+// Unless something files it, flagged spam waits in the inbox, where --ham would vouch for it.
+bool is_unopened_maildir_ham(const RawMessage& raw, const MailSource& source) {
+    if (source.kind != MailSource::Kind::mailbox || raw.label != Label::ham || raw.opened ||
+        raw.name == source.path) {
+        return false;
+    }
+    // `cur` and `new` may have been named themselves, and are then read as plain folders.
+    const Path file = raw.name;
+    const Path folder = file.parent_path();
+    const bool seen = maildir_flags(file.filename().native()).find('S') != std::string_view::npos;
+    if (folder.filename() == "cur") return !seen;
+    const InputAccess access;
+    std::error_code absent;
+    return folder.filename() == "new" &&
+           std::filesystem::is_directory(folder.parent_path() / "cur", absent);
+}
 
 class MailboxIntake {
 public:
@@ -33,10 +63,16 @@ public:
         intake_.found.resize(sources.size());
         const MailboxOptions mailbox{
             .mail_only = true,
-            .needs_bytes = [&](const RawMessage& raw) { return recalled(raw) == nullptr; },
+            .needs_bytes =
+                [&](const RawMessage& raw) {
+                    const KnownFile* file = recalled(raw);
+                    return file == nullptr ||
+                           (file->flagged && is_unopened_maildir_ham(raw, sources[raw.source]));
+                },
             .progress = options_.progress};
         intake_.skipped.merge(read_mail(
-            sources, mailbox, [&](const RawMessage& raw) { return examine(raw); },
+            sources, mailbox,
+            [&](const RawMessage& raw) { return examine(raw, sources[raw.source]); },
             [&](Reading reading) { queue(std::move(reading)); }));
         flush();
         forget_vanished_files();
@@ -63,9 +99,11 @@ private:
         return file.sample || !reason_to_wait(raw, file.flagged).empty() ? &file : nullptr;
     }
 
-    [[nodiscard]] Reading examine(const RawMessage& raw) const {
+    [[nodiscard]] Reading examine(const RawMessage& raw, const MailSource& source) const {
         Reading reading{.raw = raw};
         reading.raw.bytes = {};
+        reading.our_opinion = flagged_by_us(raw.bytes) && is_unopened_maildir_ham(raw, source);
+        if (reading.our_opinion) return reading;
         if (const KnownFile* file = recalled(raw)) {
             reading.file = *file;
             return reading;
@@ -74,8 +112,7 @@ private:
         SampleContent content = SampleContent::of(message, raw.arrived);
         reading.fresh = true;
         reading.uncut_mbox = holds_several_messages(raw.bytes);
-        reading.file = {content.identity,
-                        equal_ignoring_case(raw_header(raw.bytes, "x-spam-flag"), "yes")};
+        reading.file = {content.identity, has_spam_flag(raw.bytes)};
         if (reason_to_wait(raw, reading.file.flagged).empty()) reading.content = std::move(content);
         if (options_.referee != nullptr && !raw.mailbox_owner.empty() && raw.label) {
             reading.disputed = contradicts(*options_.referee, message, *raw.label);
@@ -86,6 +123,12 @@ private:
     void queue(Reading reading) {
         ++intake_.found[reading.raw.source];
         met_.insert(reading.raw.stamp);
+        if (reading.our_opinion) {
+            ++intake_.read;
+            return skip(reading.raw,
+                        "we flagged it as spam and nobody has opened it; if it is ham, run "
+                        "`nearword learn ham FILE`");
+        }
         if (!reading.fresh) return propose(reading);
         ++intake_.read;
         if (reading.uncut_mbox) intake_.uncut_mboxes.add(reading.raw.name);

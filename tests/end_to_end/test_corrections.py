@@ -113,7 +113,7 @@ def test_forgetting_an_address_leaves_none_of_its_mail_in_the_state(nearword):
         scan(daemon.listen, blind_copy, recipients=["ann@example.org"])
         wait_until(lambda: nearword.json("log"), "the decision")
         assert traces(nearword)
-        assert "7 samples, 1 decisions" in nearword.run("forget", "--address", "ann@example.org")
+        assert "7 samples, 1 decision " in nearword.run("forget", "--address", "ann@example.org")
         assert traces(nearword) == []
     train_on(nearword, [*ham, *private, blind_copy], spam)
     never_knew = other_state(nearword, "never")
@@ -137,7 +137,7 @@ def test_forgetting_an_address_reaches_decisions_that_do_not_name_it(nearword, k
     if known_to != "log":
         submitter = "ann@example.org" if known_to == "submitter" else "bob"
         nearword.run("learn", "ham", "--submitter", submitter, stdin=message)
-    assert "1 decisions" in nearword.run("forget", "--address", "ann@example.org")
+    assert "1 decision " in nearword.run("forget", "--address", "ann@example.org")
     assert traces(nearword) == []
     assert [row["queue_id"] for row in nearword.json("log")] == ["OTHER"]
 
@@ -159,7 +159,7 @@ def test_an_interrupted_erasure_still_finds_a_blind_copy(blind_copied):
         )
         assert "cut" in blind_copied.attempt("forget", "--address", "ann@example.org").stderr
         samples.execute("DROP TRIGGER fault")
-    assert "1 samples, 1 decisions" in blind_copied.run("forget", "--address", "ann@example.org")
+    assert "1 sample, 1 decision " in blind_copied.run("forget", "--address", "ann@example.org")
     assert traces(blind_copied) == []
 
 
@@ -172,6 +172,19 @@ def test_a_reader_of_the_log_delays_only_the_erasure_of_the_log(blind_copied):
     assert live_model(blind_copied) != model
     blind_copied.run("forget", "--address", "ann@example.org")
     assert traces(blind_copied) == []
+    assert blind_copied.attempt("forget", "--address", "ann@example.org").returncode == 66
+
+
+def test_an_address_that_matches_nothing_costs_no_model_unless_forced(nearword):
+    train_on(trained(nearword), [private_mail()], [MISSED])
+    assert "Forgot 1 message. " in nearword.run("forget", stdin=private_mail())
+    models = nearword.run("model", "list")
+    done = nearword.attempt("forget", "--address", "bob@example.org")
+    assert (done.returncode, "--force" in done.stderr) == (66, True)
+    assert nearword.run("model", "list") == models
+    nearword.run("forget", "--address", "bob@example.org", "--force")
+    [left] = nearword.run("model", "list").splitlines()
+    assert left.split()[0] not in models
 
 
 def test_an_erasure_that_leaves_one_class_removes_the_model(nearword):
@@ -229,6 +242,32 @@ def test_other_accounts_may_only_submit_and_only_as_themselves(nearword, scratch
         assert "label_relays" in attempt(1, "learn", "ham").stderr
         for command in (["log"], ["status"], ["check"], ["forget"], ["learn", "ham", "--id", "1"]):
             assert attempt(54321, *command).returncode == 77
+    assert counts(nearword) == (60, 61)
+
+
+@needs_root
+def test_a_typo_in_the_config_loses_no_label_and_hides_no_decision(nearword, scratch):
+    with_label_socket(trained(nearword))
+    sound = nearword.config.read_text()
+    program = shutil.copy(PROGRAM, scratch / "program")
+
+    def submit_with(config):
+        nearword.configure(config)
+        command = [program, "--config", nearword.config, "learn", "spam"]
+        return subprocess.run(
+            command, user=54321, input=MISSED, capture_output=True, text=True, check=False
+        )
+
+    with Daemon(nearword) as daemon:
+        scan(daemon.listen, MISSED, queue_id="SEEN")
+        for word, typo in (("state =", "stat ="), ("listen =", "lisen =")):
+            assert submit_with(sound.replace(word, typo)).returncode == 78
+        done = submit_with(sound + "keep_dyas = 7\n")
+        assert (done.returncode, "keep_dyas" in done.stderr) == (0, True)
+    assert nearword.json("log") == nearword.json("log", "--queue-id", "SEEN") != []
+    assert "SEEN" in nearword.run("log", "show", "SEEN")
+    assert nearword.attempt("train").returncode == 78
+    nearword.configure(sound)
     assert counts(nearword) == (60, 61)
 
 

@@ -106,7 +106,9 @@ def test_only_unsure_mail_gets_a_second_look_and_only_when_asked_for(nearword):
     assert verdict["score"] == pytest.approx(skipped["score"])
     assert "not a nearword encoder" in second_look(verdict)[0]["feature"]
 
-    nearword.run("vectors", "remove-encoder")
+    assert "second look  on" in nearword.run("status")
+    assert "encoder: removed" in nearword.run("vectors", "remove-encoder")
+    assert not nearword.json("status")[0]["second_look"]
     assert nearword.json("check", *NEW_MAIL) == before
 
 

@@ -188,6 +188,14 @@ def test_a_backup_is_taken_and_restored_while_mail_flows(corrected, scratch, mor
         assert len(state.run("model", "list").splitlines()) == 1
 
 
+@pytest.mark.parametrize("command", [["backup"], ["model", "export"]])
+def test_a_copy_says_what_it_wrote_but_not_into_the_data(corrected, scratch, command):
+    assert f"to {scratch / 'copy'}" in corrected.run(*command, scratch / "copy")
+    piped = subprocess.run(corrected.command(*command, "-"), capture_output=True, check=True)
+    assert piped.stdout.endswith(b"end\n")
+    assert b"to standard output" in piped.stderr
+
+
 def test_a_damaged_or_newer_backup_changes_nothing(corrected, scratch):
     corrected.run("backup", scratch / "backup")
     whole = (scratch / "backup").read_bytes()

@@ -3,6 +3,7 @@
 import gzip
 import lzma
 import os
+import re
 import subprocess
 
 import pytest
@@ -132,12 +133,15 @@ def test_odd_messages_are_learned_and_a_shared_message_id_counts_twice(nearword)
 def test_a_second_run_reads_only_what_is_new(nearword, scratch):
     arguments = "train", "--ham", in_maildir(scratch / "a", HAM), "--spam", scratch / "b"
     as_mbox(scratch / "b", SPAM)
-    assert "80 of them new" in nearword.run(*arguments)
+    assert "already read" not in nearword.run(*arguments)
     again = nearword.run(*arguments)
-    assert "0 of them new or changed: learned 0" in again
+    assert "learned 0" in again
+    assert "80 already read" in again
     assert "up to date" in again
     as_mbox(scratch / "b", made("spam", 32))
-    assert "82 messages, 2 of them new or changed: learned 2" in nearword.run(*arguments)
+    grown = nearword.run(*arguments)
+    assert "82 messages: learned 2" in grown
+    assert "80 already read" in grown
 
 
 def test_a_dry_run_tells_the_same_and_stores_nothing(nearword):
@@ -178,8 +182,37 @@ def test_maildirs_teach_only_what_people_decided(nearword, scratch):
     junk[0].rename(ann / "cur/rescued:2,")
     junk[1].rename(ann / ".Trash/cur/emptied:2,")
     ours[0].rename(f"{ours[0]}S")
-    assert "3 of them new or changed: learned 1, relabelled 2" in nearword.run("train")
+    assert "learned 1, relabelled 2" in nearword.run("train")
     assert counts(nearword) == (45, 30)
+
+
+def test_unopened_mail_that_we_flagged_is_not_ham_for_lying_in_the_inbox(nearword, scratch):
+    trained(nearword).configure("thresholds.spam = 0.5")
+    flagged = [nearword.run("check", "--filter", stdin=mail) for mail in made("spam", 4, 100)]
+    assert all(FLAG in mail for mail in flagged)
+    inbox = scratch / "Maildir"
+    unopened = as_maildir(inbox, flagged[:3], flags="")
+    as_maildir(inbox, flagged[3:])
+    foreign = FLAG + "X-Spam-Status: Yes, score=6.1 required=5.0 tests=BAYES_99\n"
+    as_maildir(inbox, [foreign + MISSED, *made("ham", 1, 100)], flags="")
+    unopened[0].rename(inbox / "new/1.M1.host")
+    for named in ([inbox], [inbox], [inbox / "cur", inbox / "new"]):
+        summary = nearword.run("train", "--ham", *named)
+        assert re.search("skipped 3: we flagged it.*learn ham", summary)
+        assert counts(nearword) == (63, 60)
+
+    (scratch / "index").write_text(f"ham {inbox}/new/1.M1.host\n")
+    nearword.run("train", "--ham", unopened[1], "--index", scratch / "index")
+    assert counts(nearword) == (65, 60)
+    assert "skipped 3: we flagged it" in nearword.run("train", "--ham", inbox)
+    nearword.run("learn", "ham", unopened[2])
+    assert counts(nearword) == (66, 60)
+
+
+def test_a_missing_path_is_noticed_before_any_mail_is_read(nearword, scratch):
+    (scratch / "cut.gz").write_bytes(gzip.compress(HAM[0].encode())[:-20])
+    done = nearword.attempt("train", "--ham", scratch / "cut.gz", "--spam", scratch / "missing")
+    assert (done.returncode, "missing: No such file" in done.stderr) == (66, True)
 
 
 def test_a_little_training_says_what_is_missing(nearword):
@@ -242,6 +275,17 @@ def test_a_clearly_worse_model_needs_force_and_can_be_rolled_back(nearword, scra
     assert "no earlier model" in nearword.attempt("model", "rollback").stderr
     nearword.run("model", "rollback", bad)
     assert live_model(nearword) == bad
+
+
+def test_the_suspects_after_a_refusal_are_the_labels_that_caused_it(nearword, scratch):
+    assert trained(nearword).run("model", "suspects") == "No label looks wrong.\n"
+    mixed = as_mbox(scratch / "a", made("ham", 200, 100) + made("spam", 10, 100))
+    done = nearword.attempt("train", "--spam", mixed)
+    assert (done.returncode, done.stdout.count("labelled spam")) == (65, 5)
+    suspects = re.findall(r"(\w+)  labelled spam", nearword.run("model", "suspects"))
+    assert len(suspects) == 200
+    nearword.run("learn", "ham", "--id", *suspects)
+    assert "260 ham, 70 spam" in nearword.run("train")
 
 
 def test_a_wrong_label_is_reported_and_corrected_by_its_id(nearword):

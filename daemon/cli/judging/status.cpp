@@ -6,6 +6,7 @@
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
+#include "daemon/cli/training/report.hpp"
 #include "daemon/filter.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/written.hpp"
@@ -69,6 +70,7 @@ void print_json(const StateDirectory& state, const Status& status) {
         {"corrections", status.filter->correction_count()},
         {"model", nullptr},
         {"vectors", nullptr},
+        {"second_look", status.filter->has_second_look()},
         {"learned_enough", model && model->info().learned_enough()},
         {"missing", boost::json::array(status.missing.begin(), status.missing.end())}};
     if (model) {
@@ -95,15 +97,16 @@ void print_text(const StateDirectory& state, const Status& status) {
     const SampleCounts& samples = status.samples;
     const auto& model = status.filter->model();
     line("state", state.root().string());
-    line("samples", fmt::format("{} ham, {} spam, {} known words", samples.ham, samples.spam,
-                                samples.known_words));
+    line("samples", fmt::format("{} ham, {} spam, {}", samples.ham, samples.spam,
+                                counted(samples.known_words, "known word")));
     line("last label", time_as_text(samples.last_label));
     line("from a user", time_as_text(samples.last_user_label));
     line("model", !model ? "none"
-                         : fmt::format("{}, from {} ham and {} spam, with {} corrections since",
+                         : fmt::format("{}, from {} ham and {} spam, with {} since",
                                        model->info().id, model->info().ham, model->info().spam,
-                                       status.filter->correction_count()));
+                                       counted(status.filter->correction_count(), "correction")));
     line("vectors", status.vectors ? VectorStore(state.root()).describe() : "none");
+    if (status.filter->has_second_look()) line("second look", "on, for unsure mail");
     for (const std::string& missing : status.missing) line("missing", missing);
 }
 

@@ -3,6 +3,7 @@
 #include "classifier/support/failure.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/training/commands.hpp"
+#include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/store/sample_queries.hpp"
 #include "daemon/store/sqlite.hpp"
@@ -22,6 +23,7 @@ void back_up_to(Invocation& invocation, const std::string& file) {
     }
     BundleWriter::write(file, backup_kind,
                         [&](BundleWriter& backup) { back_up(invocation.state(), backup); });
+    report_written(file, "the samples, decisions, models and vectors");
 }
 
 bool holds_labels(const StateDirectory& state) {

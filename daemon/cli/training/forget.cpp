@@ -21,6 +21,7 @@ struct ForgetArguments {
     std::optional<std::string> submitter;
     std::optional<std::string> address;
     std::vector<std::string> words;
+    bool force = false;
 };
 
 void forget_named(Invocation& invocation, const NamedMessages& named) {
@@ -32,10 +33,10 @@ void forget_named(Invocation& invocation, const NamedMessages& named) {
         forgotten += forget_messages(invocation.state(), invocation.config().training, identities);
         all += messages.size();
     });
-    fmt::print(
-        "Forgot {} of {} messages; the others had no label. The next `nearword train` "
-        "leaves them all out.{}\n",
-        forgotten, all, summary_of(skipped));
+    const std::string unlabelled =
+        forgotten < all ? fmt::format(" ({} had no label)", all - forgotten) : "";
+    fmt::print("Forgot {}{}. The next `nearword train` leaves {} out.{}\n", counted(all, "message"),
+               unlabelled, all == 1 ? "it" : "them", summary_of(skipped));
 }
 
 void forget_words(Invocation& invocation, const std::vector<std::string>& written) {
@@ -54,32 +55,33 @@ void forget_submitter(Invocation& invocation, const std::string& submitter) {
     if (submitter.empty()) throw Failure(Exit::usage, "--submitter needs a name");
     const Erasure erasure =
         withdraw_labels_of(invocation.state(), invocation.config().training, submitter);
-    fmt::print("Withdrew the labels of {} messages.\n", erasure.samples);
+    fmt::print("Withdrew the labels of {}.\n", counted(erasure.samples, "message"));
     print_retraining(invocation.state(), erasure.retraining);
 }
 
-void forget_address(Invocation& invocation, const std::string& written) {
+void forget_address(Invocation& invocation, const std::string& written, bool force) {
     const Address address = parse_address(written);
     if (address.domain().empty() || address.address.starts_with('@')) {
         throw Failure(Exit::usage, "--address needs a whole mail address, not \"" + written + '"');
     }
     const Erasure erasure =
-        erase_address(invocation.state(), invocation.config().training, address.address);
-    fmt::print("Erased {} samples, {} decisions and all earlier models.\n", erasure.samples,
-               erasure.decisions);
+        erase_address(invocation.state(), invocation.config().training, address.address, force);
+    fmt::print("Erased {}, {} and all earlier models.\n", counted(erasure.samples, "sample"),
+               counted(erasure.decisions, "decision"));
     print_retraining(invocation.state(), erasure.retraining);
 }
 
 void forget(Invocation& invocation, const ForgetArguments& arguments) {
-    const auto& [messages, submitter, address, words] = arguments;
+    const auto& [messages, submitter, address, words, force] = arguments;
     const std::initializer_list<bool> given{!messages.paths.empty() || !messages.ids.empty(),
                                             submitter.has_value(), address.has_value(),
                                             !words.empty()};
     if (std::ranges::count(given, true) > 1) {
         throw Failure(Exit::usage, "give only one of: messages, --submitter, --address, --word");
     }
+    if (force && !address) throw Failure(Exit::usage, "--force goes only with --address");
     if (submitter) return forget_submitter(invocation, *submitter);
-    if (address) return forget_address(invocation, *address);
+    if (address) return forget_address(invocation, *address, force);
     if (!words.empty()) return forget_words(invocation, words);
     forget_named(invocation, messages);
 }
@@ -96,6 +98,8 @@ void add_forget_command(Command& program) {
         .shown_as("ADDRESS");
     command.option("--word", arguments.words, "Drop a word given with train --words")
         .shown_as("WORD");
+    command.flag("--force", arguments.force,
+                 "With --address: replace the models even if no mail matches");
 }
 
 }  // namespace nearword

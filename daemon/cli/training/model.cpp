@@ -49,7 +49,9 @@ void roll_back(Invocation& invocation, const std::string& id) {
 
 void suspects(Invocation& invocation) {
     SampleStore store(invocation.state());
-    print_suspects(invocation.state(), store, std::numeric_limits<std::size_t>::max());
+    if (!print_suspects(invocation.state(), store, std::numeric_limits<std::size_t>::max())) {
+        fmt::print("No label looks wrong.\n");
+    }
 }
 
 void export_to(Invocation& invocation, const std::string& file) {
@@ -59,6 +61,7 @@ void export_to(Invocation& invocation, const std::string& file) {
     BundleWriter::write(file, export_kind, [&](BundleWriter& exported) {
         export_model(invocation.state(), exported);
     });
+    report_written(file, "the live model");
 }
 
 void import_from(Invocation& invocation, const std::string& file) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -18,6 +19,28 @@ constexpr std::size_t max_shown_bytes = 60;
 
 std::string shown(std::string_view text) { return printable(shortened(text, max_shown_bytes)); }
 
+// After a refused promotion, the wrong labels are among those that the live model never learned.
+std::vector<ScoredSample> suspects_in(const StateDirectory& state, SampleStore& store) {
+    std::unordered_map<SampleId, ScoredSample> learned;
+    for (const ScoredSample& score : out_of_fold_scores(state)) learned[score.sample] = score;
+    const std::shared_ptr<const Model> referee = referee_of(state);
+    std::vector<ScoredSample> suspects;
+    for (const Lesson& lesson : all_lessons(store)) {
+        ScoredSample score{.sample = lesson.sample, .label = lesson.claim.label};
+        if (const auto found = learned.find(lesson.sample); found != learned.end()) {
+            score.log_odds = found->second.log_odds;
+            const bool firm = std::abs(score.log_odds) >= log_odds_of(suspect_certainty);
+            if (!firm && found->second.label == score.label) continue;
+        } else if (referee) {
+            score.log_odds = referee->judge(store.content(lesson.sample), {.evidence = 0}).log_odds;
+        } else {
+            continue;
+        }
+        if (contradicts(score.log_odds, score.label)) suspects.push_back(score);
+    }
+    return suspects;
+}
+
 }  // namespace
 
 std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes) {
@@ -33,6 +56,15 @@ std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes) {
 std::string summary_of(const ModelInfo& info) {
     return fmt::format("{} ham, {} spam, {} words, {}", info.ham, info.spam, info.words,
                        info.vectors.empty() ? "no near words" : "near words");
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void report_written(const std::string& file, std::string_view what) {
+    if (file == "-") return fmt::print(stderr, "Wrote {} to standard output.\n", what);
+    fmt::print("Wrote {} to {}.\n", what, printable(file));
 }
 
 void print_retraining(const StateDirectory& state, const Retraining& retraining) {
@@ -52,14 +84,9 @@ void print_retraining(const StateDirectory& state, const Retraining& retraining)
     if (!info.learned_enough()) fmt::print("Note: {}.\n", shortfall_of(info));
 }
 
-void print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit) {
-    std::vector<ScoredSample> suspects = out_of_fold_scores(state);
-    std::erase_if(suspects, [&](const ScoredSample& score) {
-        return !contradicts(score.log_odds, score.label) ||
-               std::abs(score.log_odds) < log_odds_of(suspect_certainty) ||
-               label_of(store, score.sample) != score.label;
-    });
-    if (suspects.empty()) return;
+bool print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit) {
+    std::vector<ScoredSample> suspects = suspects_in(state, store);
+    if (suspects.empty()) return false;
     std::ranges::sort(suspects, std::greater(),
                       [](const ScoredSample& score) { return std::abs(score.log_odds); });
     fmt::print("Labels that look wrong: {}. `nearword learn spam|ham --id ID` corrects one{}.\n",
@@ -72,6 +99,7 @@ void print_suspects(const StateDirectory& state, SampleStore& store, std::size_t
                    name_of(suspect.label), shown(parse_address(message.header("from")).address),
                    shown(message.subject));
     }
+    return true;
 }
 
 }  // namespace nearword

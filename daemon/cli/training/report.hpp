@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "daemon/training/labelling.hpp"
 #include "daemon/training/retraining.hpp"
@@ -15,10 +16,17 @@ std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes);
 
 std::string summary_of(const ModelInfo& info);
 
+// "1 message", "2 messages".
+std::string counted(std::size_t count, std::string_view noun);
+
+// "Wrote WHAT to FILE.", on standard error if the file is standard output.
+void report_written(const std::string& file, std::string_view what);
+
 // For every outcome but a refusal.
 void print_retraining(const StateDirectory& state, const Retraining& retraining);
 
-// Samples that the live model, had it not seen them, would firmly have called the opposite.
-void print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit);
+// Samples that the live model, had it not seen them, would firmly have called the opposite, and
+// labels that it has not learned and contradicts. False if there are none.
+bool print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit);
 
 }  // namespace nearword

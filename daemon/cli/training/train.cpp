@@ -2,7 +2,9 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
+#include "classifier/support/privilege.hpp"
 #include "classifier/words/words.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/progress.hpp"
@@ -46,6 +48,17 @@ std::vector<MailSource> sources_of(const TrainArguments& arguments, const Config
         sources.push_back({.path = root, .kind = MailSource::Kind::maildirs});
     }
     return sources;
+}
+
+// Reading can take minutes, and the last path should not fail after that.
+void require_paths(const std::vector<MailSource>& sources) {
+    const InputAccess access;
+    for (const MailSource& source : sources) {
+        struct stat status {};
+        if (source.path != "-" && stat(source.path.c_str(), &status) != 0) {
+            throw system_failure(Exit::no_input, source.path);
+        }
+    }
 }
 
 std::vector<LabelledWord> known_words_in(const std::string& list) {
@@ -102,11 +115,13 @@ void print_intake(const Intake& intake, StoredLabels stored) {
     std::size_t found = 0;
     for (const std::size_t count : intake.found) found += count;
     stored.outcomes[LabelOutcome::duplicate] += intake.copies;
-    fmt::print("Found {} messages, {} of them new or changed: {}.", found, intake.read,
-               summary_of(stored.outcomes));
+    fmt::print("Found {}: {}.", counted(found, "message"), summary_of(stored.outcomes));
     if (!stored.learned.empty()) {
         fmt::print("\n  learned {} ham and {} spam", stored.learned[Label::ham],
                    stored.learned[Label::spam]);
+    }
+    if (intake.read < found) {
+        fmt::print("\n  {} already read by an earlier run", found - intake.read);
     }
     if (intake.conflicts > 0) {
         fmt::print("\n  {} given as both ham and spam: ham stands", intake.conflicts);
@@ -122,6 +137,7 @@ void print_intake(const Intake& intake, StoredLabels stored) {
 std::vector<SampleId> take_in(const StateDirectory& state, const Config& config, SampleStore& store,
                               const TrainArguments& arguments) {
     const std::vector<MailSource> sources = sources_of(arguments, config);
+    require_paths(sources);
     const std::vector<LabelledWord> words = known_words_in(arguments.words);
     const std::shared_ptr<const Model> referee = sources.empty() ? nullptr : referee_of(state);
     if (arguments.force) clear_evictions(store);
@@ -135,9 +151,9 @@ std::vector<SampleId> take_in(const StateDirectory& state, const Config& config,
     if (!arguments.force && !arguments.dry_run) refuse_swap(store, referee.get(), intake);
     StoredLabels stored = store_labels(store, intake.labels, words);
     if (!sources.empty()) print_intake(intake, stored);
-    if (!words.empty()) fmt::print("Found {} known words.\n", words.size());
+    if (!words.empty()) fmt::print("Found {}.\n", counted(words.size(), "known word"));
     if (const auto evicted = enforce_sample_limits(store, config.training, std::time(nullptr))) {
-        fmt::print("Dropped {} samples past the store's age or size limit.\n", evicted);
+        fmt::print("Dropped {} past the store's age or size limit.\n", counted(evicted, "sample"));
     }
     std::fflush(stdout);
     return std::move(stored.changed);
@@ -162,10 +178,12 @@ void train(Invocation& invocation, const TrainArguments& arguments) {
                         arguments.force, [&](double share) { bar.show(share); }});
     }();
     if (retraining.outcome == Retraining::Outcome::refused) {
+        print_suspects(state, store, suspects_shown);
+        std::fflush(stdout);
         throw Failure(Exit::bad_data,
                       "the new model was not promoted: " + retraining.reason +
                           "\nthe labels are stored and the live model stays; correct or forget "
-                          "the wrong ones, or add --force");
+                          "the wrong ones (see `nearword model suspects`), or add --force");
     }
     if (!retraining.model && !arguments.routine()) throw Failure(Exit::bad_data, retraining.reason);
     print_retraining(state, retraining);

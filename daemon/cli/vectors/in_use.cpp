@@ -69,11 +69,15 @@ void switch_encoder(Invocation& invocation, const Encoder* encoder) {
     const StateDirectory& state = invocation.state();
     const TrainingLock lock(state);
     const VectorStore vectors(state.root());
+    const bool had_one = std::filesystem::exists(vectors.encoder_path());
     if (encoder == nullptr || !vectors.has_encoder(*encoder)) {
         for (const Path& path : second_look_paths(state)) std::filesystem::remove(path);
         std::filesystem::remove(vectors.encoder_path());
     }
-    if (encoder == nullptr) return;
+    if (encoder == nullptr) {
+        return fmt::print("encoder: {}\nsecond look: off\n",
+                          had_one ? "removed" : "there was none");
+    }
     vectors.set_encoder(*encoder);
     fmt::print("encoder: {}\n", printable(encoder->source()));
     SampleStore samples(state);
