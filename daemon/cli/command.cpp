@@ -29,6 +29,14 @@ std::string_view command_named_in(int argc, const char* const* argv) {
     return at < argc ? argv[at] : "";
 }
 
+std::string complaint_about(std::string_view stray) {
+    const std::string_view option = stray.substr(0, stray.find('='));
+    if (option == "--config" || option == "--state") {
+        return fmt::format("put {0} before the command: nearword {0} PATH COMMAND", option);
+    }
+    return fmt::format("'{}' is no command or option here; --help lists them", stray);
+}
+
 void add_commands(Command& program, std::string_view wanted) {
     // A delivery agent runs this for each message, and declaring the rest would add a tenth.
     if (wanted == "check") return add_check_command(program);
@@ -103,9 +111,7 @@ int run_command_line(int argc, const char* const* argv) {
         return 0;
     } catch (const CLI::ParseError& error) {
         if (error.get_exit_code() != 0 && app.remaining_size(true) > 0) {
-            return report(Exit::usage,
-                          fmt::format("'{}' is no command or option here; --help lists them",
-                                      app.remaining(true).front()));
+            return report(Exit::usage, complaint_about(app.remaining(true).front()));
         }
         return app.exit(error) == 0 ? 0 : static_cast<int>(Exit::usage);
     } catch (const Failure& failure) {

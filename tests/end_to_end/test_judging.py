@@ -126,3 +126,9 @@ def test_eval_of_the_live_model_counts_corrections(nearword):
     nearword.run("learn", "ham", disputed)
     [report] = nearword.json("eval", "--live", "--ham", disputed, "--spam", SAMPLES / "spam.mbox")
     assert report["mailboxes"][str(disputed)]["count"] == 0
+
+
+def test_a_global_option_after_the_command_is_told_its_place(nearword):
+    for stray in (["--state", "x"], ["--config=x"]):
+        done = nearword.attempt("status", *stray)
+        assert (done.returncode, "before the command" in done.stderr) == (64, True)

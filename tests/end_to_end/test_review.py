@@ -44,6 +44,8 @@ def test_a_decision_is_found_and_explained(nearword, site):
     assert sum(piece["weight"] for piece in logged["evidence"]) == pytest.approx(
         logged["log_odds"], abs=1e-3
     )
+    assert json.loads(nearword.run("log", "--format", "json", "show", spam)) == logged
+    assert nearword.attempt("log", "--format", "csv", "show", spam).returncode == 64
     assert nearword.attempt("log", "show", "CCC333").returncode == 66
 
     nearword.run("learn", "ham", "--id", spam)
@@ -143,7 +145,8 @@ def test_tune_admits_too_little_ham_and_writes_a_valid_file(nearword):
     nearword.configure("[thresholds]\nunsure = 0.1\nspam = 0.1\nreject = 0.2\n")
     assert "too little ham" in nearword.run("tune", "--max-ham-lost", "0.1%")
     assert "comma" in nearword.attempt("tune", "--max-ham-lost", "0,1%").stderr
-    assert "10.0%" in nearword.attempt("tune", "--max-ham-lost", "0.1").stderr
+    assert "% sign" in nearword.attempt("tune", "--max-ham-lost", "0.01").stderr
+    assert "at most 5%" in nearword.attempt("tune", "--max-ham-lost", "10%").stderr
     assert not (nearword.folder / "conf.d").exists()
 
     if os.geteuid() == 0:  # root reads the state as its owner, and still writes the config

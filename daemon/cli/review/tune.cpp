@@ -123,12 +123,13 @@ void print_text(const Findings& found) {
 
 void tune(Invocation& invocation, const TuneArguments& arguments) {
     const double max_ham_lost = parse_share(arguments.max_ham_lost);
+    if (arguments.max_ham_lost.find('%') == std::string::npos) {
+        throw Failure(Exit::usage,
+                      fmt::format("--max-ham-lost needs the % sign: {0} could mean {0}% or {1}",
+                                  arguments.max_ham_lost, percent(max_ham_lost)));
+    }
     if (max_ham_lost < 1e-9 || max_ham_lost > 0.05) {
-        throw Failure(
-            Exit::usage,
-            fmt::format("--max-ham-lost {} means {} of ham; give more than 0% and at most "
-                        "5%, with the % sign",
-                        arguments.max_ham_lost, percent(max_ham_lost)));
+        throw Failure(Exit::usage, "--max-ham-lost must be more than 0% and at most 5%");
     }
     const Moment since = parse_moment(arguments.since, present_moment());
     const auto propose = [&] {
@@ -152,7 +153,7 @@ void add_tune_command(Command& program) {
     command
         .option("--max-ham-lost", arguments.max_ham_lost,
                 "The share of ham that may be flagged (0.1%)")
-        .shown_as("SHARE");
+        .shown_as("PERCENT");
     command.option("--since", arguments.since, "Replay the log from this age or date (30d)")
         .shown_as("TIME");
     command.option("--format", arguments.format, "How to print it").one_of({"text", "json"});
