@@ -5,6 +5,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/filter.hpp"
 #include "daemon/review/summary.hpp"
+#include "daemon/review/telling_words.hpp"
 #include "daemon/review/tuning.hpp"
 #include "daemon/review/written.hpp"
 #include "daemon/web/handlers.hpp"
@@ -34,18 +35,21 @@ json::array steps_as_json(const PeriodSummary& summary) {
     return steps;
 }
 
-// For a threshold at each step: [ham lost, the ends of its interval, spam caught].
-json::object held_out_as_json(const HeldOutScores& scores) {
-    json::array by_step;
-    for (int step = 0; step < score_steps; ++step) {
-        const double threshold = probability_of(log_odds_of_step(step));
+// For each step and for the setting: [ham lost, the ends of its interval, spam caught].
+json::object held_out_as_json(const HeldOutScores& scores, double setting) {
+    const auto outcome = [&](double threshold) {
         const Rate lost = scores.ham_lost(threshold);
         const Interval interval = lost.interval();
-        by_step.emplace_back(json::array{lost.share(), interval.low, interval.high,
-                                         scores.spam_caught(threshold).share()});
+        return json::array{lost.share(), interval.low, interval.high,
+                           scores.spam_caught(threshold).share()};
+    };
+    json::array by_step;
+    for (int step = 0; step < score_steps; ++step) {
+        by_step.emplace_back(outcome(probability_of(log_odds_of_step(step))));
     }
     return {{"ham", scores.ham_lost(0.5).trials},
             {"spam", scores.spam_caught(0.5).trials},
+            {"at_setting", outcome(setting)},
             {"by_step", std::move(by_step)}};
 }
 
@@ -88,7 +92,8 @@ Response get_overview(const WebContext& context, const Request& request) {
     const std::vector<std::string> problems = problems_of(context);
     result["problems"] = json::array(problems.begin(), problems.end());
     if (request.parameter("held_out") == "1") {
-        result["held_out"] = held_out_as_json(HeldOutScores(out_of_fold_scores(context.state)));
+        result["held_out"] = held_out_as_json(HeldOutScores(out_of_fold_scores(context.state)),
+                                              config->thresholds.spam);
     }
     return json_response(result);
 }
@@ -114,7 +119,7 @@ Response get_map(const WebContext& context, const Request& /*request*/) {
     const auto model = context.filter()->model();
     if (!model || !model->vectors()) return json_response(map_as_json({}));
     return json_response(
-        map_as_json(map_words(*model->vectors(), model->known_words(mapped_words), 2)));
+        map_as_json(map_words(*model->vectors(), telling_words_of_both(*model, mapped_words), 2)));
 }
 
 }  // namespace nearword

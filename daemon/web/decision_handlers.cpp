@@ -1,8 +1,9 @@
 // Finding, explaining and labelling decisions, and judging a pasted message.
+#include <algorithm>
 #include <charconv>
 
 #include <boost/json/parse.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "classifier/mail/parse.hpp"
 #include "classifier/support/ascii.hpp"
@@ -36,8 +37,24 @@ std::int64_t limit_of(const std::string& text) {
     return limit;
 }
 
+// A misspelt filter would otherwise select everything.
+void refuse_other_parameters(const Request& request, const std::vector<std::string_view>& known) {
+    std::string_view query = request.target;
+    take_until(query, '?');
+    while (!query.empty()) {
+        std::string_view pair = take_until(query, '&');
+        const std::string_view name = take_until(pair, '=');
+        if (name.empty() || std::ranges::count(known, name) > 0) continue;
+        throw Failure(Exit::usage, fmt::format("unknown parameter '{}'; there are {}", name,
+                                               fmt::join(known, ", ")));
+    }
+}
+
 SearchTerms terms_of(const Request& request) {
-    const auto term = [&](std::string_view name) { return request.parameter(name); };
+    std::vector<std::string_view> known;
+    const auto term = [&](std::string_view name) {
+        return request.parameter(known.emplace_back(name));
+    };
     SearchTerms terms{{.queue_id = term("queue_id"),
                        .message_id = term("message_id"),
                        .sender = term("sender"),
@@ -61,6 +78,7 @@ SearchTerms terms_of(const Request& request) {
     if (const std::string threshold = term("changed_by"); !threshold.empty()) {
         terms.query.changed_by = log_odds_of(parse_share(threshold));
     }
+    refuse_other_parameters(request, known);
     return terms;
 }
 

@@ -106,6 +106,24 @@ def test_the_slider_shows_what_would_have_changed(page, site):
     assert int(page.texts(".tile b")[was_spam]) == len(page.texts(".row"))
 
 
+def test_the_slider_starts_at_the_setting_between_its_steps(page, site, nearword):
+    nearword.configure("thresholds.spam = 0.9\n")
+    assert site.reload()
+    page.open("threshold")
+    assert page.texts("output") == ["0.900"]
+    page.find("#slider").send_keys(Keys.RIGHT)
+    page.wait_for("output", "0.924")
+
+
+@pytest.mark.parametrize("width", [1280, 1440])
+def test_the_text_has_room_for_72_columns(page, site, width):
+    site.receive(mail("Minutes", MINUTES))
+    page.resize(width, 900)
+    page.open("decisions")
+    page.wait_for(".text", "Hi all")
+    assert page.find(".text").size["width"] >= 510
+
+
 def test_a_message_is_shown_as_text_and_nothing_in_it_is_loaded(page, site):
     html = b"<a href='http://example.com/a'>&lt;script&gt;x</a><img src='http://example.com/i'>"
     head = b"From: " + AWKWARD + b"\nSubject: " + AWKWARD + b"\nContent-Type: text/html\n\n"

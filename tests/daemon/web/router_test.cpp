@@ -69,6 +69,9 @@ TEST_CASE_METHOD(WebRig, "web: a wrong request is told what is wrong, and change
     for (const char* query : {"limit=0", "limit=1x", "since=soon", "before=1", "min_score=0,5"}) {
         CHECK(respond(context, request(std::string("/api/decisions?") + query)).status == 400);
     }
+    const Response misspelt = respond(context, request("/api/decisions?limit=5&verdit=spam"));
+    CHECK(misspelt.status == 400);
+    CHECK_THAT(misspelt.body, Contains("'verdit'"));
     for (const char* body :
          {"{", "[]", R"({"ids": [1], "label": "spam"})", R"({"ids": [], "label": "x"})"}) {
         CHECK(respond(context, request("/api/labels", body)).status == 400);

@@ -12,7 +12,7 @@ export default async function queue(parameters) {
     top: h(
       "header",
       h("h1", "To label"),
-      h("p.faint", "The closest calls first: their labels teach the most."),
+      h("p.faint", "Close calls and large groups first: their labels teach the most."),
     ),
     instead: empty("Nothing to label", "Recent messages that nobody has labelled appear here."),
   });

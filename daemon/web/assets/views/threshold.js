@@ -7,10 +7,11 @@ import { addressOf, card, choices, heading, notice, periods, tile } from "../par
 
 const listed = 20;
 
-function effects({ steps, held_out }, step) {
-  const flagged = sum(steps.slice(step).map(([ham, unsure]) => ham + unsure));
-  const released = sum(steps.slice(0, step).map(([, , spam]) => spam));
-  const [lost, low, high, caught] = held_out.by_step[step] ?? [];
+// The setting may lie within a step, whose decisions it then leaves as they are.
+function effects({ steps, held_out }, place, outcome) {
+  const flagged = sum(steps.slice(Math.ceil(place)).map(([ham, unsure]) => ham + unsure));
+  const released = sum(steps.slice(0, Math.floor(place)).map(([, , spam]) => spam));
+  const [lost, low, high, caught] = outcome;
   const tiles = [
     tile("Newly flagged", count(flagged), "logged decisions"),
     tile("No longer flagged", count(released), "logged decisions"),
@@ -28,9 +29,18 @@ function effects({ steps, held_out }, step) {
   return { tiles, changed: flagged + released };
 }
 
+function exactly(score) {
+  const short = probability(score);
+  return Number(short) === score ? short : String(score);
+}
+
 export default async function threshold({ since = "7d" }) {
   const data = await get("overview", { since, held_out: 1 });
   const last = data.steps.length - 1;
+  const within = (place) => Math.max(1, Math.min(last, place));
+  // The slider's nearest step stands for the setting itself.
+  const { spam } = data.thresholds;
+  const home = within(Math.round(stepOfScore(spam)));
   const [figure, tiles, rows, note, setting] = [
     h("output"),
     h("div.tiles"),
@@ -44,14 +54,14 @@ export default async function threshold({ since = "7d" }) {
     type: "range",
     min: 0,
     max: last + 1,
-    value: Math.round(stepOfScore(data.thresholds.spam)),
+    value: home,
     "aria-label": "Spam threshold",
     oninput: move,
   });
   let timer;
 
-  async function listChanges(step, changed) {
-    const query = { since, changed_by: scoreOfStep(step), limit: Math.min(listed, changed) };
+  async function listChanges(step, score, changed) {
+    const query = { since, changed_by: score, limit: Math.min(listed, changed) };
     const content = !changed
       ? h("p.faint", "No verdict would change.")
       : await get("decisions", query).then(
@@ -67,11 +77,15 @@ export default async function threshold({ since = "7d" }) {
   }
 
   function move() {
-    const step = (slider.value = Math.max(1, Math.min(last, slider.valueAsNumber)));
-    const score = probability(scoreOfStep(step));
-    const effect = effects(data, step);
+    const step = (slider.value = within(slider.valueAsNumber));
+    const [value, place, outcome] =
+      step === home
+        ? [spam, within(stepOfScore(spam)), data.held_out.at_setting]
+        : [scoreOfStep(step), step, data.held_out.by_step[step]];
+    const score = step === home ? exactly(value) : probability(value);
+    const effect = effects(data, place, outcome);
     slider.ariaValueText = score;
-    zone.style.left = `${(100 * step) / data.steps.length}%`;
+    zone.style.left = `${(100 * place) / data.steps.length}%`;
     put(figure, score);
     put(tiles, effect.tiles);
     put(
@@ -81,7 +95,7 @@ export default async function threshold({ since = "7d" }) {
       `spam = ${score}`,
     );
     clearTimeout(timer);
-    timer = setTimeout(() => listChanges(step, effect.changed), 120);
+    timer = setTimeout(() => listChanges(step, value, effect.changed), 120);
   }
 
   move();

@@ -93,7 +93,7 @@ export default async function words() {
     "div.page",
     heading(
       "Words",
-      "The most telling words, laid out by meaning. Pick one to find mail about it.",
+      "The most telling words of ham and spam, laid out by meaning. Pick one to find mail about it.",
     ),
     map.words.length
       ? card(
