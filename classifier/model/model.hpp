@@ -56,7 +56,7 @@ public:
     [[nodiscard]] virtual Verdict judge(const Message& message,
                                         const JudgeOptions& options) const = 0;
 
-    // The most telling words first.
+    // The most telling words first, spam and ham by turns.
     [[nodiscard]] virtual std::vector<KnownWord> known_words(std::size_t limit) const = 0;
 };
 

@@ -5,7 +5,6 @@
 #include "daemon/config/config.hpp"
 #include "daemon/filter.hpp"
 #include "daemon/review/summary.hpp"
-#include "daemon/review/telling_words.hpp"
 #include "daemon/review/tuning.hpp"
 #include "daemon/review/written.hpp"
 #include "daemon/web/handlers.hpp"
@@ -119,7 +118,7 @@ Response get_map(const WebContext& context, const Request& /*request*/) {
     const auto model = context.filter()->model();
     if (!model || !model->vectors()) return json_response(map_as_json({}));
     return json_response(
-        map_as_json(map_words(*model->vectors(), telling_words_of_both(*model, mapped_words), 2)));
+        map_as_json(map_words(*model->vectors(), model->known_words(mapped_words), 2)));
 }
 
 }  // namespace nearword

@@ -72,6 +72,12 @@ void Meanings::choose_anchors() {
         given += word.is_given ? 1 : 0;
     }
     std::ranges::sort(candidates);
+    // The classes take turns, or the larger would leave the other's words with nothing to be near.
+    std::array<float, 2> turns{};
+    for (auto& [rank, number] : std::span(candidates).subspan(given)) {
+        rank = ++turns.at(fit.terms[number].lean > 0 ? 1 : 0);
+    }
+    std::ranges::sort(candidates);
     candidates.resize(
         std::min<std::size_t>(candidates.size(), max_anchors + std::min(given, max_given_anchors)));
     for (const auto& [rank, number] : candidates) {

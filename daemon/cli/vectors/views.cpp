@@ -11,7 +11,6 @@
 #include "daemon/cli/vectors/subcommands.hpp"
 #include "daemon/filter.hpp"
 #include "daemon/json_text.hpp"
-#include "daemon/review/telling_words.hpp"
 #include "daemon/store/model_store.hpp"
 #include "daemon/store/vector_store.hpp"
 
@@ -62,7 +61,7 @@ void map(Invocation& invocation, const MapArguments& arguments) {
     if (const auto& problem = filter->problem(); problem && !model) throw Failure(*problem);
     const auto table = model->vectors() ? model->vectors() : table_in_use(invocation);
     const WordMap words =
-        map_words(*table, telling_words_of_both(*model, arguments.limit), arguments.dimensions);
+        map_words(*table, model->known_words(arguments.limit), arguments.dimensions);
     if (words.words.empty()) throw Failure(Exit::bad_data, "none of the known words has a vector");
     fmt::print("{}", arguments.dimensions == 2 ? svg_of(words) : html_of(words));
 }
@@ -78,7 +77,7 @@ void add_vector_views(Command& vectors) {
     auto& wanted = mapping.runs(map);
     mapping.option("--dimensions", wanted.dimensions, "2 gives SVG (the default), 3 an HTML page")
         .between(2, 3);
-    mapping.option("--limit", wanted.limit, "Words, at most half of one class (default: 300)")
+    mapping.option("--limit", wanted.limit, "The most telling words (default: 300)")
         .between(1, 5000);
 }
 

@@ -126,6 +126,13 @@ TEST_CASE("a model does not spell out a word of one or two messages") {
     CHECK(model->bytes().find("gratis") != std::string_view::npos);
 }
 
+TEST_CASE("the most telling words come from both classes equally") {
+    Trainer trainer(nullptr);
+    for (const auto& [message, label] : sample_mail()) trainer.add(message, label);
+    const auto words = trainer.fit().model->known_words(100);
+    CHECK(std::ranges::count_if(words, [](const KnownWord& word) { return word.lean > 0; }) == 50);
+}
+
 TEST_CASE("dates are not features") {
     Message message = sample_mail().front().first;
     const double before = sample_model().judge(message, {}).log_odds;
