@@ -3,7 +3,8 @@
 
 Usage, as root: tests/bench/postfix_throughput.py [--messages N] [--rounds N]
 smtp-source sends a sample message on a connection each, four at a time, and the clock runs until
-all are delivered. The set-ups take turns, so that noise falls on all alike.
+all are delivered. The set-ups take turns, so that noise falls on all alike. "idle" is a daemon with
+no model and no log that changes nothing: what any milter costs Postfix.
 """
 
 import argparse
@@ -51,12 +52,15 @@ def main() -> None:
     arguments = parser.parse_args()
     with contextlib.ExitStack() as stack:
         servers = {}
-        for name in ("none", "unix", "tcp"):
+        for name in ("none", "idle", "unix", "tcp"):
             nearword = stack.enter_context(program_in_scratch())
             milter = ""
-            if name != "none":
+            if name == "idle":
+                nearword.configure("[policy]\nshadow = true\n[log]\nenabled = false\n")
+            elif name != "none":
                 train(nearword)
-                listen = f"unix:{nearword.folder}/milter.sock" if name == "unix" else None
+            if name != "none":
+                listen = None if name == "tcp" else f"unix:{nearword.folder}/milter.sock"
                 milter = stack.enter_context(Daemon(nearword, listen=listen)).listen
             servers[name] = stack.enter_context(Postfix(nearword.folder, milter))
         rounds = [

@@ -112,6 +112,8 @@ def main() -> int:
     parser.add_argument("program", nargs="?", default="build/nearword")
     parser.add_argument("--keep", type=Path, help="write the messages here and time nothing")
     arguments = parser.parse_args()
+    if arguments.keep:
+        arguments.keep.mkdir(parents=True, exist_ok=True)
     all_found = True
     with tempfile.TemporaryDirectory() as scratch:
         for cases in (header_cases, mime_cases, text_cases, html_cases):
