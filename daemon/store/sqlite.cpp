@@ -154,8 +154,8 @@ void Database::replace_with(Database& source) {
         code, fmt::format("{}: {}", sqlite3_db_filename(handle(), "main"), sqlite3_errstr(code)));
 }
 
-Transaction::Transaction(Database& database) : database_(&database) {
-    database.execute("BEGIN IMMEDIATE");
+Transaction::Transaction(Database& database, const char* begin) : database_(&database) {
+    database.execute(begin);
 }
 
 Transaction::~Transaction() {
@@ -167,9 +167,5 @@ void Transaction::commit() {
     database_->execute("COMMIT");
     database_ = nullptr;
 }
-
-Snapshot::Snapshot(Database& database) : database_(&database) { database.execute("BEGIN"); }
-
-Snapshot::~Snapshot() { sqlite3_exec(database_->handle(), "ROLLBACK", nullptr, nullptr, nullptr); }
 
 }  // namespace nearword

@@ -101,26 +101,23 @@ private:
 // Takes the write lock at once, and rolls back unless committed.
 class Transaction {
 public:
-    explicit Transaction(Database& database);
+    explicit Transaction(Database& database) : Transaction(database, "BEGIN IMMEDIATE") {}
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
     ~Transaction();
     void commit();
+
+protected:
+    Transaction(Database& database, const char* begin);
 
 private:
     Database* database_;
 };
 
 // While it lives, every read sees the same data. Writers go on meanwhile.
-class Snapshot {
+class Snapshot : private Transaction {
 public:
-    explicit Snapshot(Database& database);
-    Snapshot(const Snapshot&) = delete;
-    Snapshot& operator=(const Snapshot&) = delete;
-    ~Snapshot();
-
-private:
-    Database* database_;
+    explicit Snapshot(Database& database) : Transaction(database, "BEGIN") {}
 };
 
 }  // namespace nearword
