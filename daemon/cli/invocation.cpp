@@ -34,11 +34,7 @@ SalvagedConfig config_named_by(const Invocation& invocation) {
 
 }  // namespace
 
-Config Invocation::read_config() const {
-    SalvagedConfig read = config_named_by(*this);
-    if (!read.mistakes.empty()) throw_mistakes(read.mistakes);
-    return std::move(read.config);
-}
+Config Invocation::read_config() const { return config_named_by(*this).sound(); }
 
 std::vector<Mistake> Invocation::salvage_config() {
     SalvagedConfig read = config_named_by(*this);
@@ -46,13 +42,14 @@ std::vector<Mistake> Invocation::salvage_config() {
     return std::move(read.mistakes);
 }
 
-void Invocation::tolerate_config_mistakes(const std::vector<std::string>& needed) {
-    const std::vector<Mistake> mistakes = salvage_config();
+std::vector<Mistake> Invocation::tolerate_config_mistakes(const std::vector<std::string>& needed) {
+    std::vector<Mistake> mistakes = salvage_config();
     for (const std::string& setting : needed) {
         const bool overridden = setting == "state" && !state_argument.empty();
         if (!overridden && is_in_doubt(setting, mistakes)) throw_mistakes(mistakes);
     }
     for (const Mistake& mistake : mistakes) log_warning("going on despite " + mistake.text());
+    return mistakes;
 }
 
 const Config& Invocation::config() {

@@ -27,7 +27,7 @@ public:
 
     // The same, with a warning for each mistake, for what must go on while the daemon runs on its
     // old settings. Throws Failure if one of the `needed` settings is in doubt.
-    void tolerate_config_mistakes(const std::vector<std::string>& needed);
+    std::vector<Mistake> tolerate_config_mistakes(const std::vector<std::string>& needed);
 
     // Creates the directory if need be. Root becomes the directory's owner here.
     const StateDirectory& state();

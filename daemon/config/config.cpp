@@ -196,10 +196,11 @@ void throw_mistakes(const std::vector<Mistake>& mistakes) {
     throw Failure(Exit::config, lines);
 }
 
-Config load_config(const Path& file) {
-    SalvagedConfig salvaged = salvage_config(file);
-    if (!salvaged.mistakes.empty()) throw_mistakes(salvaged.mistakes);
-    return std::move(salvaged.config);
+Config SalvagedConfig::sound() && {
+    if (!mistakes.empty()) throw_mistakes(mistakes);
+    return std::move(config);
 }
+
+Config load_config(const Path& file) { return salvage_config(file).sound(); }
 
 }  // namespace nearword

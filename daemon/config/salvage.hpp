@@ -13,6 +13,9 @@ namespace nearword {
 struct SalvagedConfig {
     Config config;                  // a value that cannot be read is left as it was before
     std::vector<Mistake> mistakes;  // in the order of their places
+
+    // The config if it has no mistake; otherwise throws as throw_mistakes() does.
+    Config sound() &&;
 };
 
 // Throws Failure (Exit::config) only if a file cannot be opened.

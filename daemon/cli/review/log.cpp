@@ -9,6 +9,7 @@
 
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/review/commands.hpp"
+#include "daemon/config/salvage.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/search.hpp"

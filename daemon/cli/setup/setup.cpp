@@ -41,7 +41,8 @@ std::string address_to_undo(const Config& config, const Postfix& postfix) {
 void set_up_postfix(Invocation& invocation, const SetupArguments& arguments) {
     if (arguments.apply && arguments.undo)
         throw Failure(Exit::usage, "give --apply or --undo, not both");
-    if (arguments.undo) invocation.tolerate_config_mistakes({});
+    std::vector<Mistake> mistakes;
+    if (arguments.undo) mistakes = invocation.tolerate_config_mistakes({});
     const Postfix postfix(arguments.postfix_config);
     const std::string before = postfix.written("smtpd_milters");
     const std::string address = arguments.undo ? address_to_undo(invocation.config(), postfix)
@@ -57,7 +58,6 @@ void set_up_postfix(Invocation& invocation, const SetupArguments& arguments) {
         arguments.undo ? without_our_entry(before, address) : with_our_entry_last(before, address);
     if (after == before) {
         // Our entry may be there under the address that could not be read.
-        const std::vector<Mistake> mistakes = invocation.salvage_config();
         if (is_in_doubt("server.listen", mistakes)) throw_mistakes(mistakes);
         fmt::print("Postfix {} nearword; there is nothing to change.\n",
                    arguments.undo ? "does not use" : "already uses");

@@ -10,6 +10,7 @@
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/config/endpoint.hpp"
+#include "daemon/config/salvage.hpp"
 #include "daemon/training/label_protocol.hpp"
 
 namespace nearword {
