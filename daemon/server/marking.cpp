@@ -97,10 +97,12 @@ std::string marked(std::string_view raw, const Marks& marks) {
 
 std::string_view header_block_of(std::string_view raw) {
     // spamc appends the original from the first of these on, so the block must end just there.
-    const std::size_t lf = raw.find("\n\n");
-    const std::size_t crlf = raw.find("\r\n\r\n");
-    if (crlf < lf) return raw.substr(0, crlf + 4);
-    return lf == std::string_view::npos ? raw : raw.substr(0, lf + 2);
+    for (std::string_view rest = raw; !rest.empty();) {
+        take_line(rest);
+        const std::string_view block = raw.substr(0, raw.size() - rest.size());
+        if (block.ends_with("\n\n") || block.ends_with("\r\n\r\n")) return block;
+    }
+    return raw;
 }
 
 }  // namespace nearword
