@@ -3,6 +3,7 @@
 import tarfile
 
 import pytest
+from made_mail import log_odds
 from program import ROOT
 
 # Trained on etc/samples, with the small table and encoder of hub_rig.py.
@@ -18,10 +19,6 @@ def first(nearword):
     return nearword
 
 
-def log_odds(nearword):
-    return nearword.json("check", MESSAGE)[0]["log_odds"]
-
-
 def needs_encoder(nearword):
     done = nearword.attempt("vectors", "compare", "--encoder", "cash", "money")
     if done.returncode == 69:
@@ -30,11 +27,11 @@ def needs_encoder(nearword):
 
 
 def test_a_stored_or_exported_model_still_gives_its_score(first):
-    assert log_odds(first) == pytest.approx(ITS_LOG_ODDS, abs=1e-3)
+    assert log_odds(first, MESSAGE.read_bytes()) == pytest.approx(ITS_LOG_ODDS, abs=1e-3)
     assert first.run("vectors", "near", "cash").split()[0] == "money"
     exported, first.state = first.state / "exported", first.folder / "other"
     first.run("model", "import", exported)
-    assert log_odds(first) == pytest.approx(ITS_LOG_ODDS, abs=1e-3)
+    assert log_odds(first, MESSAGE.read_bytes()) == pytest.approx(ITS_LOG_ODDS, abs=1e-3)
 
 
 def test_a_stored_encoder_and_second_look_are_still_used(first):
