@@ -150,6 +150,10 @@ std::string percent_range(const Interval& interval) {
     return percent(interval.low) + " to " + percent(interval.high);
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 boost::json::object rate_as_json(const Rate& rate) {
     const Interval interval = rate.interval();
     return {{"count", rate.hits},

@@ -26,6 +26,8 @@ std::string utc_time(Moment time);    // "2026-03-14T08:26:53.589Z"
 std::string percent(double share);                    // "0.12%"
 std::string percent_range(const Interval& interval);  // "0.05% to 0.3%"
 
+std::string counted(std::size_t count, std::string_view noun);  // "1 day", "2 days"
+
 boost::json::object rate_as_json(const Rate& rate);
 
 }  // namespace nearword

@@ -6,7 +6,6 @@
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
-#include "daemon/cli/training/report.hpp"
 #include "daemon/filter.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/written.hpp"

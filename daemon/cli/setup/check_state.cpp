@@ -10,6 +10,7 @@
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/filter.hpp"
+#include "daemon/review/written.hpp"
 #include "daemon/store/sample_queries.hpp"
 #include "daemon/store/vector_store.hpp"
 
@@ -88,9 +89,8 @@ void check_labels(const StateDirectory& state) {
     const bool from_users = counts.last_user_label.has_value();
     const std::int64_t days =
         (std::time(nullptr) - counts.last_user_label.value_or(*counts.last_label)) / 86'400;
-    const std::string age = fmt::format(
-        "the last {}came {}", from_users ? "from a user " : "",
-        days <= 0 ? "within a day" : fmt::format("{} day{} ago", days, days == 1 ? "" : "s"));
+    const std::string age = fmt::format("the last {}came {}", from_users ? "from a user " : "",
+                                        days <= 0 ? "within a day" : counted(days, "day") + " ago");
     if (days <= oldest_fresh_label_days) return Findings::fine("labels", age);
     Findings::advice(
         "labels", age,

@@ -8,6 +8,7 @@
 #include "daemon/cli/setup/commands.hpp"
 #include "daemon/cli/setup/postfix.hpp"
 #include "daemon/config/salvage.hpp"
+#include "daemon/review/written.hpp"
 
 namespace nearword {
 namespace {
@@ -57,7 +58,7 @@ void examine(Invocation& invocation, const DoctorArguments& arguments) {
 
     if (const std::size_t count = findings.problems(); count > 0) {
         std::fflush(stdout);
-        throw Failure(Exit::config, fmt::format("{} problem{}", count, count == 1 ? "" : "s"));
+        throw Failure(Exit::config, counted(count, "problem"));
     }
 }
 

@@ -11,6 +11,7 @@
 #include "daemon/cli/training/named_messages.hpp"
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
+#include "daemon/review/written.hpp"
 #include "daemon/training/erasure.hpp"
 
 namespace nearword {

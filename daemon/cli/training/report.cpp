@@ -58,10 +58,6 @@ std::string summary_of(const ModelInfo& info) {
                        info.vectors.empty() ? "no near words" : "near words");
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 void report_written(const std::string& file, std::string_view what) {
     if (file == "-") return fmt::print(stderr, "Wrote {} to standard output.\n", what);
     fmt::print("Wrote {} to {}.\n", what, printable(file));

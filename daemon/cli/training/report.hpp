@@ -16,9 +16,6 @@ std::string summary_of(std::map<LabelOutcome, std::size_t> outcomes);
 
 std::string summary_of(const ModelInfo& info);
 
-// "1 message", "2 messages".
-std::string counted(std::size_t count, std::string_view noun);
-
 // "Wrote WHAT to FILE.", on standard error if the file is standard output.
 void report_written(const std::string& file, std::string_view what);
 

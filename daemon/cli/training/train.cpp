@@ -13,6 +13,7 @@
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/log.hpp"
+#include "daemon/review/written.hpp"
 #include "daemon/store/sample_limits.hpp"
 #include "daemon/store/vector_store.hpp"
 #include "daemon/training/dispute.hpp"
