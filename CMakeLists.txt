@@ -17,10 +17,10 @@ include_directories(${PROJECT_SOURCE_DIR})
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
-# A library of every source file below the current directory, less those of a program itself.
+# A library of every source file below the current directory, less the program's main.
 function(add_component name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main|static_fmt)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
 endfunction()
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <span>
 
-#include "classifier/model/reading.hpp"
+#include "classifier/features/reading.hpp"
 
 namespace nearword {
 

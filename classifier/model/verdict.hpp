@@ -2,25 +2,12 @@
 #pragma once
 
 #include <cmath>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "classifier/mail/label.hpp"
+
 namespace nearword {
-
-enum class Label { ham, spam };
-
-constexpr std::string_view name_of(Label label) { return label == Label::spam ? "spam" : "ham"; }
-
-// Reads what name_of() writes.
-constexpr std::optional<Label> parse_label(std::string_view name) {
-    if (name == "spam") return Label::spam;
-    if (name == "ham") return Label::ham;
-    return std::nullopt;
-}
-
-constexpr float sign_of(Label label) { return label == Label::spam ? 1 : -1; }
 
 inline double probability_of(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 inline double log_odds_of(double probability) { return std::log(probability / (1 - probability)); }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "classifier/mail/mailbox/reader.hpp"
+#include "classifier/mailbox/reader.hpp"
 
 namespace nearword {
 

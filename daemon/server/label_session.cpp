@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "classifier/mail/mailbox/reader.hpp"
-#include "classifier/mail/mailbox/recognition.hpp"
+#include "classifier/mailbox/reader.hpp"
+#include "classifier/mailbox/recognition.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
 #include "daemon/config/config.hpp"

@@ -11,8 +11,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "classifier/mail/mailbox/sources.hpp"
 #include "classifier/mail/message.hpp"
+#include "classifier/mailbox/sources.hpp"
 #include "daemon/store/sqlite.hpp"
 #include "daemon/store/state_directory.hpp"
 

@@ -3,8 +3,8 @@
 #include <ctime>
 #include <unordered_set>
 
-#include "classifier/mail/mailbox/file_names.hpp"
-#include "classifier/mail/mailbox/recognition.hpp"
+#include "classifier/mailbox/file_names.hpp"
+#include "classifier/mailbox/recognition.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/privilege.hpp"
 #include "daemon/training/dispute.hpp"

@@ -9,8 +9,8 @@
 #include <map>
 #include <vector>
 
-#include "classifier/mail/mailbox/reader.hpp"
 #include "classifier/mail/parse.hpp"
+#include "classifier/mailbox/reader.hpp"
 #include "daemon/config/training_settings.hpp"
 #include "daemon/store/sample_labels.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/model/trainer.hpp"
+#include "classifier/learning/trainer.hpp"
 #include "classifier/support/hash.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/training/dispute.hpp"

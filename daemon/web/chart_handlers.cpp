@@ -1,7 +1,7 @@
 // The figures behind the charts, the slider, the history of models and the word map.
 #include <boost/json/value.hpp>
 
-#include "classifier/vectors/map/word_map.hpp"
+#include "classifier/map/word_map.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/filter.hpp"
 #include "daemon/review/summary.hpp"

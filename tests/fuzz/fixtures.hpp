@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "classifier/learning/trainer.hpp"
 #include "classifier/mail/parse.hpp"
-#include "classifier/model/trainer.hpp"
 #include "classifier/support/sealed_file.hpp"
 #include "classifier/vectors/float_table.hpp"
 #include "classifier/vectors/table.hpp"

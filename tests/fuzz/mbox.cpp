@@ -1,5 +1,5 @@
 // Mailboxes, plain or compressed.
-#include "classifier/mail/mailbox/mbox.hpp"
+#include "classifier/mailbox/mbox.hpp"
 
 #include "tests/fuzz/target.hpp"
 

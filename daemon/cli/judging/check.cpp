@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "classifier/mail/mailbox/reader.hpp"
 #include "classifier/mail/parse.hpp"
+#include "classifier/mailbox/reader.hpp"
 #include "classifier/support/unicode.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"

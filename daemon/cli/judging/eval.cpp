@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "classifier/mail/mailbox/reader.hpp"
+#include "classifier/learning/evaluation.hpp"
 #include "classifier/mail/parse.hpp"
 #include "classifier/mail/stored.hpp"
-#include "classifier/model/evaluation.hpp"
+#include "classifier/mailbox/reader.hpp"
 #include "classifier/support/parallel.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/eval_report.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "classifier/mail/mailbox/reader.hpp"
 #include "classifier/mail/parse.hpp"
+#include "classifier/mailbox/reader.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
 #include "daemon/config/config.hpp"

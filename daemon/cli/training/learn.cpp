@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "classifier/mail/mailbox/folder_role.hpp"
+#include "classifier/mailbox/folder_role.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/skipped.hpp"
 #include "daemon/cli/training/commands.hpp"

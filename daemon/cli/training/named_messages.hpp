@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "classifier/mail/mailbox/reader.hpp"
 #include "classifier/mail/message.hpp"
+#include "classifier/mailbox/reader.hpp"
 #include "daemon/cli/command.hpp"
 
 namespace nearword {

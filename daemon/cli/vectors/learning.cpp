@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "classifier/mail/mailbox/reader.hpp"
 #include "classifier/mail/parse.hpp"
+#include "classifier/mailbox/reader.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/input_stream.hpp"
 #include "classifier/support/privilege.hpp"

@@ -1,10 +1,10 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
+#include "classifier/map/html.hpp"
+#include "classifier/map/svg.hpp"
 #include "classifier/support/unicode.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
-#include "classifier/vectors/map/html.hpp"
-#include "classifier/vectors/map/svg.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/vectors/in_use.hpp"

@@ -4,10 +4,10 @@
 
 #include <catch2/catch.hpp>
 
-#include "classifier/mail/mailbox/reader.hpp"
+#include "classifier/learning/trainer.hpp"
 #include "classifier/mail/parse.hpp"
+#include "classifier/mailbox/reader.hpp"
 #include "classifier/model/trade_off.hpp"
-#include "classifier/model/trainer.hpp"
 #include "classifier/vectors/float_table.hpp"
 #include "classifier/vectors/table.hpp"
 

@@ -4,11 +4,11 @@
 
 #include <catch2/catch.hpp>
 
+#include "classifier/map/html.hpp"
+#include "classifier/map/svg.hpp"
 #include "classifier/vectors/comparison.hpp"
 #include "classifier/vectors/float_table.hpp"
 #include "classifier/vectors/learning/skip_gram.hpp"
-#include "classifier/vectors/map/html.hpp"
-#include "classifier/vectors/map/svg.hpp"
 #include "classifier/vectors/pca.hpp"
 #include "classifier/vectors/text_vector.hpp"
 #include "daemon/store/vector_store.hpp"

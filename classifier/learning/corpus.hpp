@@ -1,0 +1,74 @@
+// Labelled messages as rows of numbered terms, which is all that the learners see.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "classifier/features/reading.hpp"
+#include "classifier/model/verdict.hpp"
+#include "classifier/vectors/table.hpp"
+
+namespace nearword::learning {
+
+// A message waiting to be learned, compressed so that a hundred thousand fit in memory.
+struct Sample {
+    Sample(const Message& message, Label label, float weight);
+    [[nodiscard]] Message message() const;
+
+    std::string packed;
+    std::uint64_t digest;  // of the message
+    std::uint64_t family;  // shared by a thread or a campaign
+    Label label;
+    float weight;
+};
+
+using GivenWords = std::map<std::string, Label>;
+
+// A term's number and its emphasis.
+class Cell {
+public:
+    Cell(std::uint32_t term, std::uint8_t emphasis) : bits_(term << 8U | emphasis) {}
+    [[nodiscard]] std::uint32_t term() const { return bits_ >> 8U; }
+    [[nodiscard]] std::uint8_t emphasis() const { return bits_; }
+
+private:
+    std::uint32_t bits_;
+};
+
+struct Row {
+    std::vector<Cell> cells;   // as Reading::terms(), less the rare ones; near words come last
+    std::vector<float> dense;  // the words' mean vector, whitened, then their starter lean
+    ByGroup<float> scales;
+    Signals signals;
+    Label label;
+    float weight;
+};
+
+struct CorpusWord {
+    std::string text;
+    std::uint64_t key = 0;
+    std::uint32_t messages = 0;
+    bool is_word = true;    // not a number, a mark or a pair of characters
+    bool is_given = false;  // by the operator
+    float prior = 0;        // its lean before any message is counted
+};
+
+// Terms are numbered: the words, then the other terms, then one for each anchor.
+struct Corpus {
+    std::vector<CorpusWord> words;
+    std::uint32_t established = 0;
+    std::vector<std::uint64_t> lexicon;  // a HashIndex of `words`
+    std::vector<std::uint64_t> anagrams = std::vector<std::uint64_t>(AnagramFilter::size);
+    Numbering other_terms;
+    std::vector<Group> groups;  // of every term
+    std::vector<Row> rows;
+    std::vector<float> expected_direction;  // of spam among the rows' mean vectors; length 1
+};
+
+// `table`, which may be null, lends its words to the lexicon.
+Corpus read_corpus(const std::vector<const Sample*>& samples, const GivenWords& given,
+                   const VectorTable* table);
+
+}  // namespace nearword::learning

@@ -1,0 +1,40 @@
+// Scores labelled mail with models that have not learned it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "classifier/learning/corpus.hpp"
+#include "classifier/model/model.hpp"
+
+namespace nearword {
+
+// For each message, its log-odds; nothing if it was only learned from.
+using Scores = std::vector<std::optional<double>>;
+
+class Evaluation {
+public:
+    // `mail` is oldest first and must outlive this. `vectors` may be null.
+    Evaluation(const std::vector<learning::Sample>& mail,
+               std::shared_ptr<const VectorTable> vectors)
+        : mail_(mail), vectors_(std::move(vectors)) {}
+
+    // Learns this share of the mail and judges the rest.
+    [[nodiscard]] Scores by_time(double learned_share) const;
+
+    [[nodiscard]] Scores by_cross_validation(std::size_t folds) const;
+
+    // Judges, then learns. Like a site that trains nightly, it trains again after each batch; a
+    // batch is a tenth of the mail so far. Judging starts once the milter would act.
+    [[nodiscard]] Scores online() const;
+
+private:
+    using Choice = std::function<bool(std::size_t)>;
+    void learn_and_judge(const Choice& learns, const Choice& judges, Scores& scores) const;
+
+    const std::vector<learning::Sample>& mail_;
+    std::shared_ptr<const VectorTable> vectors_;
+};
+
+}  // namespace nearword

@@ -1,0 +1,181 @@
+#include "classifier/learning/fit.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "classifier/vectors/arithmetic.hpp"
+
+namespace nearword::learning {
+namespace {
+
+constexpr float prior_messages = 0.3F;  // how many messages a term's prior lean is worth
+constexpr float given_messages = 8.0F;
+constexpr float cost = 2.0F;         // of a margin error against large weights
+constexpr float min_support = 1.5F;  // a term of one message only would just memorise it
+constexpr float tolerance = 0.05F;
+constexpr int max_epochs = 30;
+
+// A few messages come from a few senders, whose habits in headers and markup say little of others.
+constexpr float messages_to_trust_facts = 1000.0F;
+
+// The margin starts out along the expected direction, and that fades as messages take over.
+constexpr float expected_length = 1.7F;
+constexpr float messages_to_halve_expectation = 1000.0F;
+
+constexpr float usual_lean = 3.0F;  // a term with this lean is scaled by just that
+
+struct ByLabel {
+    float ham = 0;
+    float spam = 0;
+    float& operator[](Label label) { return label == Label::spam ? spam : ham; }
+};
+
+ByLabel total_weights(const Rows& rows) {
+    ByLabel totals;
+    for (const Row* row : rows) totals[row->label] += row->weight;
+    return totals;
+}
+
+// Robinson's estimate: as if the classes were equally large, and drawn towards the prior.
+float lean_of(ByLabel seen, ByLabel totals, float prior, float prior_weight) {
+    const float support = seen.ham + seen.spam;
+    if (support == 0) return prior;
+    const float spam_rate = seen.spam == 0 ? 0 : seen.spam / totals.spam;
+    const float ham_rate = seen.ham == 0 ? 0 : seen.ham / totals.ham;
+    const float expected = prior == 0 ? 0.5F : static_cast<float>(probability_of(prior));
+    const float counted = support / (spam_rate + ham_rate);
+    return std::log((prior_weight * expected + counted * spam_rate) /
+                    (prior_weight * (1 - expected) + counted * ham_rate));
+}
+
+class MarginLearner {
+public:
+    MarginLearner(const Corpus& corpus, const Rows& rows, Fit& fit) : corpus_(corpus), fit_(fit) {
+        const auto count = static_cast<float>(rows.size());
+        const float trust_in_facts = count / (count + messages_to_trust_facts);
+        terms_.resize(fit.terms.size());
+        for (std::size_t term = 0; term < terms_.size(); ++term) {
+            if (fit.support[term] < min_support) continue;
+            const bool is_fact =
+                corpus.groups[term] > Group::subject && corpus.groups[term] != Group::near_word;
+            terms_[term].scale_squared =
+                usual_lean * std::abs(fit.terms[term].lean) * (is_fact ? trust_in_facts : 1);
+        }
+        fit.dense.assign(corpus.rows.empty() ? 0 : corpus.rows.front().dense.size(), 0);
+        if (!rows.empty()) {
+            add_scaled(std::span(fit.dense).first(corpus.expected_direction.size()),
+                       expected_length / (1 + count / messages_to_halve_expectation),
+                       corpus.expected_direction);
+        }
+        ByLabel totals = total_weights(rows);
+        for (const Row* row : rows) {
+            const float balance = (totals.ham + totals.spam) / (2 * totals[row->label]);
+            const float slack = 1 / (2 * cost * balance * row->weight);
+            float curvature = slack + dot(row->dense, row->dense);
+            for_each_value(*row, [&](const Scaled& term, float value) {
+                curvature += term.scale_squared * value * value;
+            });
+            examples_.push_back({row, slack, curvature});
+        }
+    }
+
+    void learn() {
+        std::mt19937_64 random(1);  // its output is the same everywhere; std::shuffle's is not
+        for (int epoch = 0; epoch < max_epochs; ++epoch) {
+            for (std::size_t left = examples_.size(); left > 1; --left) {
+                std::swap(examples_[left - 1], examples_[random() % left]);
+            }
+            float worst = 0;
+            for (Example& example : examples_) worst = std::max(worst, improve(example));
+            if (worst < tolerance) break;
+        }
+        for (std::size_t term = 0; term < terms_.size(); ++term)
+            fit_.terms[term].margin = terms_[term].margin;
+    }
+
+private:
+    struct Scaled {
+        float margin = 0;
+        float scale_squared = 0;
+    };
+
+    struct Example {
+        const Row* row;
+        float slack;
+        float curvature;
+        float pull = 0;  // its dual variable
+        int rests = 0;   // epochs to skip, because it lies far on the right side
+    };
+
+    template <class Visit>
+    void for_each_value(const Row& row, Visit visit) {
+        for (const Cell cell : row.cells) {
+            visit(terms_[cell.term()], row.scales[corpus_.groups[cell.term()]] * cell.emphasis());
+        }
+    }
+
+    // Returns how far the example was from its optimum.
+    float improve(Example& example) {
+        if (example.rests-- > 0) return 0;
+        const Row& row = *example.row;
+        float margin = dot(row.dense, fit_.dense);
+        for_each_value(row,
+                       [&](const Scaled& term, float value) { margin += term.margin * value; });
+        const float gradient = sign_of(row.label) * margin - 1 + example.slack * example.pull;
+        if (example.pull == 0 && gradient >= 0) {
+            example.rests = gradient > 0.5F ? 3 : 0;
+            return 0;
+        }
+        const float change = std::max(-example.pull, -gradient / example.curvature);
+        example.pull += change;
+        const float step = change * sign_of(row.label);
+        for_each_value(row, [&](Scaled& term, float value) {
+            term.margin += step * value * term.scale_squared;
+        });
+        add_scaled(fit_.dense, step, row.dense);
+        return std::abs(gradient);
+    }
+
+    const Corpus& corpus_;
+    Fit& fit_;
+    std::vector<Scaled> terms_;
+    std::vector<Example> examples_;
+};
+
+}  // namespace
+
+Fit fit_leans(const Corpus& corpus, const Rows& rows) {
+    std::vector<ByLabel> seen(corpus.groups.size());
+    for (const Row* row : rows) {
+        for (const Cell cell : row->cells) seen[cell.term()][row->label] += row->weight;
+    }
+    const ByLabel totals = total_weights(rows);
+    Fit fit{std::vector<Weights>(seen.size()), std::vector<float>(seen.size())};
+    for (std::size_t term = 0; term < seen.size(); ++term) {
+        fit.support[term] = seen[term].ham + seen[term].spam;
+        if (corpus.groups[term] == Group::pair && fit.support[term] < min_support) continue;
+        const bool is_word = term < corpus.words.size();
+        fit.terms[term].lean =
+            lean_of(seen[term], totals, is_word ? corpus.words[term].prior : 0,
+                    is_word && corpus.words[term].is_given ? given_messages : prior_messages);
+    }
+    return fit;
+}
+
+void fit_margins(const Corpus& corpus, const Rows& rows, Fit& fit) {
+    MarginLearner(corpus, rows, fit).learn();
+}
+
+Opinions opinions_of(const Corpus& corpus, const Fit& fit, const Row& row) {
+    std::vector<WeighedTerm> terms;
+    terms.reserve(row.cells.size());
+    for (const Cell cell : row.cells) {
+        terms.push_back({fit.terms[cell.term()], corpus.groups[cell.term()], cell.emphasis()});
+    }
+    Opinions opinions = TermTally(terms, row.scales).opinions();
+    opinions.margin += dot(row.dense, fit.dense);
+    return opinions;
+}
+
+}  // namespace nearword::learning

@@ -1,0 +1,221 @@
+#include "classifier/learning/meanings.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "classifier/support/parallel.hpp"
+#include "classifier/vectors/arithmetic.hpp"
+#include "classifier/vectors/table.hpp"
+
+namespace nearword::learning {
+namespace {
+
+constexpr float max_anchors = 512.0F;
+constexpr std::size_t max_given_anchors = 2000;
+constexpr std::uint32_t messages_to_spell_out = 3;
+constexpr std::size_t whitening_words = 4096;
+constexpr std::size_t batch_words = 64;
+constexpr float min_prior_weight = 100;  // some fifty words: fewer would point anywhere
+
+// The lengths of these features beside the words themselves.
+constexpr float near_length = 0.4F;
+constexpr float mean_vector_length = 0.6F;
+constexpr float starter_length = 0.75F;
+
+float starter_value(const CorpusWord& word) { return starter_length * word.prior; }
+
+}  // namespace
+
+Meanings::Meanings(Corpus& corpus, const VectorTable* table)
+    : corpus_(corpus), scales_(corpus.words.size()), first_anchor_term_(corpus.groups.size()) {
+    if (table != nullptr) embed_words(*table);
+    choose_anchors();
+    if (table != nullptr) {
+        map_words();
+        learn_whitening();
+        corpus.expected_direction = direction_of_priors();
+    }
+    corpus.groups.resize(first_anchor_term_ + anchors_.size(), Group::near_word);
+    parallel_for(corpus.rows.size(), [&](std::size_t row) { extend(corpus.rows[row]); });
+}
+
+std::span<const std::int8_t> Meanings::values_of(std::size_t word) const {
+    return std::span(values_).subspan(word * dimensions_, dimensions_);
+}
+
+void Meanings::embed_words(const VectorTable& table) {
+    dimensions_ = table.dimensions();
+    chance_ = chance_cosine(table);
+    values_.resize(corpus_.words.size() * dimensions_);
+    parallel_for(corpus_.words.size(), [&](std::size_t word) {
+        std::array<float, max_dimensions> room;
+        const auto vector = std::span(room).first(dimensions_);
+        if (corpus_.words[word].is_word && embed_meaning(table, corpus_.words[word].text, vector)) {
+            scales_[word] =
+                quantise(vector, std::span(values_).subspan(word * dimensions_, dimensions_));
+        }
+    });
+}
+
+void Meanings::choose_anchors() {
+    Rows rows;
+    for (const Row& row : corpus_.rows) rows.push_back(&row);
+    const Fit fit = fit_leans(corpus_, rows);
+    std::vector<std::pair<float, std::uint32_t>> candidates;
+    std::size_t given = 0;
+    for (std::uint32_t number = 0; number < corpus_.words.size(); ++number) {
+        const CorpusWord& word = corpus_.words[number];
+        const bool usable = dimensions_ == 0 ? word.is_word : scales_[number] != 0;
+        if (!usable || (word.prior == 0 && word.messages < messages_to_spell_out)) continue;
+        const float telling = std::abs(fit.terms[number].lean) * std::log1p(fit.support[number]);
+        candidates.emplace_back(word.is_given ? -HUGE_VALF : -telling, number);
+        given += word.is_given ? 1 : 0;
+    }
+    std::ranges::sort(candidates);
+    // The classes take turns, or the larger would leave the other's words with nothing to be near.
+    std::array<float, 2> turns{};
+    for (auto& [rank, number] : std::span(candidates).subspan(given)) {
+        rank = ++turns.at(fit.terms[number].lean > 0 ? 1 : 0);
+    }
+    std::ranges::sort(candidates);
+    candidates.resize(
+        std::min<std::size_t>(candidates.size(), max_anchors + std::min(given, max_given_anchors)));
+    for (const auto& [rank, number] : candidates) {
+        const CorpusWord& word = corpus_.words[number];
+        anchor_text_ += word.text;
+        // Borrowing the leans of counted words costs accuracy; their margins already carry them.
+        anchors_.push_back({word.key,
+                            {.lean = word.is_given ? word.prior : 0},
+                            fit.terms[number].lean,
+                            static_cast<std::uint32_t>(anchor_text_.size())});
+        if (dimensions_ == 0) continue;
+        std::ranges::copy(values_of(number), std::back_inserter(anchor_rows_));
+        anchor_scales_.push_back(scales_[number]);
+    }
+}
+
+void Meanings::map_words() {
+    ModelParts parts;
+    view(parts);
+    const NearWords near = parts.near_words();
+    mappings_.resize(corpus_.words.size());
+    parallel_for((mappings_.size() + batch_words - 1) / batch_words, [&](std::size_t batch) {
+        std::vector<std::size_t> words;
+        std::vector<float> vectors;
+        for (std::size_t word = batch * batch_words;
+             word < std::min(mappings_.size(), (batch + 1) * batch_words); ++word) {
+            if (scales_[word] == 0) continue;
+            words.push_back(word);
+            vectors.resize(words.size() * dimensions_);
+            dequantise(values_of(word), scales_[word], std::span(vectors).last(dimensions_));
+        }
+        std::vector<Mapping> found(words.size());
+        near.map(vectors, found);
+        for (std::size_t index = 0; index < words.size(); ++index)
+            mappings_[words[index]] = found[index];
+    });
+}
+
+void Meanings::learn_whitening() {
+    std::vector<float> vectors;
+    const std::size_t stride = 1 + corpus_.established / whitening_words;
+    for (std::size_t word = 0; word < corpus_.established; word += stride) {
+        if (scales_[word] == 0) continue;
+        vectors.resize(vectors.size() + dimensions_);
+        dequantise(values_of(word), scales_[word], std::span(vectors).last(dimensions_));
+    }
+    whitening_ = Whitening(vectors, dimensions_);
+}
+
+// From the middle of the starter and given ham words to that of the spam words. Through it, a few
+// hundred listed words speak for every word of like meaning.
+std::vector<float> Meanings::direction_of_priors() const {
+    std::vector<float> difference(dimensions_);
+    for (const float side : {-1.0F, 1.0F}) {
+        std::vector<float> sum(dimensions_);
+        float total = 0;
+        for (std::size_t word = 0; word < corpus_.words.size(); ++word) {
+            const float weight = side * corpus_.words[word].prior;
+            if (weight <= 0 || scales_[word] == 0) continue;
+            add_scaled(sum, weight * scales_[word], values_of(word));
+            total += weight;
+        }
+        if (total < min_prior_weight) return {};
+        add_scaled(difference, side / total, sum);
+    }
+    std::vector<float> direction(dimensions_);
+    whitening_.apply(difference, direction);
+    normalise(direction);
+    return direction;
+}
+
+void Meanings::extend(Row& row) const {
+    std::vector<float> near(anchors_.size());
+    std::vector<float> sum(dimensions_);
+    float embedded = 0;
+    row.dense.resize(dimensions_ + 1);
+    for (const Cell cell : row.cells) {
+        const std::uint32_t word = cell.term();
+        if (word >= corpus_.words.size()) break;
+        const float value = row.scales[Group::word] * cell.emphasis();
+        row.dense.back() += value * starter_value(corpus_.words[word]);
+        if (scales_[word] == 0) continue;
+        add_scaled(sum, value * mean_vector_length * scales_[word], values_of(word));
+        embedded += value * mean_vector_length;
+        for (const auto [anchor, strength] : mappings_[word]) {
+            if (anchor != no_anchor) near[anchor] += value * near_length * strength;
+        }
+    }
+    if (embedded == 0 || near.empty()) return;
+    add_scaled(sum, -embedded, whitening_.mean());
+    whitening_.apply(sum, row.dense);
+
+    const float scale = row.scales[Group::near_word] =
+        *std::ranges::max_element(near) / full_emphasis;
+    row.cells.reserve(row.cells.size() + near.size() - std::ranges::count(near, 0.0F));
+    for (std::size_t anchor = 0; anchor < near.size(); ++anchor) {
+        if (near[anchor] == 0) continue;
+        row.cells.emplace_back(first_anchor_term_ + anchor, std::lround(near[anchor] / scale));
+    }
+}
+
+void Meanings::view(ModelParts& parts) const {
+    parts.summary.dimensions = dimensions_;
+    parts.summary.chance = chance_;
+    parts.anchors = anchors_;
+    parts.anchor_text = anchor_text_;
+    parts.anchor_rows = anchor_rows_;
+    parts.anchor_scales = anchor_scales_;
+    parts.spam_direction = spam_direction_;
+}
+
+std::vector<WordEntry> Meanings::finish(const Fit& fit, ModelParts& parts) {
+    std::vector<float> dense = fit.dense;
+    dense.resize(dimensions_ + 1);  // given words alone leave it empty
+    spam_direction_.resize(dimensions_);
+    whitening_.apply(std::span(dense).first(dimensions_), spam_direction_);
+    for (float& value : spam_direction_) value *= mean_vector_length;
+    parts.summary.offset = dot(spam_direction_, whitening_.mean());
+    for (std::size_t anchor = 0; anchor < anchors_.size(); ++anchor) {
+        anchors_[anchor].lent.margin = near_length * fit.terms[first_anchor_term_ + anchor].margin;
+    }
+    view(parts);
+
+    const NearWords near = parts.near_words();
+    std::vector<WordEntry> entries(corpus_.words.size());
+    std::vector<float> vector(dimensions_);
+    for (std::size_t word = 0; word < entries.size(); ++word) {
+        Weights own = fit.terms[word];
+        own.margin += dense.back() * starter_value(corpus_.words[word]);
+        entries[word].own = PackedWeights(own);
+        if (scales_[word] == 0) continue;
+        dequantise(values_of(word), scales_[word], vector);
+        Borrowed borrowed = near.borrow(corpus_.words[word].key, vector, mappings_[word]);
+        if (own.lean != 0) borrowed.weights.lean = 0;
+        entries[word].borrowed = PackedWeights(borrowed.weights);
+        entries[word].via = borrowed.via;
+    }
+    return entries;
+}
+
+}  // namespace nearword::learning

@@ -1,0 +1,48 @@
+// What vectors add to training: anchors, each word's mapping to them, and each row's mean vector.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "classifier/learning/fit.hpp"
+#include "classifier/learning/whitening.hpp"
+#include "classifier/model/model_file.hpp"
+
+namespace nearword::learning {
+
+class Meanings {
+public:
+    // Extends the corpus's rows. With no table there are anchors, but nothing is near them.
+    Meanings(Corpus& corpus, const VectorTable* table);
+
+    // Folds the fit of the extended rows into one entry a word, and fills in the model's anchors.
+    // `parts` then holds views of this object.
+    std::vector<WordEntry> finish(const Fit& fit, ModelParts& parts);
+
+private:
+    void embed_words(const VectorTable& table);
+    void choose_anchors();
+    void map_words();
+    void learn_whitening();
+    [[nodiscard]] std::vector<float> direction_of_priors() const;
+    void extend(Row& row) const;
+    void view(ModelParts& parts) const;
+    [[nodiscard]] std::span<const std::int8_t> values_of(std::size_t word) const;
+
+    Corpus& corpus_;
+    std::size_t dimensions_ = 0;
+    float chance_ = 0;
+    std::vector<std::int8_t> values_;  // a row for each word
+    std::vector<float> scales_;        // 0 for a word with no vector
+    std::vector<Mapping> mappings_;
+    Whitening whitening_;
+
+    std::size_t first_anchor_term_;
+    std::vector<Anchor> anchors_;
+    std::string anchor_text_;
+    std::vector<std::int8_t> anchor_rows_;
+    std::vector<float> anchor_scales_;
+    std::vector<float> spam_direction_;
+};
+
+}  // namespace nearword::learning

@@ -1,0 +1,81 @@
+#include "classifier/mailbox/folder_role.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include <unicode/unistr.h>
+
+#include "classifier/support/ascii.hpp"
+
+namespace nearword {
+namespace {
+
+struct RoleNames {
+    FolderRole role;
+    std::string_view names;  // lower case, each between bars
+};
+
+constexpr std::array<RoleNames, 4> usual_names{{
+    {FolderRole::junk,
+     "|junk|spam|junk e-mail|junk email|junk mail|junk-e-mail|bulk mail|spamverdacht|unerwünscht"
+     "|courrier indésirable|indésirables|pourriel|pourriels|correo no deseado|no deseado"
+     "|posta indesiderata|indesiderata|lixo eletrônico|lixo eletrónico|ongewenste e-mail|ongewenst"
+     "|skräppost|søppelpost|uønsket mail|uønsket e-post|roskaposti|wiadomości-śmieci"
+     "|nevyžádaná pošta|levélszemét|önemsiz e-posta|спам|нежелательная почта|迷惑メール|垃圾邮件"
+     "|垃圾郵件|스팸|스팸메일함|정크 메일|"},
+    {FolderRole::trash,
+     "|trash|bin|deleted|deleted items|deleted messages|expunged|papierkorb|gelöscht"
+     "|gelöschte elemente|gelöschte objekte|corbeille|éléments supprimés|papelera"
+     "|elementos eliminados|cestino|posta eliminata|lixeira|itens excluídos|prullenbak"
+     "|verwijderde items|papperskorg|papperskorgen|papirkurv|roskakori|kosz|koš|kuka|çöp kutusu"
+     "|корзина|удаленные|удалённые|ゴミ箱|ごみ箱|削除済みアイテム|已删除|已删除邮件|垃圾桶|"
+     "휴지통|"},
+    {FolderRole::drafts,
+     "|drafts|draft|templates|notes|outbox|unsent messages|entwürfe|brouillons|borradores|bozze"
+     "|rascunhos|concepten|utkast|kladder|luonnokset|kopie robocze|koncepty|piszkozatok|taslaklar"
+     "|черновики|下書き|草稿|草稿箱|임시보관함|"},
+    {FolderRole::sent,
+     "|sent|sent items|sent messages|sent mail|sent-mail|gesendet|gesendete elemente"
+     "|gesendete objekte|envoyés|éléments envoyés|messages envoyés|enviados|elementos enviados"
+     "|itens enviados|posta inviata|inviata|verzonden|verzonden items|skickat|sendt|lähetetyt"
+     "|wysłane|odeslaná pošta|elküldött elemek|gönderilmiş öğeler|отправленные|送信済み"
+     "|送信済みアイテム|已发送|已发送邮件|寄件備份|보낸편지함|"},
+}};
+
+std::string lower_case_name(std::string_view name) {
+    if (std::ranges::all_of(name, [](char c) { return is_ascii(c) && c != '&'; })) {
+        return lowered(name);
+    }
+    const char* charset = std::ranges::all_of(name, is_ascii) ? "IMAP-mailbox-name" : "UTF-8";
+    std::string result;
+    return icu::UnicodeString(name.data(), static_cast<std::int32_t>(name.size()), charset)
+        .foldCase()
+        .toUTF8String(result);
+}
+
+}  // namespace
+
+FolderRole role_of_folder(std::string_view name) {
+    // Only the top level counts: Lists.Spam is about spam, and Trash.Junk is trash.
+    std::string path = lower_case_name(name);
+    std::ranges::replace(path, '/', '.');
+    std::string_view rest = path;
+    std::string_view top;
+    while (!rest.empty() && (top.empty() || top == "inbox" || top.starts_with('['))) {
+        top = take_until(rest, '.');
+    }
+    const std::string key = "|" + std::string(trimmed(top)) + "|";
+    for (const auto& [role, names] : usual_names) {
+        if (names.find(key) != std::string_view::npos) return role;
+    }
+    return FolderRole::ordinary;
+}
+
+std::string_view reason_to_leave_out(FolderRole role, std::optional<Label> label) {
+    if (!label || role == FolderRole::ordinary) return {};
+    if (role != FolderRole::junk) return "Trash, Drafts and Sent teach nothing";
+    return label == Label::ham ? "Junk is not ham" : "";
+}
+
+}  // namespace nearword

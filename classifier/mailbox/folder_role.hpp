@@ -1,0 +1,19 @@
+// What a mail folder is for, by the names that common clients and servers give it.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "classifier/mail/label.hpp"
+
+namespace nearword {
+
+enum class FolderRole { ordinary, junk, trash, drafts, sent };
+
+// `name` is in UTF-8 or IMAP's UTF-7: "Junk", ".INBOX.Spam", "[Gmail]/Trash".
+FolderRole role_of_folder(std::string_view name);
+
+// Why such a folder cannot hold examples of this label; empty if it can.
+std::string_view reason_to_leave_out(FolderRole role, std::optional<Label> label);
+
+}  // namespace nearword

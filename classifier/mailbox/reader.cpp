@@ -1,0 +1,171 @@
+#include "classifier/mailbox/reader.hpp"
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "classifier/mailbox/recognition.hpp"
+#include "classifier/mailbox/walker.hpp"
+#include "classifier/support/failure.hpp"
+#include "classifier/support/file_stamp.hpp"
+#include "classifier/support/input_stream.hpp"
+#include "classifier/support/parallel.hpp"
+#include "classifier/support/privilege.hpp"
+
+namespace nearword {
+namespace {
+
+using Place = FoundMail::Place;
+using Proof = FoundMail::Proof;
+
+// A batch may hold one open folder for each message, and processes get 1,024 descriptors.
+constexpr std::size_t max_batch_messages = 512;
+constexpr std::size_t max_batch_bytes = 16 << 20;
+constexpr std::size_t min_messages_per_thread = 4;
+constexpr std::size_t min_read_bytes = 4 << 10;
+
+std::string read_message(FileDescriptor file, const struct stat& status, const std::string& name) {
+    const auto size = static_cast<std::size_t>(status.st_size);
+    InputStream input(std::move(file), name);
+    std::string bytes;
+    for (std::size_t wanted = std::min(size + 1, max_raw_message_bytes);
+         bytes.size() < max_raw_message_bytes && input.read_more(bytes, wanted);
+         wanted = std::max(bytes.size(), min_read_bytes)) {
+        if (input.read_plainly(size)) break;
+    }
+    bytes.resize(std::min(bytes.size(), max_raw_message_bytes));
+    return bytes;
+}
+
+std::string_view reason_to_doubt(std::string_view bytes, Proof proof) {
+    if (proof == Proof::none || looks_like_mail(bytes)) return {};
+    if (bytes.empty()) return "empty";
+    return proof == Proof::headers || is_binary(bytes) ? "not mail" : "";
+}
+
+class Reader {
+public:
+    Reader(const std::vector<MailSource>& sources, const MailboxOptions& options,
+           const MailWork& work)
+        : sources_(sources), options_(options), work_(work) {}
+
+    Skipped run() {
+        try {
+            for (std::size_t source = 0; source < sources_.size(); ++source) {
+                walk(sources_[source], options_.mail_only, [&](FoundMail mail) {
+                    mail.message.source = source;
+                    add(std::move(mail));
+                });
+            }
+        } catch (const Failure&) {
+            flush();
+            throw;
+        }
+        flush();
+        return std::move(skipped_);
+    }
+
+private:
+    struct Job {
+        FoundMail mail;
+        std::function<void()> then;
+    };
+
+    void add(FoundMail mail) {
+        batch_bytes_ += mail.bytes.size();
+        batch_.push_back({std::move(mail)});
+        if (batch_.size() >= max_batch_messages || batch_bytes_ >= max_batch_bytes) flush();
+    }
+
+    void flush() {
+        std::vector<Job> jobs = std::exchange(batch_, {});
+        batch_bytes_ = 0;
+        const std::size_t threads = jobs.size() < min_messages_per_thread ? 1 : options_.threads;
+        parallel_for(
+            jobs.size(), [&](std::size_t index) { perform(jobs[index]); }, threads);
+        for (const Job& job : jobs) {
+            if (job.then) {
+                job.then();
+            } else {
+                skipped_[job.mail.skip_reason].add(job.mail.message.name);
+            }
+        }
+        if (options_.progress && !jobs.empty()) {
+            const FoundMail& last = jobs.back().mail;
+            options_.progress((last.message.source + last.progress) / sources_.size());
+        }
+    }
+
+    void perform(Job& job) {
+        FoundMail& mail = job.mail;
+        if (!mail.skip_reason.empty()) return;
+        std::string bytes;
+        try {
+            if (mail.place == Place::in_bytes ? needs_bytes(mail) : load(mail)) {
+                bytes = std::move(mail.bytes);
+                mail.skip_reason = reason_to_doubt(bytes, mail.proof);
+            }
+        } catch (const Failure& failure) {
+            if (mail.place == Place::at_path) {
+                job.then = [failure] { throw Failure(failure); };
+            }
+            mail.skip_reason = "unreadable";
+            mail.message.name = failure.what();
+        }
+        mail.message.bytes = bytes;
+        if (mail.skip_reason.empty()) job.then = work_(mail.message);
+    }
+
+    [[nodiscard]] bool needs_bytes(const FoundMail& mail) const {
+        return !options_.needs_bytes || options_.needs_bytes(mail.message);
+    }
+
+    // Stamps the file, then reads it if its bytes are needed.
+    bool load(FoundMail& mail) const {
+        RawMessage& message = mail.message;
+        const bool in_folder = mail.place == Place::in_folder;
+        const int folder = in_folder ? mail.folder->descriptor() : AT_FDCWD;
+        const char* name = in_folder ? mail.file.c_str() : message.name.c_str();
+        struct stat status {};
+        const auto note_status = [&](int result) {
+            if (result != 0) throw system_failure(Exit::no_input, message.name);
+            if (S_ISDIR(status.st_mode)) {
+                throw Failure(Exit::no_input, message.name + ": a directory; end its name with /");
+            }
+            message.stamp = stamp_of(status);
+            if (message.arrived == 0 || status.st_mtime < message.arrived) {
+                message.arrived = status.st_mtime;
+            }
+        };
+        if (options_.needs_bytes) {
+            const InputAccess access;
+            note_status(fstatat(folder, name, &status, in_folder ? AT_SYMLINK_NOFOLLOW : 0));
+        }
+        if (!needs_bytes(mail)) return false;
+        FileDescriptor file = [&] {
+            const InputAccess access;
+            const int caution = in_folder ? O_NOFOLLOW | O_NONBLOCK : 0;
+            return FileDescriptor(openat(folder, name, O_RDONLY | O_CLOEXEC | caution));
+        }();
+        note_status(file ? fstat(file.get(), &status) : -1);
+        mail.bytes = read_message(std::move(file), status, message.name);
+        return true;
+    }
+
+    const std::vector<MailSource>& sources_;
+    const MailboxOptions& options_;
+    const MailWork& work_;
+    std::vector<Job> batch_;
+    std::size_t batch_bytes_ = 0;
+    Skipped skipped_;
+};
+
+}  // namespace
+
+Skipped read_mail(const std::vector<MailSource>& sources, const MailboxOptions& options,
+                  const MailWork& work) {
+    return Reader(sources, options, work).run();
+}
+
+}  // namespace nearword

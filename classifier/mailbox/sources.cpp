@@ -1,0 +1,99 @@
+#include "classifier/mailbox/sources.hpp"
+
+#include <fmt/core.h>
+
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/failure.hpp"
+#include "classifier/support/privilege.hpp"
+#include "classifier/support/unicode.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_quoted_bytes = 60;
+
+template <class Add>
+void read_list(const Path& list, std::string_view value_name, Add add) {
+    const std::string content = read_input(list);
+    std::string_view text = content;
+    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    if (text.find('\0') != std::string_view::npos) {
+        throw Failure(Exit::bad_data, list.string() + ": not plain text; save it as UTF-8");
+    }
+    const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+    bool any = false;
+    for (std::size_t number = 1; !text.empty(); ++number) {
+        const std::string_view line = trimmed(take_until(text, line_end));
+        if (line.empty() || line.starts_with('#')) continue;
+        const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+        const std::string_view value = trimmed(line.substr(word.size()));
+        const std::optional<Label> label = parse_label(lowered(word));
+        if (!label || value.empty()) {
+            throw Failure(
+                Exit::bad_data,
+                fmt::format(R"({0}:{1}: expected "spam {2}" or "ham {2}", not "{3}")",
+                            list.string(), number, value_name, shortened(line, max_quoted_bytes)));
+        }
+        add(*label, value, number);
+        any = true;
+    }
+    if (!any) throw Failure(Exit::bad_data, list.string() + ": the list is empty");
+}
+
+void append_index(std::vector<MailSource>& sources, const std::string& index) {
+    if (index.empty()) return;
+    std::vector<MailSource> listed = read_index(index);
+    sources.insert(sources.end(), std::move_iterator(listed.begin()),
+                   std::move_iterator(listed.end()));
+}
+
+void append_paths(std::vector<MailSource>& sources, const std::vector<std::string>& paths,
+                  std::optional<Label> label) {
+    for (const std::string& path : paths) sources.push_back({path, label});
+}
+
+}  // namespace
+
+std::vector<MailSource> read_index(const Path& index) {
+    const std::string folder = index.parent_path() / "";
+    std::vector<MailSource> sources;
+    read_list(index, "PATH", [&](Label label, std::string_view path, std::size_t) {
+        std::string whole = path.starts_with('/') ? "" : folder;
+        whole += path;
+        sources.push_back({std::move(whole), label, MailSource::Kind::listed});
+    });
+    return sources;
+}
+
+std::vector<LabelledWord> read_word_list(const Path& list) {
+    std::vector<LabelledWord> words;
+    read_list(list, "WORD", [&](Label label, std::string_view word, std::size_t line) {
+        if (valid_utf8(word) != word) {
+            throw Failure(Exit::bad_data, fmt::format("{}:{}: not UTF-8; save the list as UTF-8",
+                                                      list.string(), line));
+        }
+        words.push_back({std::string(word), label});
+    });
+    return words;
+}
+
+std::vector<MailSource> mail_sources(const std::vector<std::string>& paths,
+                                     const std::string& index) {
+    std::vector<MailSource> sources;
+    append_paths(sources, paths, std::nullopt);
+    append_index(sources, index);
+    if (sources.empty()) sources.push_back({"-"});
+    return sources;
+}
+
+std::vector<MailSource> labelled_sources(const std::vector<std::string>& ham,
+                                         const std::vector<std::string>& spam,
+                                         const std::string& index) {
+    std::vector<MailSource> sources;
+    append_paths(sources, ham, Label::ham);
+    append_paths(sources, spam, Label::spam);
+    append_index(sources, index);
+    return sources;
+}
+
+}  // namespace nearword

@@ -1,0 +1,235 @@
+#include "classifier/mailbox/walker.hpp"
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "classifier/mailbox/file_names.hpp"
+#include "classifier/mailbox/mbox.hpp"
+#include "classifier/mailbox/recognition.hpp"
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/failure.hpp"
+#include "classifier/support/hash.hpp"
+#include "classifier/support/privilege.hpp"
+
+namespace nearword {
+namespace {
+
+using FolderPointer = std::shared_ptr<const Folder>;
+using Place = FoundMail::Place;
+using Proof = FoundMail::Proof;
+using Type = Folder::Entry::Type;
+
+// What holds for a folder and all below it.
+struct Context {
+    std::optional<Label> label;
+    std::string owner;
+    std::size_t depth = 0;
+    double from = 0;  // its stretch of the progress bar
+    double span = 1;
+
+    [[nodiscard]] Context part(std::size_t index, std::size_t count) const {
+        return {label, owner, depth + 1, from + span * index / count, span / count};
+    }
+};
+
+class Walker {
+public:
+    Walker(const MailSource& source, bool mail_only, const std::function<void(FoundMail)>& found)
+        : source_(source), mail_only_(mail_only), found_(found) {}
+
+    void run() {
+        const Context context{source_.label};
+        const std::string& path = source_.path;
+        const bool tree = source_.kind == MailSource::Kind::maildirs;
+        const bool listed = source_.kind == MailSource::Kind::listed &&
+                            !has_extension(path, "mbox") && !path.ends_with('/');
+        if (listed || (!tree && has_extension(path, ".eml"))) {
+            FoundMail mail = describe(path, context, Place::at_path);
+            mail.proof = mail_only_ ? (listed ? Proof::text : Proof::headers) : Proof::none;
+            return found_(std::move(mail));
+        }
+        FileDescriptor file = path == "-" ? FileDescriptor(dup(STDIN_FILENO)) : open_input(path);
+        struct stat status {};
+        if (fstat(file.get(), &status) != 0) throw system_failure(Exit::io, path);
+        if (!S_ISDIR(status.st_mode)) {
+            if (tree) throw Failure(Exit::no_input, path + ": not a directory of Maildirs");
+            return stream(std::move(file), status, path, context, mail_only_);
+        }
+        const auto top = std::make_shared<const Folder>(std::move(file), path);
+        tree ? users(top, context) : folder(top, context);
+    }
+
+private:
+    static FoundMail describe(std::string name, const Context& context, Place place) {
+        return {.message = {.name = std::move(name),
+                            .label = context.label,
+                            .mailbox_owner = context.owner},
+                .place = place,
+                .progress = context.from};
+    }
+
+    void skip(std::string name, std::string_view reason) {
+        found_({.message = {.name = std::move(name)}, .skip_reason = std::string(reason)});
+    }
+
+    // One bad entry must not end a walk. What found_ throws is not the entry's fault.
+    template <class Step>
+    auto unless_unreadable(Step step) -> std::optional<decltype(step())> {
+        try {
+            return step();
+        } catch (const Failure& failure) {
+            skip(failure.what(), "unreadable");
+            return std::nullopt;
+        }
+    }
+
+    template <class Visit>
+    void descend(const Folder& parent, const std::string& name, const Context& context,
+                 Visit visit) {
+        if (context.depth > max_folder_depth) return skip(parent.path_of(name), "nested too deep");
+        if (const auto child = unless_unreadable([&] { return parent.subfolder(name); })) {
+            (this->*visit)(*child, context);
+        }
+    }
+
+    template <class Visit>
+    static void each_entry(const Folder& folder, const Context& context, Visit visit) {
+        const auto& entries = folder.entries();
+        for (std::size_t index = 0; index < entries.size(); ++index) {
+            visit(entries[index], context.part(index, entries.size()));
+        }
+    }
+
+    void users(const FolderPointer& place, const Context& context) {
+        if (place->is_maildir()) {
+            Context mailbox = context;
+            mailbox.label = Label::ham;
+            mailbox.owner = owner_of_maildir(*place, source_.path);
+            return folder(place, mailbox);
+        }
+        each_entry(*place, context, [&](const Folder::Entry& entry, const Context& part) {
+            if (entry.type == Type::link) skip(place->path_of(entry.name), "a link");
+            if (entry.type == Type::folder && context.depth < max_maildir_depth) {
+                descend(*place, entry.name, part, &Walker::users);
+            }
+        });
+    }
+
+    void folder(const FolderPointer& place, const Context& context) {
+        const bool maildir = place->is_maildir();
+        const bool only_maildirs = maildir || !context.owner.empty();
+        each_entry(*place, context, [&](const Folder::Entry& entry, const Context& part) {
+            if (entry.type != Type::folder) {
+                if (!only_maildirs) return loose_file(place, entry, part);
+                skip(place->path_of(entry.name), entry.type == Type::link ? "a link" : "not mail");
+            } else if (maildir && (entry.name == "cur" || entry.name == "new")) {
+                descend(*place, entry.name, part, &Walker::maildir_files);
+            } else if (!maildir || entry.name != "tmp") {
+                subfolder(*place, entry.name, part);
+            }
+        });
+    }
+
+    void subfolder(const Folder& parent, const std::string& name, Context context) {
+        const FolderRole role = role_of_folder(name);
+        if (role == FolderRole::junk && !context.owner.empty()) context.label = Label::spam;
+        const std::string_view reason = reason_to_leave_out(role, context.label);
+        if (!reason.empty()) return skip(parent.path_of(name), reason);
+        descend(parent, name, context, &Walker::folder);
+    }
+
+    void maildir_files(const FolderPointer& place, const Context& context) {
+        each_entry(*place, context, [&](const Folder::Entry& entry, const Context& part) {
+            FoundMail mail = file_of_one_message(place, entry.name, part, Proof::headers);
+            const std::string_view flags = maildir_flags(entry.name);
+            const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
+            if (entry.type != Type::file || entry.name.starts_with('.')) {
+                mail.skip_reason = entry.type == Type::link ? "a link" : "not mail";
+            }
+            if (has('D')) mail.skip_reason = reason_to_leave_out(FolderRole::drafts, part.label);
+            if (has('T')) mail.skip_reason = "deleted";
+            mail.message.opened = has('S');
+            mail.message.arrived = maildir_time(entry.name);
+            found_(std::move(mail));
+        });
+    }
+
+    static FoundMail file_of_one_message(const FolderPointer& place, const std::string& name,
+                                         const Context& context, Proof proof) {
+        FoundMail mail = describe(place->path_of(name), context, Place::in_folder);
+        mail.folder = place;
+        mail.file = name;
+        mail.proof = proof;
+        return mail;
+    }
+
+    void loose_file(const FolderPointer& place, const Folder::Entry& entry,
+                    const Context& context) {
+        const std::string& name = entry.name;
+        const std::string path = place->path_of(name);
+        if (name.starts_with('.') || entry.type == Type::other) return skip(path, "not mail");
+        if (name.starts_with(',') || name.starts_with('#')) return skip(path, "deleted");  // MH
+        const bool eml = has_extension(name, ".eml");
+        if (entry.type == Type::file && (eml || std::ranges::all_of(name, is_digit))) {
+            const Proof proof = eml && !mail_only_ ? Proof::none : Proof::headers;
+            return found_(file_of_one_message(place, name, context, proof));
+        }
+        const std::string_view reason = reason_to_leave_out(role_of_file(name), context.label);
+        if (!reason.empty()) return skip(path, reason);
+
+        struct stat status {};
+        auto file = unless_unreadable([&] {
+            const InputAccess access;
+            FileDescriptor opened(
+                openat(place->descriptor(), name.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+            if (!opened || fstat(opened.get(), &status) != 0) throw system_failure(Exit::io, path);
+            return opened;
+        });
+        if (file && !S_ISREG(status.st_mode)) return skip(path, "a link");
+        if (file) stream(std::move(*file), status, path, context, true);
+    }
+
+    void stream(FileDescriptor file, const struct stat& status, const std::string& path,
+                const Context& context, bool must_be_mail) {
+        const auto guarded = [&](auto step) {
+            return context.depth > 0 ? unless_unreadable(step) : std::optional(step());
+        };
+        InputStream input(std::move(file), path);
+        const auto size = static_cast<std::size_t>(status.st_size);
+        auto mbox = guarded([&] { return MboxSplitter(input, size + 1, max_raw_message_bytes); });
+        if (!mbox) return;
+        if (must_be_mail && !mbox->is_mbox() && !looks_like_mail(mbox->opening())) {
+            return skip(path, mbox->opening().empty() ? "empty" : "not mail");
+        }
+        for (std::size_t number = 1;; ++number) {
+            auto entry = guarded([&] { return mbox->next(); }).value_or(std::nullopt);
+            if (!entry) return;
+            const bool alone = number == 1 && entry->last;
+            FoundMail mail = describe(alone ? path : path + ':' + std::to_string(number), context,
+                                      Place::in_bytes);
+            if (mbox->is_mbox() && (must_be_mail || !alone)) {
+                mail.skip_reason = reason_to_leave_out(entry->bytes, context.label);
+            }
+            mail.bytes = std::move(entry->bytes);
+            mail.message.stamp = hash_of(mail.bytes);
+            mail.message.arrived = entry->arrived.value_or(status.st_mtime);
+            mail.progress += context.span * std::min(1.0, input.bytes_read() / (size + 1.0));
+            found_(std::move(mail));
+        }
+    }
+
+    const MailSource& source_;
+    bool mail_only_;
+    const std::function<void(FoundMail)>& found_;
+};
+
+}  // namespace
+
+void walk(const MailSource& source, bool mail_only, const std::function<void(FoundMail)>& found) {
+    Walker(source, mail_only, found).run();
+}
+
+}  // namespace nearword
