@@ -1,12 +1,12 @@
 // The terms of a message other than its text.
 #pragma once
 
-#include "classifier/features/reading.hpp"
+#include "classifier/features/features.hpp"
 
 namespace nearword {
 
-void add_structure_facts(Reading& reading, const Message& message);
-void add_header_facts(Reading& reading, const Message& message);
-void add_link_facts(Reading& reading, const Message& message, const Lexicon& lexicon);
+void add_structure_facts(Features& features, const Message& message);
+void add_header_facts(Features& features, const Message& message);
+void add_link_facts(Features& features, const Message& message, const Lexicon& lexicon);
 
 }  // namespace nearword

@@ -31,27 +31,28 @@ std::string layout_of(std::string_view value, char for_digits) {
     return layout;
 }
 
-void add_message_id(Reading& reading, std::string_view value) {
+void add_message_id(Features& features, std::string_view value) {
     const std::string_view unique = value.substr(0, value.find('@'));
     std::string layout = layout_of(unique, 'a');
     if (std::ranges::any_of(unique, is_upper)) layout += " with capitals";
     if (std::ranges::any_of(unique, is_lower)) layout += " with small letters";
-    reading.add_fact(Group::header, "layout of message-id", layout);
+    features.add_fact(Group::header, "layout of message-id", layout);
 }
 
-void add_address(Reading& reading, std::string_view kind, const Address& address) {
-    reading.add_fact(Group::header, kind, address.address);
-    reading.add_fact(Group::header, kind, site_of(address.domain()));
-    reading.add_fact(Group::header, kind, address.name.empty() ? "(no name)" : "(a name)");
+void add_address(Features& features, std::string_view kind, const Address& address) {
+    features.add_fact(Group::header, kind, address.address);
+    features.add_fact(Group::header, kind, site_of(address.domain()));
+    features.add_fact(Group::header, kind, address.name.empty() ? "(no name)" : "(a name)");
 }
 
-void add_sender(Reading& reading, const Address& from) {
-    add_address(reading, "from", from);
+void add_sender(Features& features, const Address& from) {
+    add_address(features, "from", from);
     const std::string_view domain = from.domain();
-    reading.add_fact(Group::header, "from ending", domain.substr(domain.rfind('.') + 1));
-    reading.add_words(Group::header, "from name", from.name, words_per_header);
+    features.add_fact(Group::header, "from ending", domain.substr(domain.rfind('.') + 1));
+    features.add_words(Group::header, "from name", from.name, words_per_header);
     const std::string_view user = std::string_view(from.address).substr(0, from.address.find('@'));
-    reading.add_count(Group::header, "digits in the sender", std::ranges::count_if(user, is_digit));
+    features.add_count(Group::header, "digits in the sender",
+                       std::ranges::count_if(user, is_digit));
 
     // Mailing lists write "author@example.org via list".
     const std::string name = lowered(from.name);
@@ -60,57 +61,57 @@ void add_sender(Reading& reading, const Address& from) {
     const std::string_view claimed = std::string_view(name).substr(at + 1);
     const std::string_view host = claimed.substr(0, claimed.find_first_of(" >)'\",]"));
     if (host.find('.') != host.npos && site_of(host) != site_of(domain)) {
-        reading.add_signal(Signal::misleading_name);
+        features.add_signal(Signal::misleading_name);
     }
 }
 
-void add_relation(Reading& reading, std::string_view kind, const Address& other,
+void add_relation(Features& features, std::string_view kind, const Address& other,
                   const Address& from) {
     const bool same_site = site_of(other.domain()) == site_of(from.domain());
-    reading.add_fact(Group::header, kind,
-                     other.address == from.address ? "(the sender)"
-                     : same_site                   ? "(the sender's site)"
-                                                   : "(another site)");
+    features.add_fact(Group::header, kind,
+                      other.address == from.address ? "(the sender)"
+                      : same_site                   ? "(the sender's site)"
+                                                    : "(another site)");
 }
 
-void add_header(Reading& reading, const Header& header, const Address& from) {
+void add_header(Features& features, const Header& header, const Address& from) {
     const std::string_view name = header.name;
     if (name == "from" || name == "to" || name == "reply-to" || name == "content-type" ||
         name == "date") {
-        reading.add_fact(Group::header, "layout of " + header.name,
-                         layout_of(header.value, name == "date" ? '0' : 'a'));
+        features.add_fact(Group::header, "layout of " + header.name,
+                          layout_of(header.value, name == "date" ? '0' : 'a'));
     }
     if (name == "from") {
-        add_sender(reading, from);
+        add_sender(features, from);
     } else if (name == "to" || name == "cc" || name == "reply-to" || name == "sender") {
         const Address first = parse_address(header.value);
-        add_address(reading, name, first);
-        add_relation(reading, name, first, from);
-        reading.add_count(Group::header, name, std::ranges::count(header.value, '@'));
+        add_address(features, name, first);
+        add_relation(features, name, first, from);
+        features.add_count(Group::header, name, std::ranges::count(header.value, '@'));
     } else if (name == "message-id") {
         const Address id = parse_address(header.value);
-        add_message_id(reading, header.value);
-        reading.add_fact(Group::header, name, site_of(id.domain()));
-        add_relation(reading, name, id, from);
+        add_message_id(features, header.value);
+        features.add_fact(Group::header, name, site_of(id.domain()));
+        add_relation(features, name, id, from);
     } else if (name == "x-mailer" || name == "user-agent") {
-        reading.add_fact(Group::header, name, header.value);
-        reading.add_words(Group::header, name, header.value, words_per_header);
+        features.add_fact(Group::header, name, header.value);
+        features.add_words(Group::header, name, header.value, words_per_header);
     } else if (has_telling_value(name)) {
         const bool is_short = header.value.size() < 12;
-        if (is_short) reading.add_fact(Group::header, name, lowered(header.value));
-        if (!is_short) reading.add_words(Group::header, name, header.value, words_per_header);
+        if (is_short) features.add_fact(Group::header, name, lowered(header.value));
+        if (!is_short) features.add_words(Group::header, name, header.value, words_per_header);
     }
 }
 
 }  // namespace
 
-void add_header_facts(Reading& reading, const Message& message) {
+void add_header_facts(Features& features, const Message& message) {
     const Address from = parse_address(message.header("from"));
     std::size_t count = 0;
     for (const Header& header : message.headers) {
         if (++count > max_headers_read && header.name != "from") continue;
-        reading.add_fact(Group::header, "has header", header.name);
-        add_header(reading, header, from);
+        features.add_fact(Group::header, "has header", header.name);
+        add_header(features, header, from);
     }
 }
 

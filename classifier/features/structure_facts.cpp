@@ -21,16 +21,16 @@ bool can_run_code(std::string_view ending) {
     return std::ranges::find(endings, ending) != endings.end();
 }
 
-void add_attachments(Reading& reading, const Message& message) {
+void add_attachments(Features& features, const Message& message) {
     std::size_t count = 0;
     for (const Attachment& attachment : message.attachments) {
         const std::string_view name = trimmed(attachment.name);
         const std::size_t dot = name.rfind('.');
         const std::string ending = dot == name.npos ? "" : lowered(name.substr(dot + 1));
-        if (can_run_code(ending)) reading.add_signal(Signal::risky_attachment);
+        if (can_run_code(ending)) features.add_signal(Signal::risky_attachment);
         if (++count > max_attachments_read) continue;
-        reading.add_fact(Group::structure, "attachment", ending);
-        reading.add_words(Group::structure, "attachment name", name, 4);
+        features.add_fact(Group::structure, "attachment", ending);
+        features.add_words(Group::structure, "attachment name", name, 4);
     }
 }
 
@@ -41,12 +41,12 @@ float suspicion_of(Disguise disguise) {
                                                 : 0.2F;
 }
 
-void add_disguises(Reading& reading) {
+void add_disguises(Features& features) {
     float suspicion = 0;
     std::size_t words = 0;
     std::array<std::size_t, static_cast<std::size_t>(Disguise::misspelling) + 1> counts{};
-    for (const Term& term : reading.words()) {
-        const TextToken& token = reading.token(term);
+    for (const Term& term : features.words()) {
+        const TextToken& token = features.token(term);
         words += token.is_word() ? 1 : 0;
         if (token.disguise == Disguise::none) continue;
         suspicion += suspicion_of(token.disguise);
@@ -54,15 +54,15 @@ void add_disguises(Reading& reading) {
     }
     for (std::size_t kind = 1; kind < counts.size(); ++kind) {
         if (counts.at(kind) == 0) continue;
-        reading.add_fact(Group::structure, "words disguised by",
-                         name_of(static_cast<Disguise>(kind)));
+        features.add_fact(Group::structure, "words disguised by",
+                          name_of(static_cast<Disguise>(kind)));
     }
     if (suspicion >= 1.5F + static_cast<float>(std::min<std::size_t>(words, 400)) / 40) {
-        reading.add_signal(Signal::disguised_words);
+        features.add_signal(Signal::disguised_words);
     }
 }
 
-void compare_alternative(Reading& reading, const Message& message) {
+void compare_alternative(Features& features, const Message& message) {
     if (message.alternative_text.empty() ||
         !std::ranges::binary_search(message.traits, "part:multipart/alternative")) {
         return;
@@ -74,13 +74,13 @@ void compare_alternative(Reading& reading, const Message& message) {
     for (const TextToken& token : alternative.list) {
         if (token.kind != TokenKind::word || !token.after_space || token.length < 4) continue;
         ++words;
-        shared += reading.has_word(token.key) ? 1 : 0;
+        shared += features.has_word(token.key) ? 1 : 0;
     }
     if (words >= min_compared_words && 4 * shared < words)
-        reading.add_signal(Signal::parts_disagree);
+        features.add_signal(Signal::parts_disagree);
 }
 
-void add_capitals(Reading& reading, std::string_view kind, std::string_view text) {
+void add_capitals(Features& features, std::string_view kind, std::string_view text) {
     text = text.substr(0, compared_bytes);
     int capitals = 0;
     int letters = 0;
@@ -89,25 +89,25 @@ void add_capitals(Reading& reading, std::string_view kind, std::string_view text
         letters += static_cast<int>(static_cast<unsigned char>((c | ' ') - 'a') < 26);
     }
     if (letters >= 8 && 6 * capitals >= letters) {
-        reading.add_fact(Group::structure, kind, 3 * capitals >= 2 * letters ? "most" : "many");
+        features.add_fact(Group::structure, kind, 3 * capitals >= 2 * letters ? "most" : "many");
     }
 }
 
 }  // namespace
 
-void add_structure_facts(Reading& reading, const Message& message) {
-    add_disguises(reading);
-    compare_alternative(reading, message);
-    add_attachments(reading, message);
-    add_capitals(reading, "capitals in the subject", message.subject);
-    add_capitals(reading, "capitals in the text", message.text);
+void add_structure_facts(Features& features, const Message& message) {
+    add_disguises(features);
+    compare_alternative(features, message);
+    add_attachments(features, message);
+    add_capitals(features, "capitals in the subject", message.subject);
+    add_capitals(features, "capitals in the text", message.text);
     if (!message.hidden_text.empty()) {
-        reading.add_count(Group::structure, "bytes of hidden text", message.hidden_text.size());
+        features.add_count(Group::structure, "bytes of hidden text", message.hidden_text.size());
     }
     std::size_t count = 0;
     for (const std::string& trait : message.traits) {
-        if (trait == "auth:dmarc=fail") reading.add_signal(Signal::failed_dmarc);
-        if (++count <= max_traits) reading.add_fact(Group::structure, trait, {});
+        if (trait == "auth:dmarc=fail") features.add_signal(Signal::failed_dmarc);
+        if (++count <= max_traits) features.add_fact(Group::structure, trait, {});
     }
 }
 

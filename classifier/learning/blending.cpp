@@ -133,32 +133,32 @@ SignalWeights fit_signals(const std::vector<Row>& rows) {
     return weights;
 }
 
-Blend fit_blend(const std::vector<Row>& rows, const std::vector<Opinions>& held_out,
+Blend fit_blend(const std::vector<Row>& rows, const std::vector<BaseScores>& held_out,
                 const SignalWeights& signals) {
-    const std::array<double, Opinions::count> shares{margin_share, mean_share, extremes_share};
-    std::array<std::pair<double, double>, Opinions::count> spreads;
+    const std::array<double, BaseScores::count> shares{margin_share, mean_share, extremes_share};
+    std::array<std::pair<double, double>, BaseScores::count> spreads;
     std::vector<Input> each;
     std::vector<Input> together{{std::vector<double>(rows.size()), usual_slope, slope_stiffness},
                                 {std::vector<double>(rows.size(), 1), 0, bias_stiffness}};
-    for (std::size_t view = 0; view < Opinions::count; ++view) {
+    for (std::size_t view = 0; view < BaseScores::count; ++view) {
         std::vector<double>& values = each.emplace_back().values;
-        for (const Opinions& opinions : held_out) values.push_back(opinions.values().at(view));
+        for (const BaseScores& scores : held_out) values.push_back(scores.values().at(view));
         spreads.at(view) = standardise(values);
         for (std::size_t at = 0; at < rows.size(); ++at)
             together[0].values[at] += shares.at(view) * values[at];
     }
     const Regression regression(rows, signals);
     regression.fit(together);
-    for (std::size_t view = 0; view < Opinions::count; ++view) {
+    for (std::size_t view = 0; view < BaseScores::count; ++view) {
         each[view].factor = together[0].factor * shares.at(view);
         each[view].stiffness = share_stiffness;
     }
     each.push_back(together[1]);
     regression.fit(each);
 
-    std::array<float, Opinions::count> factors{};
+    std::array<float, BaseScores::count> factors{};
     double bias = each.back().factor - regression.caution();
-    for (std::size_t view = 0; view < Opinions::count; ++view) {
+    for (std::size_t view = 0; view < BaseScores::count; ++view) {
         // Labels that make no sense must give a model that knows nothing, not an inverted one.
         factors.at(view) = std::max(0.0, each[view].factor) / spreads.at(view).second;
         bias -= factors.at(view) * spreads.at(view).first;

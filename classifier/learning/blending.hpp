@@ -1,4 +1,4 @@
-// Learns how to blend the opinions into calibrated log-odds.
+// Learns how to blend the base scores into calibrated log-odds.
 #pragma once
 
 #include <vector>
@@ -12,8 +12,8 @@ inline constexpr Blend uncalibrated_blend{.factors = {.margin = 2, .mean = 5, .e
 
 SignalWeights fit_signals(const std::vector<Row>& rows);
 
-// `held_out` has, for each row, the opinions of a fit that had not seen it.
-Blend fit_blend(const std::vector<Row>& rows, const std::vector<Opinions>& held_out,
+// `held_out` has, for each row, the base scores of a fit that had not seen it.
+Blend fit_blend(const std::vector<Row>& rows, const std::vector<BaseScores>& held_out,
                 const SignalWeights& signals);
 
 }  // namespace nearword::learning

@@ -18,7 +18,7 @@ constexpr std::size_t max_other_terms = 250'000;
 constexpr std::size_t max_counted_words = 2'000'000;
 
 constexpr std::uint32_t messages_to_establish = 2;
-constexpr float given_lean = 4.0F;
+constexpr float given_log_ratio = 4.0F;
 
 // Counts terms without storing them: a byte for each bucket of keys.
 class TermCounter {
@@ -49,16 +49,16 @@ private:
     std::uint8_t least_ = 1;
 };
 
-// Reads on every core, and calls `take(sample, reading)` on this one, in order.
+// Reads on every core, and calls `take(sample, features)` on this one, in order.
 template <class Take>
 void read_each(const std::vector<const Sample*>& samples, const Lexicon& lexicon, Take take) {
-    std::vector<Reading> readings(64);
-    for (std::size_t first = 0; first < samples.size(); first += readings.size()) {
-        const std::size_t count = std::min(readings.size(), samples.size() - first);
+    std::vector<Features> batch(64);
+    for (std::size_t first = 0; first < samples.size(); first += batch.size()) {
+        const std::size_t count = std::min(batch.size(), samples.size() - first);
         parallel_for(count, [&](std::size_t at) {
-            readings[at].read(samples[first + at]->message(), lexicon);
+            batch[at].read(samples[first + at]->message(), lexicon);
         });
-        for (std::size_t at = 0; at < count; ++at) take(*samples[first + at], readings[at]);
+        for (std::size_t at = 0; at < count; ++at) take(*samples[first + at], batch[at]);
     }
 }
 
@@ -68,14 +68,14 @@ public:
         : samples_(samples), pairs_(samples.size() * 2000), others_(samples.size() * 200) {}
 
     void count_terms() {
-        read_each(samples_, {}, [&](const Sample&, const Reading& reading) {
-            for (const Term& term : reading.terms()) {
+        read_each(samples_, {}, [&](const Sample&, const Features& features) {
+            for (const Term& term : features.terms()) {
                 if (term.group != Group::word) {
                     counter_for(term).add(term.key);
                 } else if (numbers_.size() < max_counted_words ||
                            numbers_.find(term.key) != Numbering::absent) {
-                    const TextToken& token = reading.token(term);
-                    CorpusWord& word = word_for(token.key, reading.tokens().spelling(token));
+                    const TextToken& token = features.token(term);
+                    CorpusWord& word = word_for(token.key, features.tokens().spelling(token));
                     word.is_word = token.is_word();
                     ++word.messages;
                 }
@@ -101,11 +101,11 @@ public:
         };
         // Given words alone mean just what the operator said.
         if (!samples_.empty()) {
-            for (const auto [text, lean] : starter_words()) vouch(text).prior = lean;
+            for (const auto [text, log_ratio] : starter_words()) vouch(text).prior = log_ratio;
         }
         for (const auto& [text, label] : given) {
             CorpusWord& word = vouch(text);
-            word.prior = sign_of(label) * given_lean;
+            word.prior = sign_of(label) * given_log_ratio;
             word.is_given = true;
         }
         const std::size_t table_words = table != nullptr ? table->word_count() : 0;
@@ -134,15 +134,15 @@ public:
         const Lexicon lexicon{HashIndex(corpus_.lexicon), corpus_.established,
                               AnagramFilter(anagram_bits())};
         std::vector<Cell> cells;
-        read_each(samples_, lexicon, [&](const Sample& sample, const Reading& reading) {
+        read_each(samples_, lexicon, [&](const Sample& sample, const Features& features) {
             cells.clear();
-            for (const Term& term : reading.terms()) {
+            for (const Term& term : features.terms()) {
                 const std::uint32_t number =
-                    term.group == Group::word ? reading.token(term).entry : number_of(term);
+                    term.group == Group::word ? features.token(term).entry : number_of(term);
                 if (number != HashIndex::absent) cells.emplace_back(number, term.emphasis);
             }
             corpus_.rows.push_back(
-                {cells, {}, reading.scales(), reading.signals(), sample.label, sample.weight});
+                {cells, {}, features.scales(), features.signals(), sample.label, sample.weight});
         });
         return std::move(corpus_);
     }

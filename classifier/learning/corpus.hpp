@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "classifier/features/reading.hpp"
+#include "classifier/features/features.hpp"
 #include "classifier/model/verdict.hpp"
 #include "classifier/vectors/table.hpp"
 
@@ -38,8 +38,8 @@ private:
 };
 
 struct Row {
-    std::vector<Cell> cells;   // as Reading::terms(), less the rare ones; near words come last
-    std::vector<float> dense;  // the words' mean vector, whitened, then their starter lean
+    std::vector<Cell> cells;   // as Features::terms(), less the rare ones; near words come last
+    std::vector<float> dense;  // the words' mean vector, whitened, then their starter log ratio
     ByGroup<float> scales;
     Signals signals;
     Label label;
@@ -52,7 +52,7 @@ struct CorpusWord {
     std::uint32_t messages = 0;
     bool is_word = true;    // not a number, a mark or a pair of characters
     bool is_given = false;  // by the operator
-    float prior = 0;        // its lean before any message is counted
+    float prior = 0;        // its log ratio before any message is counted
 };
 
 // Terms are numbered: the words, then the other terms, then one for each anchor.

@@ -9,7 +9,7 @@
 namespace nearword::learning {
 namespace {
 
-constexpr float prior_messages = 0.3F;  // how many messages a term's prior lean is worth
+constexpr float prior_messages = 0.3F;  // how many messages a term's prior log ratio is worth
 constexpr float given_messages = 8.0F;
 constexpr float cost = 2.0F;         // of a margin error against large weights
 constexpr float min_support = 1.5F;  // a term of one message only would just memorise it
@@ -23,7 +23,7 @@ constexpr float messages_to_trust_facts = 1000.0F;
 constexpr float expected_length = 1.7F;
 constexpr float messages_to_halve_expectation = 1000.0F;
 
-constexpr float usual_lean = 3.0F;  // a term with this lean is scaled by just that
+constexpr float usual_log_ratio = 3.0F;  // a term with this log ratio is scaled by just that
 
 struct ByLabel {
     float ham = 0;
@@ -38,7 +38,7 @@ ByLabel total_weights(const Rows& rows) {
 }
 
 // Robinson's estimate: as if the classes were equally large, and drawn towards the prior.
-float lean_of(ByLabel seen, ByLabel totals, float prior, float prior_weight) {
+float log_ratio_of(ByLabel seen, ByLabel totals, float prior, float prior_weight) {
     const float support = seen.ham + seen.spam;
     if (support == 0) return prior;
     const float spam_rate = seen.spam == 0 ? 0 : seen.spam / totals.spam;
@@ -59,8 +59,8 @@ public:
             if (fit.support[term] < min_support) continue;
             const bool is_fact =
                 corpus.groups[term] > Group::subject && corpus.groups[term] != Group::near_word;
-            terms_[term].scale_squared =
-                usual_lean * std::abs(fit.terms[term].lean) * (is_fact ? trust_in_facts : 1);
+            terms_[term].scale_squared = usual_log_ratio * std::abs(fit.terms[term].log_ratio) *
+                                         (is_fact ? trust_in_facts : 1);
         }
         fit.dense.assign(corpus.rows.empty() ? 0 : corpus.rows.front().dense.size(), 0);
         if (!rows.empty()) {
@@ -104,8 +104,8 @@ private:
         const Row* row;
         float slack;
         float curvature;
-        float pull = 0;  // its dual variable
-        int rests = 0;   // epochs to skip, because it lies far on the right side
+        float dual = 0;
+        int skips = 0;  // epochs to skip, because it lies far on the right side
     };
 
     template <class Visit>
@@ -117,18 +117,18 @@ private:
 
     // Returns how far the example was from its optimum.
     float improve(Example& example) {
-        if (example.rests-- > 0) return 0;
+        if (example.skips-- > 0) return 0;
         const Row& row = *example.row;
         float margin = dot(row.dense, fit_.dense);
         for_each_value(row,
                        [&](const Scaled& term, float value) { margin += term.margin * value; });
-        const float gradient = sign_of(row.label) * margin - 1 + example.slack * example.pull;
-        if (example.pull == 0 && gradient >= 0) {
-            example.rests = gradient > 0.5F ? 3 : 0;
+        const float gradient = sign_of(row.label) * margin - 1 + example.slack * example.dual;
+        if (example.dual == 0 && gradient >= 0) {
+            example.skips = gradient > 0.5F ? 3 : 0;
             return 0;
         }
-        const float change = std::max(-example.pull, -gradient / example.curvature);
-        example.pull += change;
+        const float change = std::max(-example.dual, -gradient / example.curvature);
+        example.dual += change;
         const float step = change * sign_of(row.label);
         for_each_value(row, [&](Scaled& term, float value) {
             term.margin += step * value * term.scale_squared;
@@ -145,7 +145,7 @@ private:
 
 }  // namespace
 
-Fit fit_leans(const Corpus& corpus, const Rows& rows) {
+Fit fit_log_ratios(const Corpus& corpus, const Rows& rows) {
     std::vector<ByLabel> seen(corpus.groups.size());
     for (const Row* row : rows) {
         for (const Cell cell : row->cells) seen[cell.term()][row->label] += row->weight;
@@ -156,9 +156,9 @@ Fit fit_leans(const Corpus& corpus, const Rows& rows) {
         fit.support[term] = seen[term].ham + seen[term].spam;
         if (corpus.groups[term] == Group::pair && fit.support[term] < min_support) continue;
         const bool is_word = term < corpus.words.size();
-        fit.terms[term].lean =
-            lean_of(seen[term], totals, is_word ? corpus.words[term].prior : 0,
-                    is_word && corpus.words[term].is_given ? given_messages : prior_messages);
+        fit.terms[term].log_ratio =
+            log_ratio_of(seen[term], totals, is_word ? corpus.words[term].prior : 0,
+                         is_word && corpus.words[term].is_given ? given_messages : prior_messages);
     }
     return fit;
 }
@@ -167,15 +167,15 @@ void fit_margins(const Corpus& corpus, const Rows& rows, Fit& fit) {
     MarginLearner(corpus, rows, fit).learn();
 }
 
-Opinions opinions_of(const Corpus& corpus, const Fit& fit, const Row& row) {
-    std::vector<WeighedTerm> terms;
+BaseScores base_scores_of(const Corpus& corpus, const Fit& fit, const Row& row) {
+    std::vector<WeightedTerm> terms;
     terms.reserve(row.cells.size());
     for (const Cell cell : row.cells) {
         terms.push_back({fit.terms[cell.term()], corpus.groups[cell.term()], cell.emphasis()});
     }
-    Opinions opinions = TermTally(terms, row.scales).opinions();
-    opinions.margin += dot(row.dense, fit.dense);
-    return opinions;
+    BaseScores scores = TermScorer(terms, row.scales).scores();
+    scores.margin += dot(row.dense, fit.dense);
+    return scores;
 }
 
 }  // namespace nearword::learning

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "classifier/learning/corpus.hpp"
-#include "classifier/model/opinions.hpp"
+#include "classifier/model/base_scores.hpp"
 
 namespace nearword::learning {
 
@@ -17,14 +17,14 @@ struct Fit {
     std::vector<float> dense;    // the margin's weights for Row::dense
 };
 
-// Counting alone: leans and support.
-Fit fit_leans(const Corpus& corpus, const Rows& rows);
+// Counting alone: log ratios and support.
+Fit fit_log_ratios(const Corpus& corpus, const Rows& rows);
 
 // Adds the margins: a support vector machine with squared hinge loss, by dual coordinate descent
-// (Hsieh et al. 2008). Each term is scaled by the root of its lean, after NBSVM (Wang and Manning
-// 2012).
+// (Hsieh et al. 2008). Each term is scaled by the root of its log ratio, after NBSVM (Wang and
+// Manning 2012).
 void fit_margins(const Corpus& corpus, const Rows& rows, Fit& fit);
 
-Opinions opinions_of(const Corpus& corpus, const Fit& fit, const Row& row);
+BaseScores base_scores_of(const Corpus& corpus, const Fit& fit, const Row& row);
 
 }  // namespace nearword::learning

@@ -7,7 +7,7 @@ namespace {
 
 // Seldom in good mail. Words that honest shops use as much as spammers, such as "unsubscribe" or
 // "verify", are in no list: only the site's own mail can tell.
-constexpr float rank_spam_lean = 3.0F;
+constexpr float rank_spam_log_ratio = 3.0F;
 constexpr std::string_view rank_spam_words = R"(
 viagra cialis levitra xanax valium vicodin phentermine tramadol ambien hydrocodone codeine soma
 sildenafil pharmacy pills pill meds medications prescription prescriptions drugs erection
@@ -37,7 +37,7 @@ lotería herencia préstamo ganhou prêmio empréstimo vincitore prestito выи
 кредит
 )";
 
-constexpr float spam_lean = 1.5F;
+constexpr float spam_log_ratio = 1.5F;
 constexpr std::string_view spam_words = R"(
 prize prizes winner winners winning won win congratulations lucky bonus bonuses sweepstakes
 giveaway reward claim selected exclusive
@@ -62,7 +62,7 @@ leads advertisement bulk targeted remove removed removal opt mailings solicitati
 secrets proven revolutionary breakthrough
 )";
 
-constexpr float ham_lean = -2.0F;
+constexpr float ham_log_ratio = -2.0F;
 constexpr std::string_view ham_words = R"(
 meeting meetings agenda minutes schedule scheduled reschedule conference calendar appointment
 discuss discussed discussion draft drafts revised revision comments feedback review reviewed
@@ -100,12 +100,12 @@ floor room building
 
 std::vector<StarterWord> starter_words() {
     std::vector<StarterWord> words;
-    for (auto [text, lean] :
-         {StarterWord{rank_spam_words, rank_spam_lean}, StarterWord{spam_words, spam_lean},
-          StarterWord{ham_words, ham_lean}}) {
+    for (auto [text, log_ratio] :
+         {StarterWord{rank_spam_words, rank_spam_log_ratio},
+          StarterWord{spam_words, spam_log_ratio}, StarterWord{ham_words, ham_log_ratio}}) {
         while (!text.empty()) {
             for (std::string_view line = take_line(text); !line.empty();) {
-                words.push_back({take_until(line, ' '), lean});
+                words.push_back({take_until(line, ' '), log_ratio});
             }
         }
     }

@@ -1,4 +1,4 @@
-// Words that lean one way at most sites. They are a prior, which a few messages outweigh.
+// Words that point one way at most sites. They are a prior, which a few messages outweigh.
 // The list is model-written from general knowledge, not drawn from any corpus.
 #pragma once
 
@@ -9,7 +9,7 @@ namespace nearword::learning {
 
 struct StarterWord {
     std::string_view text;
-    float lean;
+    float log_ratio;
 };
 
 std::vector<StarterWord> starter_words();

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "classifier/learning/blending.hpp"
-#include "classifier/learning/meanings.hpp"
+#include "classifier/learning/embedding_features.hpp"
 #include "classifier/support/parallel.hpp"
 #include "classifier/vectors/table.hpp"
 #include "classifier/words/words.hpp"
@@ -34,21 +34,21 @@ std::vector<std::size_t> assign_folds(const Samples& sorted, std::size_t ham) {
 
 struct CrossValidation {
     Fit whole;
-    std::vector<Opinions> held_out;
+    std::vector<BaseScores> held_out;
 };
 
 CrossValidation cross_validate(const Corpus& corpus, const std::vector<std::size_t>& fold_of) {
-    CrossValidation result{.held_out = std::vector<Opinions>(corpus.rows.size())};
+    CrossValidation result{.held_out = std::vector<BaseScores>(corpus.rows.size())};
     parallel_for(folds + 1, [&](std::size_t fold) {
         Rows rows;
         for (std::size_t at = 0; at < fold_of.size(); ++at) {
             if (fold_of[at] != fold) rows.push_back(&corpus.rows[at]);
         }
-        Fit fit = fit_leans(corpus, rows);
+        Fit fit = fit_log_ratios(corpus, rows);
         fit_margins(corpus, rows, fit);
         for (std::size_t at = 0; at < fold_of.size(); ++at) {
             if (fold_of[at] == fold)
-                result.held_out[at] = opinions_of(corpus, fit, corpus.rows[at]);
+                result.held_out[at] = base_scores_of(corpus, fit, corpus.rows[at]);
         }
         if (fold == folds) result.whole = std::move(fit);
     });
@@ -119,7 +119,7 @@ TrainedModel Trainer::fit() const {
     summary.ham = state.count(Label::ham);
     summary.spam = state.count(Label::spam);
     Corpus corpus = read_corpus(sorted, state.given, state.vectors.get());
-    Meanings meanings(corpus, state.vectors.get());
+    EmbeddingFeatures embeddings(corpus, state.vectors.get());
     const auto [fit, held_out] = cross_validate(corpus, assign_folds(sorted, summary.ham));
     summary.signals = fit_signals(corpus.rows);
     summary.blend = std::min(summary.ham, summary.spam) < min_to_calibrate
@@ -129,7 +129,7 @@ TrainedModel Trainer::fit() const {
     summary.learned_words = std::ranges::count_if(
         corpus.words, [](const CorpusWord& word) { return word.messages > 0 || word.is_given; });
 
-    const std::vector<WordEntry> words = meanings.finish(fit, parts);
+    const std::vector<WordEntry> words = embeddings.finish(fit, parts);
     const std::vector<std::uint64_t> terms = pack_other_terms(corpus, fit);
     if (state.vectors) parts.vectors = state.vectors->fingerprint();
     parts.lexicon = corpus.lexicon;

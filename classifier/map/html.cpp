@@ -16,8 +16,8 @@ constexpr std::string_view before_data = R"html(<!doctype html>
   p { margin: 12px 20px; font: 14px monospace; color: #222; }
   canvas { flex: 1; min-height: 0; width: 100%; cursor: grab; touch-action: none; }
 </style>
-<p>Known words, placed by meaning: <span style="color: #c81e14">● leans spam</span>
-<span style="color: #0a55c8">● leans ham</span>.
+<p>Known words, placed by meaning: <span style="color: #c81e14">● spam</span>
+<span style="color: #0a55c8">● ham</span>.
 Drag or use the arrow keys to turn; scroll to zoom.</p>
 <canvas role="img" aria-label="Map of the known words"></canvas>
 <script type="application/json" id="map">)html";
@@ -112,7 +112,7 @@ std::string html_of(const WordMap& map) {
     boost::json::array clusters;
     for (const MappedWord& word : map.words) {
         words.emplace_back(label_at(word.position, word.word)).as_object()["colour"] =
-            colour_of(word.lean);
+            colour_of(word.polarity);
     }
     for (const Cluster& cluster : map.clusters) {
         if (!cluster.label.empty()) clusters.emplace_back(label_at(cluster.centre, cluster.label));

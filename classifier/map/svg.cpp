@@ -136,12 +136,11 @@ std::string cluster_label(const Cluster& cluster, Layout& layout) {
 }
 
 std::string legend(std::size_t words) {
-    return fmt::format(
-        R"(<text x="20" y="28" font-size="14" text-anchor="start" fill="#222">)"
-        R"({} known words, placed by meaning: <tspan fill="{}">● leans spam</tspan> )"
-        R"(<tspan fill="{}">● leans ham</tspan>. )"
-        "A box names the typical words of a cluster.</text>\n",
-        words, colour_of(1), colour_of(-1));
+    return fmt::format(R"(<text x="20" y="28" font-size="14" text-anchor="start" fill="#222">)"
+                       R"({} known words, placed by meaning: <tspan fill="{}">● spam</tspan> )"
+                       R"(<tspan fill="{}">● ham</tspan>. )"
+                       "A box names the typical words of a cluster.</text>\n",
+                       words, colour_of(1), colour_of(-1));
 }
 
 }  // namespace
@@ -164,15 +163,15 @@ std::string svg_of(const WordMap& map) {
         svg += fmt::format(
             R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"><title>{}</title></circle>)"
             "\n",
-            point.x, point.y, point_radius, colour_of(word.lean), escaped(word.word));
+            point.x, point.y, point_radius, colour_of(word.polarity), escaped(word.word));
     }
     for (const Cluster& cluster : map.clusters) svg += cluster_label(cluster, layout);
     for (const MappedWord& word : map.words) {
         const auto box =
             layout.place(point_of(word.position), half_size_of(word.word, word_size), 1);
         if (box)
-            svg +=
-                text_at(box->centre, word.word, fmt::format(R"(fill="{}")", colour_of(word.lean)));
+            svg += text_at(box->centre, word.word,
+                           fmt::format(R"(fill="{}")", colour_of(word.polarity)));
     }
     return svg + "</svg>\n";
 }

@@ -101,7 +101,7 @@ std::string label_of(const WordMap& map, std::size_t cluster, const FloatTable& 
 WordMap map_words(const VectorTable& table, const std::vector<KnownWord>& words,
                   std::size_t dimensions) {
     double strongest = 1e-9;
-    for (const KnownWord& known : words) strongest = std::max(strongest, std::abs(known.lean));
+    for (const KnownWord& known : words) strongest = std::max(strongest, std::abs(known.log_ratio));
     WordMap map;
     FloatTable vectors{.dimensions = table.dimensions()};
     std::vector<float> vector(table.dimensions());
@@ -109,7 +109,7 @@ WordMap map_words(const VectorTable& table, const std::vector<KnownWord>& words,
         if (!table.embed(known.word, vector)) continue;
         vectors.add({}, vector);
         map.words.push_back(
-            {printable(shortened(known.word, max_shown_bytes)), known.lean / strongest});
+            {printable(shortened(known.word, max_shown_bytes)), known.log_ratio / strongest});
     }
     if (map.words.empty()) return map;
     place(map, vectors, dimensions);
@@ -120,12 +120,12 @@ WordMap map_words(const VectorTable& table, const std::vector<KnownWord>& words,
     return map;
 }
 
-std::string colour_of(double lean) {
+std::string colour_of(double polarity) {
     using Colour = std::array<double, 3>;
     constexpr Colour neutral{105, 105, 105};
-    const Colour full = lean > 0 ? Colour{200, 30, 20} : Colour{10, 85, 200};
+    const Colour full = polarity > 0 ? Colour{200, 30, 20} : Colour{10, 85, 200};
     const auto channel = [&](std::size_t index) {
-        return std::lround(std::lerp(neutral[index], full[index], std::sqrt(std::abs(lean))));
+        return std::lround(std::lerp(neutral[index], full[index], std::sqrt(std::abs(polarity))));
     };
     return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(1), channel(2));
 }

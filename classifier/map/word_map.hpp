@@ -14,7 +14,7 @@ using Position = std::array<float, 3>;  // each from -1 to 1; the last is 0 on a
 
 struct MappedWord {
     std::string word;
-    double lean = 0;  // from -1, the strongest ham word, to 1, the strongest spam word
+    double polarity = 0;  // from -1, the strongest ham word, to 1, the strongest spam word
     Position position{};
     std::size_t cluster = 0;
 };
@@ -34,6 +34,6 @@ WordMap map_words(const VectorTable& table, const std::vector<KnownWord>& words,
                   std::size_t dimensions);
 
 // "#rrggbb": blue for ham and red for spam, dark enough to read on white.
-std::string colour_of(double lean);
+std::string colour_of(double polarity);
 
 }  // namespace nearword

@@ -14,48 +14,49 @@ struct Share {
 constexpr ByGroup<std::string_view> group_names{
     {"words", "words", "words", "headers", "links", "structure", "near words"}};
 
-std::vector<Share> shares_of(const Weighing& weighing, const TermTally& tally, Blend blend) {
+std::vector<Share> shares_of(const TermWeights& weighted, const TermScorer& scorer, Blend blend) {
     blend.bias = 0;
     std::vector<Share> shares;
-    shares.reserve(weighing.terms.size() + weighing.borrowed.size());
+    shares.reserve(weighted.terms.size() + weighted.borrowed.size());
     const auto add = [&](std::uint32_t term, Group group, const Weights& weights) {
-        if (weights.margin == 0 && weights.lean == 0) return;
+        if (weights.margin == 0 && weights.log_ratio == 0) return;
         shares.push_back(
-            {static_cast<float>(blend.log_odds(tally.share(term, weights))), term, group});
+            {static_cast<float>(blend.log_odds(scorer.share(term, weights))), term, group});
     };
-    for (std::uint32_t term = 0; term < weighing.terms.size(); ++term) {
-        Weights own = weighing.terms[term].weights;
-        if (term < weighing.borrowed.size()) {
-            // A word borrows a lean only if it has none, so the two shares add up exactly.
-            const Weights& borrowed = weighing.borrowed[term].weights;
-            own = {own.margin - borrowed.margin, own.lean - borrowed.lean};
+    for (std::uint32_t term = 0; term < weighted.terms.size(); ++term) {
+        Weights own = weighted.terms[term].weights;
+        if (term < weighted.borrowed.size()) {
+            // A word borrows a log ratio only if it has none, so the two shares add up exactly.
+            const Weights& borrowed = weighted.borrowed[term].weights;
+            own = {own.margin - borrowed.margin, own.log_ratio - borrowed.log_ratio};
             add(term, Group::near_word, borrowed);
         }
-        add(term, weighing.terms[term].group, own);
+        add(term, weighted.terms[term].group, own);
     }
     return shares;
 }
 
-Evidence describe(const Share& share, const ModelParts& model, const Reading& reading,
-                  const Weighing& weighing) {
-    const Term& term = reading.terms()[share.term];
-    Evidence evidence{std::string(group_names[share.group]), reading.description(term),
+Evidence describe(const Share& share, const ModelParts& model, const Features& features,
+                  const TermWeights& weighted) {
+    const Term& term = features.terms()[share.term];
+    Evidence evidence{std::string(group_names[share.group]), features.description(term),
                       share.weight};
     if (share.group == Group::near_word) {
-        const std::uint16_t via = weighing.borrowed[share.term].via;
+        const std::uint16_t via = weighted.borrowed[share.term].via;
         if (via < model.anchors.size()) evidence.via = model.anchor_word(via);
-    } else if (share.group == Group::word && reading.token(term).disguise != Disguise::none) {
+    } else if (share.group == Group::word && features.token(term).disguise != Disguise::none) {
         evidence.group = "disguises";
-        evidence.feature.append(" (").append(name_of(reading.token(term).disguise)) += ')';
+        evidence.feature.append(" (").append(name_of(features.token(term).disguise)) += ')';
     }
     return evidence;
 }
 
 }  // namespace
 
-std::vector<Evidence> explain(const ModelParts& model, const Reading& reading,
-                              const Weighing& weighing, const TermTally& tally, std::size_t limit) {
-    std::vector<Share> shares = shares_of(weighing, tally, model.summary.blend);
+std::vector<Evidence> explain(const ModelParts& model, const Features& features,
+                              const TermWeights& weighted, const TermScorer& scorer,
+                              std::size_t limit) {
+    std::vector<Share> shares = shares_of(weighted, scorer, model.summary.blend);
     const auto strongest_end =
         shares.begin() + static_cast<std::ptrdiff_t>(std::min(limit, shares.size()));
     std::ranges::partial_sort(shares, strongest_end, std::greater{},
@@ -65,7 +66,7 @@ std::vector<Evidence> explain(const ModelParts& model, const Reading& reading,
     ByGroup<double> rest;
     for (auto share = shares.begin(); share != shares.end(); ++share) {
         if (share < strongest_end) {
-            evidence.push_back(describe(*share, model, reading, weighing));
+            evidence.push_back(describe(*share, model, features, weighted));
         } else {
             rest[share->group <= Group::subject ? Group::word : share->group] += share->weight;
         }
@@ -77,7 +78,7 @@ std::vector<Evidence> explain(const ModelParts& model, const Reading& reading,
         add(group_names.values.at(group), "(all others)", rest.values.at(group));
     }
     for (std::size_t signal = 0; signal < signal_facts.size(); ++signal) {
-        if (!reading.signals()[signal]) continue;
+        if (!features.signals()[signal]) continue;
         add(signal_facts.at(signal).group, signal_facts.at(signal).text,
             model.summary.signals.at(signal));
     }

@@ -9,13 +9,15 @@
 
 namespace nearword {
 
-struct Weighing {
-    std::vector<WeighedTerm> terms;  // one for each term of the Reading, borrowed weights included
+struct TermWeights {
+    std::vector<WeightedTerm>
+        terms;                       // one for each term of the Features, borrowed weights included
     std::vector<Borrowed> borrowed;  // one for each word
 };
 
 // The `limit` strongest terms, the signals, the rest of each group in one sum, and the bias.
-std::vector<Evidence> explain(const ModelParts& model, const Reading& reading,
-                              const Weighing& weighing, const TermTally& tally, std::size_t limit);
+std::vector<Evidence> explain(const ModelParts& model, const Features& features,
+                              const TermWeights& weighted, const TermScorer& scorer,
+                              std::size_t limit);
 
 }  // namespace nearword

@@ -50,16 +50,16 @@ public:
 
     [[nodiscard]] Verdict judge(const Message& message,
                                 const JudgeOptions& options) const override {
-        thread_local Reading reading;
-        thread_local Weighing weighing;
-        reading.read(message, lexicon_);
-        weigh(reading, options.near_words && vectors_, weighing);
-        const TermTally tally(weighing.terms, reading.scales());
-        Verdict verdict{.log_odds = parts_.summary.blend.log_odds(tally.opinions()) +
-                                    log_odds_of(reading.signals(), parts_.summary.signals),
+        thread_local Features features;
+        thread_local TermWeights weighted;
+        features.read(message, lexicon_);
+        weigh(features, options.near_words && vectors_, weighted);
+        const TermScorer scorer(weighted.terms, features.scales());
+        Verdict verdict{.log_odds = parts_.summary.blend.log_odds(scorer.scores()) +
+                                    log_odds_of(features.signals(), parts_.summary.signals),
                         .learned_enough = info_.learned_enough()};
         if (options.evidence > 0) {
-            verdict.evidence = explain(parts_, reading, weighing, tally, options.evidence);
+            verdict.evidence = explain(parts_, features, weighted, scorer, options.evidence);
         }
         return verdict;
     }
@@ -67,78 +67,79 @@ public:
     [[nodiscard]] std::vector<KnownWord> known_words(std::size_t limit) const override {
         std::vector<KnownWord> words;
         for (std::size_t anchor = 0; anchor < std::min(limit, parts_.anchors.size()); ++anchor) {
-            words.push_back({std::string(parts_.anchor_word(anchor)), parts_.anchors[anchor].lean});
+            words.push_back(
+                {std::string(parts_.anchor_word(anchor)), parts_.anchors[anchor].log_ratio});
         }
         return words;
     }
 
 private:
-    void weigh(const Reading& reading, bool near_words, Weighing& weighing) const {
-        const std::span<const Term> terms = reading.terms();
-        const std::span<const Term> words = reading.words();
+    void weigh(const Features& features, bool near_words, TermWeights& weighted) const {
+        const std::span<const Term> terms = features.terms();
+        const std::span<const Term> words = features.words();
         for (const Term& word : words) {
             __builtin_prefetch(
                 parts_.words.data() +
-                std::min<std::size_t>(reading.token(word).entry, parts_.words.size()));
+                std::min<std::size_t>(features.token(word).entry, parts_.words.size()));
         }
-        weighing.terms.resize(terms.size());
-        WeighedTerm* next = weighing.terms.data() + words.size();
+        weighted.terms.resize(terms.size());
+        WeightedTerm* next = weighted.terms.data() + words.size();
         terms_.find_each(
             terms.subspan(words.size()), 0, [&](const Term& term, std::uint32_t packed) {
                 *next++ = {std::bit_cast<PackedWeights>(packed).get(), term.group, term.emphasis};
             });
 
-        weighing.borrowed.assign(words.size(), {});
-        thread_local std::vector<std::uint32_t> strangers;
-        strangers.clear();
+        weighted.borrowed.assign(words.size(), {});
+        thread_local std::vector<std::uint32_t> unknown;
+        unknown.clear();
         for (std::uint32_t at = 0; at < words.size(); ++at) {
-            weighing.terms[at] = {{}, Group::word, words[at].emphasis};
-            const TextToken& token = reading.token(words[at]);
+            weighted.terms[at] = {{}, Group::word, words[at].emphasis};
+            const TextToken& token = features.token(words[at]);
             if (token.entry < parts_.words.size()) {
                 const WordEntry& entry = parts_.words[token.entry];
-                weighing.terms[at].weights = entry.own.get();
-                if (near_words) weighing.borrowed[at] = {entry.borrowed.get(), entry.via};
-            } else if (near_words && token.is_word() && strangers.size() < max_searched_words) {
-                strangers.push_back(at);
+                weighted.terms[at].weights = entry.own.get();
+                if (near_words) weighted.borrowed[at] = {entry.borrowed.get(), entry.via};
+            } else if (near_words && token.is_word() && unknown.size() < max_searched_words) {
+                unknown.push_back(at);
             }
         }
-        if (!strangers.empty()) search(reading, strangers, weighing.borrowed);
-        for (std::size_t at = 0; at < weighing.borrowed.size(); ++at) {
-            weighing.terms[at].weights.margin += weighing.borrowed[at].weights.margin;
-            weighing.terms[at].weights.lean += weighing.borrowed[at].weights.lean;
+        if (!unknown.empty()) search(features, unknown, weighted.borrowed);
+        for (std::size_t at = 0; at < weighted.borrowed.size(); ++at) {
+            weighted.terms[at].weights.margin += weighted.borrowed[at].weights.margin;
+            weighted.terms[at].weights.log_ratio += weighted.borrowed[at].weights.log_ratio;
         }
     }
 
-    void search(const Reading& reading, std::vector<std::uint32_t>& strangers,
+    void search(const Features& features, std::vector<std::uint32_t>& unknown,
                 std::vector<Borrowed>& borrowed) const {
         thread_local SearchCache cache;
         thread_local std::vector<float> vectors;
         thread_local std::vector<Mapping> mappings;
         const std::size_t dimensions = vectors_->dimensions();
-        vectors.resize(std::max(vectors.size(), strangers.size() * dimensions));
+        vectors.resize(std::max(vectors.size(), unknown.size() * dimensions));
         const auto vector = [&](std::size_t index) {
             return std::span(vectors).subspan(index * dimensions, dimensions);
         };
         const auto cache_key = [&](std::uint32_t at) {
-            return reading.terms()[at].key ^ file_.checksum();
+            return features.terms()[at].key ^ file_.checksum();
         };
 
         std::size_t count = 0;
-        for (const std::uint32_t at : strangers) {
+        for (const std::uint32_t at : unknown) {
             const std::string_view word =
-                reading.tokens().spelling(reading.token(reading.terms()[at]));
+                features.tokens().spelling(features.token(features.terms()[at]));
             if (const auto& cached = cache.place_of(cache_key(at)); cached.key == cache_key(at)) {
                 borrowed[at] = cached.borrowed;
-            } else if (embed_meaning(*vectors_, word, vector(count))) {
-                strangers[count++] = at;
+            } else if (embed_content_word(*vectors_, word, vector(count))) {
+                unknown[count++] = at;
             }
         }
         const NearWords near = parts_.near_words();
         mappings.resize(count);
         near.map(std::span(vectors).first(count * dimensions), mappings);
         for (std::size_t index = 0; index < count; ++index) {
-            const std::uint32_t at = strangers[index];
-            borrowed[at] = near.borrow(reading.terms()[at].key, vector(index), mappings[index]);
+            const std::uint32_t at = unknown[index];
+            borrowed[at] = near.borrow(features.terms()[at].key, vector(index), mappings[index]);
             cache.place_of(cache_key(at)) = {cache_key(at), borrowed[at]};
         }
     }

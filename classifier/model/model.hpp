@@ -36,7 +36,7 @@ struct JudgeOptions {
 
 struct KnownWord {
     std::string word;
-    double lean = 0;  // above zero leans spam
+    double log_ratio = 0;  // above zero means spam
 };
 
 class Model {

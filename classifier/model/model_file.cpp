@@ -13,7 +13,8 @@ bool has_sound_numbers(const ModelParts& parts) {
            sound(summary.blend.factors.values()) && sound(summary.signals) &&
            sound(parts.anchor_scales) && sound(parts.spam_direction) &&
            std::ranges::all_of(parts.anchors, [&](const Anchor& anchor) {
-               return sound(std::array{anchor.lent.margin, anchor.lent.lean, anchor.lean});
+               return sound(
+                   std::array{anchor.lent.margin, anchor.lent.log_ratio, anchor.log_ratio});
            });
 }
 

@@ -11,8 +11,8 @@
 #include <span>
 #include <string>
 
+#include "classifier/model/base_scores.hpp"
 #include "classifier/model/near_words.hpp"
-#include "classifier/model/opinions.hpp"
 #include "classifier/support/sealed_file.hpp"
 
 namespace nearword {
@@ -25,8 +25,8 @@ class PackedWeights {
 public:
     PackedWeights() = default;
     explicit PackedWeights(const Weights& weights)
-        : margin_(pack(weights.margin)), lean_(pack(weights.lean)) {}
-    [[nodiscard]] Weights get() const { return {margin_ * step, lean_ * step}; }
+        : margin_(pack(weights.margin)), log_ratio_(pack(weights.log_ratio)) {}
+    [[nodiscard]] Weights get() const { return {margin_ * step, log_ratio_ * step}; }
 
 private:
     static constexpr float step = 1.0F / 2048;
@@ -35,7 +35,7 @@ private:
             std::lround(std::clamp(value / step, -32000.0F, 32000.0F)));
     }
     std::int16_t margin_ = 0;
-    std::int16_t lean_ = 0;
+    std::int16_t log_ratio_ = 0;
 };
 
 struct WordEntry {

@@ -18,7 +18,8 @@ constexpr std::size_t sampled_words = 200;
 
 }  // namespace
 
-bool embed_meaning(const VectorTable& table, std::string_view word, std::span<float> unit_vector) {
+bool embed_content_word(const VectorTable& table, std::string_view word,
+                        std::span<float> unit_vector) {
     if (word.size() < min_letters || word.size() > max_letters ||
         std::ranges::any_of(word, is_digit)) {
         return false;
@@ -69,14 +70,15 @@ Borrowed NearWords::borrow(std::uint64_t key, std::span<const float> vector,
     for (const auto [anchor, strength] : mapping) {
         if (anchor == no_anchor) break;
         borrowed.weights.margin += strength * anchors[anchor].lent.margin;
-        borrowed.weights.lean += strength * anchors[anchor].lent.lean;
+        borrowed.weights.log_ratio += strength * anchors[anchor].lent.log_ratio;
         total_strength += strength;
     }
-    borrowed.weights.lean /= std::max(1.0F, total_strength);
-    const float pull = borrowed.weights.lean != 0 ? borrowed.weights.lean : borrowed.weights.margin;
+    borrowed.weights.log_ratio /= std::max(1.0F, total_strength);
+    const float pull =
+        borrowed.weights.log_ratio != 0 ? borrowed.weights.log_ratio : borrowed.weights.margin;
     for (const auto [anchor, strength] : mapping) {
         if (anchor == no_anchor) break;
-        if (anchors[anchor].key != key && anchors[anchor].lean * pull > 0) {
+        if (anchors[anchor].key != key && anchors[anchor].log_ratio * pull > 0) {
             borrowed.via = anchor;
             break;
         }

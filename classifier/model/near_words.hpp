@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "classifier/model/opinions.hpp"
+#include "classifier/model/base_scores.hpp"
 #include "classifier/vectors/search.hpp"
 
 namespace nearword {
@@ -18,8 +18,8 @@ inline constexpr std::uint16_t no_anchor = UINT16_MAX;
 
 struct Anchor {
     std::uint64_t key;
-    Weights lent;  // to the words near it
-    float lean;    // its own
+    Weights lent;     // to the words near it
+    float log_ratio;  // its own
     std::uint32_t text_end;
 };
 
@@ -33,11 +33,12 @@ using Mapping = std::array<Nearness, neighbours_per_word>;
 // What a word gets from the words near it.
 struct Borrowed {
     Weights weights;
-    std::uint16_t via = no_anchor;  // the nearest other known word that leans the same way
+    std::uint16_t via = no_anchor;  // the nearest other known word of the same sign
 };
 
 // False for a stop word, a word with digits and a word that the table cannot spell.
-bool embed_meaning(const VectorTable& table, std::string_view word, std::span<float> unit_vector);
+bool embed_content_word(const VectorTable& table, std::string_view word,
+                        std::span<float> unit_vector);
 
 // The cosine that two unrelated words of this table seldom exceed. It differs widely by source.
 float chance_cosine(const VectorTable& table);

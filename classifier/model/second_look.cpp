@@ -35,12 +35,12 @@ constexpr double usual_share = 0.3;
 constexpr double share_stiffness = 20;
 
 struct Vote {
-    double lean = 0;                   // how much more like the nearest spam than the nearest ham
+    double margin = 0;                 // how much more like the nearest spam than the nearest ham
     std::array<Neighbour, 2> nearest;  // ham, spam
 };
 
 // The row `absent` does not vote.
-Vote vote_on(std::span<const float> meaning, const QuantisedRows& rows, std::size_t ham,
+Vote vote_on(std::span<const float> embedding, const QuantisedRows& rows, std::size_t ham,
              std::size_t absent = Neighbour::none) {
     Vote vote;
     for (const bool spam : {false, true}) {
@@ -49,12 +49,12 @@ Vote vote_on(std::span<const float> meaning, const QuantisedRows& rows, std::siz
         std::vector<Neighbour> nearest(SecondLook::voters + 1);
         find_nearest({rows.values.subspan(first * rows.dimensions, count * rows.dimensions),
                       rows.scales.subspan(first, count), rows.dimensions},
-                     meaning, nearest);
+                     embedding, nearest);
         for (Neighbour& neighbour : nearest) neighbour.row += first;
         std::erase_if(nearest, [&](const Neighbour& neighbour) { return neighbour.row == absent; });
         nearest.resize(SecondLook::voters);
         for (const Neighbour& neighbour : nearest)
-            vote.lean += (spam ? neighbour.cosine : -neighbour.cosine) / SecondLook::voters;
+            vote.margin += (spam ? neighbour.cosine : -neighbour.cosine) / SecondLook::voters;
         vote.nearest.at(spam ? 1 : 0) = nearest.front();
     }
     return vote;
@@ -67,25 +67,25 @@ struct Blending {
 };
 
 // The votes are put on the model's scale: each class gets the mean score that the model gave it.
-Blending calibrate(const std::vector<LookSample>& samples, const std::vector<double>& leans,
+Blending calibrate(const std::vector<LookSample>& samples, const std::vector<double>& margins,
                    std::size_t ham) {
-    std::array<double, 2> lean{};
+    std::array<double, 2> margin{};
     std::array<double, 2> score{};
     for (std::size_t row = 0; row < samples.size(); ++row) {
         const std::size_t side = row < ham ? 0 : 1;
         const auto count = static_cast<double>(row < ham ? ham : samples.size() - ham);
-        lean.at(side) += leans[row] / count;
+        margin.at(side) += margins[row] / count;
         score.at(side) += samples[row].out_of_fold / count;
     }
-    if (lean[1] - lean[0] < 1e-3 || score[1] <= score[0]) return {};  // the votes tell nothing
-    const double slope = (score[1] - score[0]) / (lean[1] - lean[0]);
-    return {slope, score[0] - slope * lean[0], usual_share};
+    if (margin[1] - margin[0] < 1e-3 || score[1] <= score[0]) return {};  // the votes tell nothing
+    const double slope = (score[1] - score[0]) / (margin[1] - margin[0]);
+    return {slope, score[0] - slope * margin[0], usual_share};
 }
 
 // The share with the least log loss on the unsure samples. Neither opinion had seen its sample.
-Blending blending_for(const std::vector<LookSample>& samples, const std::vector<double>& leans,
+Blending blending_for(const std::vector<LookSample>& samples, const std::vector<double>& margins,
                       std::size_t ham) {
-    Blending blending = calibrate(samples, leans, ham);
+    Blending blending = calibrate(samples, margins, ham);
     if (blending.share == 0) return blending;
     const auto loss = [&](int percent) {
         const double share = percent / 100.0;
@@ -94,7 +94,7 @@ Blending blending_for(const std::vector<LookSample>& samples, const std::vector<
             const double first = samples[row].out_of_fold;
             if (!SecondLook::is_unsure(first)) continue;
             const double both =
-                std::lerp(first, blending.slope * leans[row] + blending.bias, share);
+                std::lerp(first, blending.slope * margins[row] + blending.bias, share);
             sum += std::log1p(std::exp(row < ham ? both : -both));
         }
         return sum;
@@ -156,13 +156,13 @@ std::string SecondLook::learn(std::vector<LookSample> samples, const Encoder& en
         scales[row] = scale_of(values_of(row));
     });
 
-    std::vector<double> leans(samples.size());
+    std::vector<double> margins(samples.size());
     parallel_for(samples.size(), [&](std::size_t row) {
-        std::vector<float> meaning(size);
-        dequantise(values_of(row), scales[row], meaning);
-        leans[row] = vote_on(meaning, {values, scales, size}, ham, row).lean;
+        std::vector<float> embedding(size);
+        dequantise(values_of(row), scales[row], embedding);
+        margins[row] = vote_on(embedding, {values, scales, size}, ham, row).margin;
     });
-    const auto [slope, bias, share] = blending_for(samples, leans, ham);
+    const auto [slope, bias, share] = blending_for(samples, margins, ham);
     const std::array header{Header{static_cast<std::uint32_t>(size),
                                    static_cast<std::uint32_t>(ham), static_cast<float>(slope),
                                    static_cast<float>(bias), static_cast<float>(share)}};
@@ -190,11 +190,11 @@ std::string SecondLook::summary_of(const Verdict& verdict) {
     return piece->feature == shift_feature ? fmt::format("{:+.2f}", piece->weight) : piece->feature;
 }
 
-void SecondLook::apply(std::span<const float> meaning, Verdict& verdict, Detail detail) const {
-    file_.require(meaning.size() == rows_.dimensions, "it was made with another encoder");
-    const Vote vote = vote_on(meaning, rows_, header_.ham);
+void SecondLook::apply(std::span<const float> embedding, Verdict& verdict, Detail detail) const {
+    file_.require(embedding.size() == rows_.dimensions, "it was made with another encoder");
+    const Vote vote = vote_on(embedding, rows_, header_.ham);
     const double shift =
-        header_.share * (header_.slope * vote.lean + header_.bias - verdict.log_odds);
+        header_.share * (header_.slope * vote.margin + header_.bias - verdict.log_odds);
     verdict.log_odds += shift;
     if (detail == Detail::none) return;
 

@@ -51,10 +51,10 @@ public:
 
     [[nodiscard]] std::string_view encoder() const;  // its fingerprint
 
-    // `meaning` is from encode_opening(). The evidence is the change in the score, and the most
+    // `embedding` is from encode_opening(). The evidence is the change in the score, and the most
     // similar ham and spam by identity. A subject that is stored would outlive its erasure.
     enum class Detail { none, identities, subjects };
-    void apply(std::span<const float> meaning, Verdict& verdict, Detail detail) const;
+    void apply(std::span<const float> embedding, Verdict& verdict, Detail detail) const;
 
     // For a log line: the change in the score, or why there was none. Empty if it was not tried.
     static std::string summary_of(const Verdict& verdict);

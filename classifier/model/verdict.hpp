@@ -15,7 +15,7 @@ inline double log_odds_of(double probability) { return std::log(probability / (1
 struct Evidence {
     std::string group;    // "words", "near words", "disguises", "links", "headers", "structure"...
     std::string feature;  // "complimentary"
-    double weight = 0;    // in log-odds; above zero leans spam
+    double weight = 0;    // in log-odds; above zero means spam
     std::string via;      // the known word that it was mapped to, if any: "free"
 };
 

@@ -176,7 +176,7 @@ std::string decision_in_full(const Decision& d) {
     line("Scan", fmt::format("{} bytes in {:.2f} ms, through {}", d.size,
                              static_cast<double>(d.scan_time.count()) / 1000, d.source));
     if (d.judgement && !d.judgement->evidence.empty()) {
-        text += "\nEvidence, in log-odds; above zero leans spam\n";
+        text += "\nEvidence, in log-odds; above zero means spam\n";
         text += evidence_as_text(d.judgement->evidence);
     }
     return text;

@@ -54,19 +54,19 @@ json::object held_out_as_json(const HeldOutScores& scores, double setting) {
 
 json::object map_as_json(const WordMap& map) {
     json::array words;
-    std::vector<double> leans(map.clusters.size());
+    std::vector<double> polarities(map.clusters.size());
     for (const MappedWord& word : map.words) {
-        leans.at(word.cluster) += word.lean;
+        polarities.at(word.cluster) += word.polarity;
         words.emplace_back(json::object{{"word", word.word},
-                                        {"lean", word.lean},
+                                        {"polarity", word.polarity},
                                         {"cluster", word.cluster},
                                         {"x", word.position[0]},
                                         {"y", word.position[1]}});
     }
     json::array clusters;
-    for (std::size_t index = 0; index < leans.size(); ++index) {
+    for (std::size_t index = 0; index < polarities.size(); ++index) {
         clusters.emplace_back(
-            json::object{{"label", map.clusters[index].label}, {"lean", leans[index]}});
+            json::object{{"label", map.clusters[index].label}, {"polarity", polarities[index]}});
     }
     return {{"words", std::move(words)}, {"clusters", std::move(clusters)}};
 }

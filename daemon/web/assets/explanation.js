@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { count, sentence, signed, sum } from "./format.js";
 import { facts } from "./parts.js";
 
-const lean = (weight) => (weight > 0 ? "spam" : "ham");
+const classOf = (weight) => (weight > 0 ? "spam" : "ham");
 
 function strongestOf(message) {
   return [...message.subject, ...message.text].reduce(
@@ -23,7 +23,7 @@ function shaded(pieces, strongest) {
     const strength = `${Math.round(10 + 30 * Math.sqrt(Math.abs(weight) / strongest))}%`;
     const title = signed(weight) + (via ? `, near “${via}”` : "");
     return h(
-      `mark.${lean(weight)}`,
+      `mark.${classOf(weight)}`,
       { title, "data-via": first && via, style: { "--strength": strength } },
       text,
     );
@@ -74,7 +74,7 @@ const isSum = ({ feature }) => /^\([a-z ]+\)$/.test(feature);
 function evidenceRow({ feature, via, weight }, strongest) {
   const [, named, remark] = feature.match(/^(.*?)(\([a-z ]+\))?$/s);
   return h(
-    `li.${lean(weight)}`,
+    `li.${classOf(weight)}`,
     h(
       "span.feature",
       { title: via ? `${feature} → ${via}` : feature },
@@ -99,7 +99,7 @@ export function evidenceList(evidence = []) {
   groups.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
   return h(
     "div.evidence",
-    h("h3", "Evidence", h("small", "in log-odds; + leans spam")),
+    h("h3", "Evidence", h("small", "in log-odds; + means spam")),
     groups
       .filter(({ pieces, weight }) => !isSum(pieces[0]) || Math.abs(weight) >= 0.005)
       .map(({ name, pieces, weight }) => [

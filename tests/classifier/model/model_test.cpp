@@ -130,7 +130,8 @@ TEST_CASE("the most telling words come from both classes equally") {
     Trainer trainer(nullptr);
     for (const auto& [message, label] : sample_mail()) trainer.add(message, label);
     const auto words = trainer.fit().model->known_words(100);
-    CHECK(std::ranges::count_if(words, [](const KnownWord& word) { return word.lean > 0; }) == 50);
+    CHECK(std::ranges::count_if(words, [](const KnownWord& word) { return word.log_ratio > 0; }) ==
+          50);
 }
 
 TEST_CASE("dates are not features") {

@@ -146,7 +146,7 @@ TEST_CASE("a map groups near words, and keeps a hostile one as text") {
     const WordMap map = map_words(*table, words, 2);
     REQUIRE(map.words.size() == 8);
     for (const MappedWord& word : map.words)
-        CHECK((word.cluster == map.words[0].cluster) == (word.lean > 0));
+        CHECK((word.cluster == map.words[0].cluster) == (word.polarity > 0));
     CHECK_THAT(svg_of(map), Contains("&#60;/script&#62;") && !Contains("<b>"));
     CHECK_THAT(html_of(map_words(*table, words, 3)), Contains("\\u003cb>") && !Contains("<b>"));
     CHECK(map_words(*table, {{"cash", 0}}, 3).words.at(0).position == Position{});

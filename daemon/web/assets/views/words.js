@@ -53,16 +53,16 @@ function draw(picture, { words }) {
 
   put(
     picture,
-    words.map(({ word, lean, x, y }) =>
+    words.map(({ word, polarity, x, y }) =>
       svg(
         "a",
         {
-          class: lean > 0 ? "spam" : "ham",
+          class: polarity > 0 ? "spam" : "ham",
           href: addressOf("decisions", { like: word }),
           tabindex: -1,
         },
         svg("title", {}, word),
-        svg("circle", { cx: across(x), cy: down(y), r: 2 + 3 * Math.abs(lean) }),
+        svg("circle", { cx: across(x), cy: down(y), r: 2 + 3 * Math.abs(polarity) }),
         label(word, across(x), down(y)),
       ),
     ),
@@ -75,9 +75,9 @@ export default async function words() {
   const resized = new ResizeObserver(() =>
     picture.isConnected ? draw(picture, map) : resized.disconnect(),
   );
-  const group = ({ label, lean }, index) =>
+  const group = ({ label, polarity }, index) =>
     h(
-      `li.chip.${lean > 0 ? "spam" : "ham"}`,
+      `li.chip.${polarity > 0 ? "spam" : "ham"}`,
       {
         onpointerenter: () =>
           map.words.forEach((word, at) =>

@@ -1,4 +1,4 @@
-#include "classifier/features/reading.hpp"
+#include "classifier/features/features.hpp"
 
 #include <bit>
 #include <cmath>
@@ -53,7 +53,7 @@ void append_both_ends(std::string& to, std::string_view text) {
 
 }  // namespace
 
-void Reading::read(const Message& message, const Lexicon& lexicon) {
+void Features::read(const Message& message, const Lexicon& lexicon) {
     text_.assign(shortened(message.subject, max_subject_bytes)) += ' ';
     text_.append(end_of_subject) += ' ';
     append_both_ends(text_, message.text);
@@ -75,7 +75,7 @@ void Reading::read(const Message& message, const Lexicon& lexicon) {
     set_scales();
 }
 
-void Reading::add_text_terms() {
+void Features::add_text_terms() {
     static const Emphasis of_word(25);
     static const Emphasis of_pair(400);
     const std::vector<TextToken>& list = tokens_.list;
@@ -92,14 +92,14 @@ void Reading::add_text_terms() {
     }
 }
 
-inline std::size_t Reading::place_of(std::uint64_t key) const {
+inline std::size_t Features::place_of(std::uint64_t key) const {
     const std::size_t mask = places_.size() - 1;
     std::size_t place = key & mask;
     while (places_[place] != 0 && terms_[places_[place] - 1].key != key) place = (place + 1) & mask;
     return place;
 }
 
-[[gnu::always_inline]] inline bool Reading::add(Term term) {
+[[gnu::always_inline]] inline bool Features::add(Term term) {
     std::uint16_t& place = places_[place_of(term.key)];
     if (place != 0) return false;
     terms_.push_back(term);
@@ -107,9 +107,9 @@ inline std::size_t Reading::place_of(std::uint64_t key) const {
     return true;
 }
 
-bool Reading::has_word(std::uint64_t key) const { return places_[place_of(key)] != 0; }
+bool Features::has_word(std::uint64_t key) const { return places_[place_of(key)] != 0; }
 
-void Reading::add_fact(Group group, std::string_view kind, std::string_view value) {
+void Features::add_fact(Group group, std::string_view kind, std::string_view value) {
     if (facts_ == max_facts) return;
     const auto start = static_cast<std::uint32_t>(descriptions_.size());
     descriptions_.append(shortened(kind, max_fact_bytes));
@@ -122,12 +122,12 @@ void Reading::add_fact(Group group, std::string_view kind, std::string_view valu
     }
 }
 
-void Reading::add_count(Group group, std::string_view kind, std::size_t count) {
+void Features::add_count(Group group, std::string_view kind, std::size_t count) {
     add_fact(group, kind, std::to_string(std::bit_floor(count)) + (count > 1 ? " or more" : ""));
 }
 
-void Reading::add_words(Group group, std::string_view kind, std::string_view text,
-                        std::size_t limit) {
+void Features::add_words(Group group, std::string_view kind, std::string_view text,
+                         std::size_t limit) {
     scratch_.read(shortened(text, 16 * limit));
     for (const TextToken& token : scratch_.list) {
         if (token.kind == TokenKind::mark || token.kind == TokenKind::number) continue;
@@ -136,12 +136,12 @@ void Reading::add_words(Group group, std::string_view kind, std::string_view tex
     }
 }
 
-void Reading::add_signal(Signal signal) {
+void Features::add_signal(Signal signal) {
     signals_.set(static_cast<std::size_t>(signal));
     add_fact(about(signal).is_of_links() ? Group::link : Group::structure, about(signal).text, {});
 }
 
-std::string Reading::description(const Term& term) const {
+std::string Features::description(const Term& term) const {
     if (term.group > Group::subject) return descriptions_.data() + term.source;
     const auto shown = [&](const TextToken& token) {
         const std::string_view spelling = tokens_.spelling(token);
@@ -152,7 +152,7 @@ std::string Reading::description(const Term& term) const {
     return shown(tokens_.list[term.source - 1]) + " " + shown(token(term));
 }
 
-void Reading::set_scales() {
+void Features::set_scales() {
     const ByGroup<float> lengths{
         {1, pair_length, subject_length, header_length, link_length, structure_length}};
     ByGroup<std::uint32_t> squares;

@@ -39,7 +39,7 @@ struct Term {
     std::uint8_t emphasis;
 };
 
-class Reading {
+class Features {
 public:
     // Replaces what was here, and reuses its memory.
     void read(const Message& message, const Lexicon& lexicon);

@@ -7,56 +7,56 @@
 #include <cmath>
 #include <span>
 
-#include "classifier/features/reading.hpp"
+#include "classifier/features/features.hpp"
 
 namespace nearword {
 
-// What was learned of a term. Above zero leans spam.
+// What was learned of a term. Above zero means spam.
 struct Weights {
-    float margin = 0;  // its weight in the linear classifier
-    float lean = 0;    // the log-odds of a message that has it
+    float margin = 0;     // its weight in the linear classifier
+    float log_ratio = 0;  // the log-odds of a message that has it
 };
 
-struct WeighedTerm {
+struct WeightedTerm {
     Weights weights;
     Group group;
     std::uint8_t emphasis;
 };
 
-struct Opinions {
+struct BaseScores {
     static constexpr std::size_t count = 3;
 
     float margin = 0;    // of the linear classifier
-    float mean = 0;      // the mean lean of the terms, the telling ones counting most
+    float mean = 0;      // the mean log ratio of the terms, the telling ones counting most
     float extremes = 0;  // of the few spammiest and hammiest terms, which length cannot dilute
 
     [[nodiscard]] std::array<double, count> values() const { return {margin, mean, extremes}; }
 };
 
 struct Blend {
-    Opinions factors;
+    BaseScores factors;
     float bias = 0;
 
-    [[nodiscard]] double log_odds(const Opinions& opinions) const {
-        return double{bias} + double{factors.margin} * opinions.margin +
-               double{factors.mean} * opinions.mean + double{factors.extremes} * opinions.extremes;
+    [[nodiscard]] double log_odds(const BaseScores& scores) const {
+        return double{bias} + double{factors.margin} * scores.margin +
+               double{factors.mean} * scores.mean + double{factors.extremes} * scores.extremes;
     }
 };
 
-class TermTally {
+class TermScorer {
 public:
-    // The arguments must outlive the TermTally.
-    TermTally(std::span<const WeighedTerm> terms, const ByGroup<float>& scales);
+    // The arguments must outlive the TermScorer.
+    TermScorer(std::span<const WeightedTerm> terms, const ByGroup<float>& scales);
 
-    [[nodiscard]] const Opinions& opinions() const { return opinions_; }
+    [[nodiscard]] const BaseScores& scores() const { return scores_; }
 
-    // The part of opinions() that is due to these weights, if the term at `index` has them.
-    [[nodiscard]] Opinions share(std::size_t index, const Weights& weights) const;
+    // The part of scores() that is due to these weights, if the term at `index` has them.
+    [[nodiscard]] BaseScores share(std::size_t index, const Weights& weights) const;
 
 private:
     static constexpr std::size_t extreme_terms = 5;  // on each side
 
-    // The terms that lean furthest one way, the furthest first.
+    // The terms that point furthest one way, the furthest first.
     struct Extremes {
         std::array<float, extreme_terms> strengths{};
         std::array<std::size_t, extreme_terms> indexes{};
@@ -66,10 +66,10 @@ private:
         [[nodiscard]] float mean() const;
     };
 
-    std::span<const WeighedTerm> terms_;
+    std::span<const WeightedTerm> terms_;
     const ByGroup<float>& scales_;
-    Opinions opinions_;
-    float total_say_ = 0;
+    BaseScores scores_;
+    float total_importance_ = 0;
     Extremes spammiest_;
     Extremes hammiest_;
 };

@@ -10,10 +10,10 @@
 
 namespace nearword::learning {
 
-class Meanings {
+class EmbeddingFeatures {
 public:
     // Extends the corpus's rows. With no table there are anchors, but nothing is near them.
-    Meanings(Corpus& corpus, const VectorTable* table);
+    EmbeddingFeatures(Corpus& corpus, const VectorTable* table);
 
     // Folds the fit of the extended rows into one entry a word, and fills in the model's anchors.
     // `parts` then holds views of this object.

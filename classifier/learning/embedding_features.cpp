@@ -1,4 +1,4 @@
-#include "classifier/learning/meanings.hpp"
+#include "classifier/learning/embedding_features.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -26,7 +26,7 @@ float starter_value(const CorpusWord& word) { return starter_length * word.prior
 
 }  // namespace
 
-Meanings::Meanings(Corpus& corpus, const VectorTable* table)
+EmbeddingFeatures::EmbeddingFeatures(Corpus& corpus, const VectorTable* table)
     : corpus_(corpus), scales_(corpus.words.size()), first_anchor_term_(corpus.groups.size()) {
     if (table != nullptr) embed_words(*table);
     choose_anchors();
@@ -39,35 +39,37 @@ Meanings::Meanings(Corpus& corpus, const VectorTable* table)
     parallel_for(corpus.rows.size(), [&](std::size_t row) { extend(corpus.rows[row]); });
 }
 
-std::span<const std::int8_t> Meanings::values_of(std::size_t word) const {
+std::span<const std::int8_t> EmbeddingFeatures::values_of(std::size_t word) const {
     return std::span(values_).subspan(word * dimensions_, dimensions_);
 }
 
-void Meanings::embed_words(const VectorTable& table) {
+void EmbeddingFeatures::embed_words(const VectorTable& table) {
     dimensions_ = table.dimensions();
     chance_ = chance_cosine(table);
     values_.resize(corpus_.words.size() * dimensions_);
     parallel_for(corpus_.words.size(), [&](std::size_t word) {
         std::array<float, max_dimensions> room;
         const auto vector = std::span(room).first(dimensions_);
-        if (corpus_.words[word].is_word && embed_meaning(table, corpus_.words[word].text, vector)) {
+        if (corpus_.words[word].is_word &&
+            embed_content_word(table, corpus_.words[word].text, vector)) {
             scales_[word] =
                 quantise(vector, std::span(values_).subspan(word * dimensions_, dimensions_));
         }
     });
 }
 
-void Meanings::choose_anchors() {
+void EmbeddingFeatures::choose_anchors() {
     Rows rows;
     for (const Row& row : corpus_.rows) rows.push_back(&row);
-    const Fit fit = fit_leans(corpus_, rows);
+    const Fit fit = fit_log_ratios(corpus_, rows);
     std::vector<std::pair<float, std::uint32_t>> candidates;
     std::size_t given = 0;
     for (std::uint32_t number = 0; number < corpus_.words.size(); ++number) {
         const CorpusWord& word = corpus_.words[number];
         const bool usable = dimensions_ == 0 ? word.is_word : scales_[number] != 0;
         if (!usable || (word.prior == 0 && word.messages < messages_to_spell_out)) continue;
-        const float telling = std::abs(fit.terms[number].lean) * std::log1p(fit.support[number]);
+        const float telling =
+            std::abs(fit.terms[number].log_ratio) * std::log1p(fit.support[number]);
         candidates.emplace_back(word.is_given ? -HUGE_VALF : -telling, number);
         given += word.is_given ? 1 : 0;
     }
@@ -75,7 +77,7 @@ void Meanings::choose_anchors() {
     // The classes take turns, or the larger would leave the other's words with nothing to be near.
     std::array<float, 2> turns{};
     for (auto& [rank, number] : std::span(candidates).subspan(given)) {
-        rank = ++turns.at(fit.terms[number].lean > 0 ? 1 : 0);
+        rank = ++turns.at(fit.terms[number].log_ratio > 0 ? 1 : 0);
     }
     std::ranges::sort(candidates);
     candidates.resize(
@@ -83,10 +85,11 @@ void Meanings::choose_anchors() {
     for (const auto& [rank, number] : candidates) {
         const CorpusWord& word = corpus_.words[number];
         anchor_text_ += word.text;
-        // Borrowing the leans of counted words costs accuracy; their margins already carry them.
+        // Borrowing the log ratios of counted words costs accuracy; their margins already carry
+        // them.
         anchors_.push_back({word.key,
-                            {.lean = word.is_given ? word.prior : 0},
-                            fit.terms[number].lean,
+                            {.log_ratio = word.is_given ? word.prior : 0},
+                            fit.terms[number].log_ratio,
                             static_cast<std::uint32_t>(anchor_text_.size())});
         if (dimensions_ == 0) continue;
         std::ranges::copy(values_of(number), std::back_inserter(anchor_rows_));
@@ -94,7 +97,7 @@ void Meanings::choose_anchors() {
     }
 }
 
-void Meanings::map_words() {
+void EmbeddingFeatures::map_words() {
     ModelParts parts;
     view(parts);
     const NearWords near = parts.near_words();
@@ -116,7 +119,7 @@ void Meanings::map_words() {
     });
 }
 
-void Meanings::learn_whitening() {
+void EmbeddingFeatures::learn_whitening() {
     std::vector<float> vectors;
     const std::size_t stride = 1 + corpus_.established / whitening_words;
     for (std::size_t word = 0; word < corpus_.established; word += stride) {
@@ -129,7 +132,7 @@ void Meanings::learn_whitening() {
 
 // From the middle of the starter and given ham words to that of the spam words. Through it, a few
 // hundred listed words speak for every word of like meaning.
-std::vector<float> Meanings::direction_of_priors() const {
+std::vector<float> EmbeddingFeatures::direction_of_priors() const {
     std::vector<float> difference(dimensions_);
     for (const float side : {-1.0F, 1.0F}) {
         std::vector<float> sum(dimensions_);
@@ -149,7 +152,7 @@ std::vector<float> Meanings::direction_of_priors() const {
     return direction;
 }
 
-void Meanings::extend(Row& row) const {
+void EmbeddingFeatures::extend(Row& row) const {
     std::vector<float> near(anchors_.size());
     std::vector<float> sum(dimensions_);
     float embedded = 0;
@@ -179,7 +182,7 @@ void Meanings::extend(Row& row) const {
     }
 }
 
-void Meanings::view(ModelParts& parts) const {
+void EmbeddingFeatures::view(ModelParts& parts) const {
     parts.summary.dimensions = dimensions_;
     parts.summary.chance = chance_;
     parts.anchors = anchors_;
@@ -189,7 +192,7 @@ void Meanings::view(ModelParts& parts) const {
     parts.spam_direction = spam_direction_;
 }
 
-std::vector<WordEntry> Meanings::finish(const Fit& fit, ModelParts& parts) {
+std::vector<WordEntry> EmbeddingFeatures::finish(const Fit& fit, ModelParts& parts) {
     std::vector<float> dense = fit.dense;
     dense.resize(dimensions_ + 1);  // given words alone leave it empty
     spam_direction_.resize(dimensions_);
@@ -211,7 +214,7 @@ std::vector<WordEntry> Meanings::finish(const Fit& fit, ModelParts& parts) {
         if (scales_[word] == 0) continue;
         dequantise(values_of(word), scales_[word], vector);
         Borrowed borrowed = near.borrow(corpus_.words[word].key, vector, mappings_[word]);
-        if (own.lean != 0) borrowed.weights.lean = 0;
+        if (own.log_ratio != 0) borrowed.weights.log_ratio = 0;
         entries[word].borrowed = PackedWeights(borrowed.weights);
         entries[word].via = borrowed.via;
     }
