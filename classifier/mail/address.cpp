@@ -1,8 +1,8 @@
 #include "classifier/mail/address.hpp"
 
-#include "classifier/mail/encodings.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/unicode.hpp"
+#include "classifier/text/encodings.hpp"
 
 namespace nearword {
 namespace {

@@ -3,19 +3,21 @@
 #include <algorithm>
 #include <cstring>
 
-#include "classifier/mail/charset.hpp"
-#include "classifier/mail/encodings.hpp"
+#include "classifier/html/reader.hpp"
+#include "classifier/html/tokenizer.hpp"
 #include "classifier/mail/header_text.hpp"
-#include "classifier/mail/html/reader.hpp"
-#include "classifier/mail/plain_text.hpp"
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/charset.hpp"
+#include "classifier/text/encodings.hpp"
+#include "classifier/text/plain_text.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {
 
 constexpr std::size_t max_file_name_bytes = 600;
 constexpr std::size_t max_inner_subject_bytes = 200;
+constexpr std::size_t meta_tag_bytes = 4096;
 
 // How much each part may have, so that small ones are read whole and large ones share the rest.
 std::size_t fair_share(const std::vector<Part>& parts, std::size_t budget) {
@@ -59,6 +61,40 @@ LineFormat line_format(std::string_view type) {
 
 void start_paragraph(std::string& text) {
     if (!text.empty() && text.back() != '\n') text += '\n';
+}
+
+void append_paragraph(std::string& text, std::string&& more) {
+    if (text.empty()) {
+        text = std::move(more);
+    } else if (!more.empty()) {
+        if (text.ends_with(' ')) text.pop_back();
+        start_paragraph(text);
+        text += more;
+    }
+}
+
+void read_html(std::string_view source, std::size_t max_links, Message& message) {
+    html::Page page =
+        html::read_page(source, max_links - std::min(max_links, message.links.size()));
+    append_paragraph(message.text, std::move(page.text));
+    append_paragraph(message.hidden_text, std::move(page.hidden_text));
+    append_paragraph(message.alternative_text, std::move(page.alternative_text));
+    std::ranges::move(page.links, std::back_inserter(message.links));
+    std::ranges::move(page.traits, std::back_inserter(message.traits));
+}
+
+std::string_view charset_in_meta_tag(std::string_view source) {
+    html::Tokenizer tokens(source.substr(0, meta_tag_bytes));
+    for (html::Token token; (token = tokens.next()).kind != html::Token::Kind::end;) {
+        if (token.tag != html::tag("meta") || token.attributes == nullptr) continue;
+        std::string_view label = first_token(token.attributes->charset);
+        if (label.empty()) label = first_token(parameter(token.attributes->content, "charset"));
+        // A tag that could be read as ASCII is not in UTF-16, whatever it says.
+        if (starts_ignoring_case(label, "utf-16") || equal_ignoring_case(label, "unicode"))
+            return {};
+        if (!label.empty()) return label;
+    }
+    return {};
 }
 
 // Returns the part as UTF-8: a view of `body`, or of `storage`.

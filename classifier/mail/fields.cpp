@@ -1,7 +1,7 @@
 #include "classifier/mail/fields.hpp"
 
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {

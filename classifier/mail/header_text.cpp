@@ -4,11 +4,11 @@
 #include <map>
 #include <optional>
 
-#include "classifier/mail/charset.hpp"
-#include "classifier/mail/encodings.hpp"
 #include "classifier/mail/fields.hpp"
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/charset.hpp"
+#include "classifier/text/encodings.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {

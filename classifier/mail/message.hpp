@@ -8,18 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "classifier/text/link.hpp"
+
 namespace nearword {
 
 struct Header {
     std::string name;   // lower case
     std::string value;  // unfolded, decoded and trimmed
     bool operator==(const Header&) const = default;
-};
-
-struct Link {
-    std::string target;
-    std::string text;  // what the reader clicks; empty for an image or a bare address in text
-    bool operator==(const Link&) const = default;
 };
 
 struct Attachment {
@@ -32,11 +28,15 @@ struct Message {
     std::vector<Header> headers;  // in their order, without Subject
     std::string subject;
     std::string text;              // what a reader sees, with LF line ends
-    std::string hidden_text;       // what HTML keeps from the reader
+    std::string hidden_text;       // what HTML may keep from the reader; never in its favour
     std::string alternative_text;  // alternatives that a mail client does not show
     std::vector<Link> links;
     std::vector<Attachment> attachments;
     std::vector<std::string> traits;  // how it is built, sorted: "part:text/html", "tag:font"
+    std::string identity;            // if it was fixed when the message was read; ask identity_of()
+    std::string attached_text;       // what a reader sees on opening the attachments
+    std::vector<Link> hidden_links;  // that HTML may keep from the reader
+    std::vector<std::string> unread_pdfs;  // the files themselves, until they are read; not stored
 
     // The first header of this lower-case name, or nothing.
     [[nodiscard]] std::string_view header(std::string_view name) const {

@@ -5,8 +5,8 @@
 #include <mimetic/contenttype.h>
 
 #include "classifier/mail/alternatives.hpp"
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {

@@ -12,10 +12,12 @@ namespace nearword {
 // recipients, Date, Message-ID and the content, but on no header that a relay might add.
 std::string identity_of(const Message& message);
 
-// A version byte, then each string behind its length. Not compressed.
+// A version byte, the fields of version 1, and then every later field behind a tag and its length.
+// A reader skips the tags that it does not know, so a new field needs no new version. Not
+// compressed.
 std::string serialise(const Message& message);
 
-// Throws Failure (Exit::bad_data) for damaged bytes or another version.
+// Throws Failure (Exit::bad_data) for damaged bytes or a later version.
 Message deserialise(std::string_view bytes);
 
 }  // namespace nearword

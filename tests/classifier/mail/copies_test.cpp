@@ -133,9 +133,29 @@ TEST_CASE("mail: a stored message that is cut short or newer is refused") {
     for (std::size_t size = 0; size < bytes.size(); ++size) {
         CHECK_THROWS_AS(deserialise(bytes.substr(0, size)), Failure);
     }
-    bytes[0] = 2;
+    bytes[0] = 3;
     CHECK_THROWS_WITH(deserialise(bytes),
-                      Catch::Contains("version 2") && Catch::Contains("reads 1"));
+                      Catch::Contains("version 3") && Catch::Contains("reads 1 to 2"));
+}
+
+TEST_CASE("mail: a stored message of version 1 is read whole") {
+    using namespace std::string_literals;
+    const Message expected{.headers = {{"to", "e"}},
+                           .subject = "a",
+                           .text = "b",
+                           .hidden_text = "c",
+                           .alternative_text = "d",
+                           .links = {{"f", ""}},
+                           .attachments = {{"g", "h"}},
+                           .traits = {"i"}};
+    CHECK(deserialise("\1\1a\1b\1c\1d\1\2to\1e\1\1f\0\1\1g\1h\1\1i"s) == expected);
+}
+
+TEST_CASE("mail: a stored field with an unknown tag is skipped") {
+    const Message message{.text = "a", .attached_text = "b", .hidden_links = {{"c", "d"}}};
+    std::string bytes = serialise(message);
+    bytes.insert(bytes.size() - 1, "\x7F\3new");
+    CHECK(deserialise(bytes) == message);
 }
 
 }  // namespace nearword

@@ -1,10 +1,10 @@
-#include "classifier/mail/html/stylesheet.hpp"
+#include "classifier/html/stylesheet.hpp"
 
 #include <string>
 
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/hash.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword::html {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <utility>
 
-#include "classifier/mail/html/entities.hpp"
-#include "classifier/mail/scan.hpp"
+#include "classifier/html/entities.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword::html {
 
@@ -41,15 +41,6 @@ inline void append_text(std::string& text, std::string_view source) {
             text += source.substr(0, length);
         }
         source.remove_prefix(length);
-    }
-}
-
-inline void append_paragraph(std::string& text, std::string&& more) {
-    if (text.empty()) {
-        text = std::move(more);
-    } else if (!more.empty()) {
-        add_line_break(text);
-        text += more;
     }
 }
 

@@ -1,4 +1,4 @@
-#include "classifier/mail/charset.hpp"
+#include "classifier/text/charset.hpp"
 
 #include <array>
 #include <map>
@@ -7,8 +7,8 @@
 #include <unicode/ucnv.h>
 #include <unicode/utf8.h>
 
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {

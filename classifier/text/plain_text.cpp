@@ -1,10 +1,10 @@
-#include "classifier/mail/plain_text.hpp"
+#include "classifier/text/plain_text.hpp"
 
 #include <unicode/uchar.h>
 
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/unicode.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {

@@ -1,9 +1,9 @@
-#include "classifier/mail/html/style.hpp"
+#include "classifier/html/style.hpp"
 
 #include <optional>
 
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword::html {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "classifier/mail/html/style.hpp"
-#include "classifier/mail/html/tags.hpp"
+#include "classifier/html/style.hpp"
+#include "classifier/html/tags.hpp"
 
 namespace nearword::html {
 

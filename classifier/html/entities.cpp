@@ -1,12 +1,12 @@
-#include "classifier/mail/html/entities.hpp"
+#include "classifier/html/entities.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "classifier/mail/charset.hpp"
-#include "classifier/mail/encodings.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/unicode.hpp"
+#include "classifier/text/charset.hpp"
+#include "classifier/text/encodings.hpp"
 
 namespace nearword::html {
 namespace {
@@ -21,7 +21,7 @@ struct Entity {
 };
 
 constexpr std::array<Entity, 2231> entities{{
-#include "classifier/mail/html/entities.inc"
+#include "classifier/html/entities.inc"
 }};
 
 // A name's first eight bytes as a number that sorts as the name does.

@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "classifier/mail/html/style.hpp"
-#include "classifier/mail/html/tags.hpp"
+#include "classifier/html/style.hpp"
+#include "classifier/html/tags.hpp"
 
 namespace nearword::html {
 

@@ -1,7 +1,7 @@
-#include "classifier/mail/html/tokenizer.hpp"
+#include "classifier/html/tokenizer.hpp"
 
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword::html {
 namespace {

@@ -1,19 +1,18 @@
-#include "classifier/mail/html/reader.hpp"
+#include "classifier/html/reader.hpp"
 
 #include <bitset>
 #include <optional>
 #include <utility>
 
-#include "classifier/mail/fields.hpp"
-#include "classifier/mail/html/entities.hpp"
-#include "classifier/mail/html/open_elements.hpp"
-#include "classifier/mail/html/stylesheet.hpp"
-#include "classifier/mail/html/text_flow.hpp"
-#include "classifier/mail/html/tokenizer.hpp"
-#include "classifier/mail/plain_text.hpp"
-#include "classifier/mail/scan.hpp"
+#include "classifier/html/entities.hpp"
+#include "classifier/html/open_elements.hpp"
+#include "classifier/html/stylesheet.hpp"
+#include "classifier/html/text_flow.hpp"
+#include "classifier/html/tokenizer.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/unicode.hpp"
+#include "classifier/text/plain_text.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword::html {
 namespace {
@@ -21,18 +20,17 @@ namespace {
 constexpr std::size_t max_link_text_bytes = 200;
 constexpr std::size_t max_bytes_read_twice = 512 << 10;
 constexpr std::size_t usual_text_bytes = 1000;
-constexpr std::size_t meta_tag_bytes = 4096;
 constexpr Colour link_colour = 0x0000EE;
 
 // One pass over a document.
 class Reader {
 public:
-    Reader(std::string_view source, Stylesheet& sheet, std::size_t max_links, Message& message)
-        : tokens_(source), sheet_(sheet), max_links_(max_links), message_(message) {}
+    Reader(std::string_view source, Stylesheet& sheet, std::size_t max_links, Page& page)
+        : tokens_(source), sheet_(sheet), max_links_(max_links), page_(page) {}
 
     void read(bool learn_rules) {
         learn_rules_ = learn_rules;
-        message_.text.reserve(usual_text_bytes);
+        page_.text.reserve(usual_text_bytes);
         doubt_page_colour();
         for (Token token; (token = tokens_.next()).kind != Token::Kind::end;) {
             if (token.kind == Token::Kind::text) add_text(token.text);
@@ -41,10 +39,9 @@ public:
             if (link_ && !elements_.is_open(tag("a"))) finish_link();
         }
         finish_link();
-        message_.traits.reserve(used_.count());
+        page_.traits.reserve(used_.count());
         for (std::size_t id = 0; id < known_tags.size(); ++id) {
-            if (used_[id])
-                message_.traits.push_back(std::string("tag:").append(known_tags[id].name));
+            if (used_[id]) page_.traits.push_back(std::string("tag:").append(known_tags[id].name));
         }
     }
 
@@ -55,14 +52,14 @@ private:
     void add_text(std::string_view source) {
         const Appearance& look = elements_.appearance_of_content();
         if (!look.hides_text) {
-            if (std::exchange(was_hidden_, false)) add_space(message_.hidden_text);
-            return append_text(message_.text, source);
+            if (std::exchange(was_hidden_, false)) add_space(page_.hidden_text);
+            return append_text(page_.text, source);
         }
         was_hidden_ = true;
-        append_text(message_.hidden_text, source);
+        append_text(page_.hidden_text, source);
         // Text in the colour of the page still parts the words on either side.
         if (!look.removed && (look.invisible || blends_in(look.colour, look.background))) {
-            add_space(message_.text);
+            add_space(page_.text);
         }
     }
 
@@ -91,7 +88,7 @@ private:
         if (element == tag("a")) {
             finish_link();
             if (add_link(token.attributes->target)) {
-                link_ = {message_.links.size() - 1, message_.text.size()};
+                link_ = {page_.links.size() - 1, page_.text.size()};
             }
         }
     }
@@ -100,7 +97,7 @@ private:
         if (element == tag("body") || element == tag("html")) return;  // what follows is shown too
         const bool was_removed = elements_.appearance().removed;
         const bool closed = elements_.close(element);
-        if (closed && was_removed) return add_space(message_.hidden_text);
+        if (closed && was_removed) return add_space(page_.hidden_text);
         if (closed || element == tag("p") || element == tag("br")) {
             part_text(known_tags[element].layout);
         }
@@ -108,9 +105,9 @@ private:
 
     void part_text(Layout layout) {
         if (layout == Layout::inline_text) return;
-        add_space(message_.hidden_text);
+        add_space(page_.hidden_text);
         if (elements_.appearance().removed) return;
-        layout == Layout::cell ? add_space(message_.text) : add_line_break(message_.text);
+        layout == Layout::cell ? add_space(page_.text) : add_line_break(page_.text);
     }
 
     void apply_style(TagId element, const Attributes* attributes) {
@@ -156,7 +153,7 @@ private:
         } else if (element == tag("style") && learn_rules_) {
             const std::size_t known_rules = sheet_.rule_count();
             sheet_.read(content);
-            if (sheet_.rule_count() > known_rules && !message_.text.empty()) has_late_rules_ = true;
+            if (sheet_.rule_count() > known_rules && !page_.text.empty()) has_late_rules_ = true;
             doubt_page_colour();
         }
     }
@@ -172,12 +169,12 @@ private:
     }
 
     void add_alternative(std::string_view source) {
-        add_line_break(message_.alternative_text);
-        append_text(message_.alternative_text, source);
+        add_line_break(page_.alternative_text);
+        append_text(page_.alternative_text, source);
     }
 
     bool add_link(std::string_view target) {
-        if (message_.links.size() >= max_links_ || elements_.appearance().removed) return false;
+        if (page_.links.size() >= max_links_ || elements_.appearance().removed) return false;
         target = trimmed(target);
         if (target.empty() || target.front() == '#' || starts_ignoring_case(target, "cid:") ||
             starts_ignoring_case(target, "data:image/")) {
@@ -187,16 +184,17 @@ private:
         if (find_where(address, 0, [](Bytes here, Bytes) { return here < ' '; }) < address.size()) {
             std::erase_if(address, [](unsigned char c) { return c < ' '; });  // as browsers do
         }
-        message_.links.push_back({std::move(address), {}});
+        page_.links.push_back({std::move(address), {}});
         return true;
     }
 
     void finish_link() {
         if (!link_) return;
-        const std::string_view text = message_.text;
+        const std::string_view text = page_.text;
         const std::string_view shown = text.substr(std::min(text.size(), link_->text_start));
-        message_.links[link_->index].text =
-            unfolded(shortened(shown, max_link_text_bytes), max_link_text_bytes);
+        std::string& label = page_.links[link_->index].text;
+        label = trimmed(shortened(shown, max_link_text_bytes));
+        std::ranges::replace(label, '\n', ' ');
         link_.reset();
     }
 
@@ -208,7 +206,7 @@ private:
     Tokenizer tokens_;
     Stylesheet& sheet_;
     std::size_t max_links_;
-    Message& message_;
+    Page& page_;
     OpenElements elements_;
     std::optional<OpenLink> link_;
     std::bitset<known_tags.size()> used_;
@@ -218,39 +216,17 @@ private:
 };
 
 }  // namespace
-}  // namespace nearword::html
 
-namespace nearword {
-
-void read_html(std::string_view source, std::size_t max_links, Message& message) {
-    max_links -= std::min(max_links, message.links.size());
-    html::Stylesheet sheet;
-    Message page;
-    html::Reader first(source, sheet, max_links, page);
+Page read_page(std::string_view source, std::size_t max_links) {
+    Stylesheet sheet;
+    Page page;
+    Reader first(source, sheet, max_links, page);
     first.read(true);
-    if (first.has_late_rules() && source.size() <= html::max_bytes_read_twice) {
+    if (first.has_late_rules() && source.size() <= max_bytes_read_twice) {
         page = {};
-        html::Reader(source, sheet, max_links, page).read(false);
+        Reader(source, sheet, max_links, page).read(false);
     }
-    html::append_paragraph(message.text, std::move(page.text));
-    html::append_paragraph(message.hidden_text, std::move(page.hidden_text));
-    html::append_paragraph(message.alternative_text, std::move(page.alternative_text));
-    std::ranges::move(page.links, std::back_inserter(message.links));
-    std::ranges::move(page.traits, std::back_inserter(message.traits));
+    return page;
 }
 
-std::string_view charset_in_meta_tag(std::string_view source) {
-    html::Tokenizer tokens(source.substr(0, html::meta_tag_bytes));
-    for (html::Token token; (token = tokens.next()).kind != html::Token::Kind::end;) {
-        if (token.tag != html::tag("meta") || token.attributes == nullptr) continue;
-        std::string_view label = first_token(token.attributes->charset);
-        if (label.empty()) label = first_token(parameter(token.attributes->content, "charset"));
-        // A tag that could be read as ASCII is not in UTF-16, whatever it says.
-        if (starts_ignoring_case(label, "utf-16") || equal_ignoring_case(label, "unicode"))
-            return {};
-        if (!label.empty()) return label;
-    }
-    return {};
-}
-
-}  // namespace nearword
+}  // namespace nearword::html

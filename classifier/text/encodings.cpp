@@ -1,9 +1,9 @@
-#include "classifier/mail/encodings.hpp"
+#include "classifier/text/encodings.hpp"
 
 #include <mimetic/codec/base64.h>
 
-#include "classifier/mail/scan.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {

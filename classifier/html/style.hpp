@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "classifier/mail/html/colour.hpp"
+#include "classifier/html/colour.hpp"
 
 namespace nearword::html {
 

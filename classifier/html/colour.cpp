@@ -1,4 +1,4 @@
-#include "classifier/mail/html/colour.hpp"
+#include "classifier/html/colour.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "classifier/mail/encodings.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/text/encodings.hpp"
 
 namespace nearword::html {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "classifier/mail/message.hpp"
+#include "classifier/text/link.hpp"
 
 namespace nearword {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "classifier/mail/html/tags.hpp"
+#include "classifier/html/tags.hpp"
 
 namespace nearword::html {
 
