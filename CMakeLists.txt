@@ -16,6 +16,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 
 # A library of every source file below the current directory, less the program's main.
 function(add_component name)
@@ -27,6 +28,7 @@ endfunction()
 add_subdirectory(milter)
 add_subdirectory(classifier)
 include(cmake/onnxruntime.cmake)
+add_subdirectory(starter)
 add_subdirectory(daemon)
 if(NEARWORD_TESTS)
   add_subdirectory(tests)

@@ -4,3 +4,9 @@ target_link_libraries(classifier
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE ${MIMETIC} Boost::json Eigen3::Eigen ICU::i18n ICU::uc ICU::data
           PkgConfig::lzma PkgConfig::psl PkgConfig::xxhash PkgConfig::zstd ZLIB::ZLIB ${CMAKE_DL_LIBS})
+
+file(GLOB starter_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/starter/mail/*.txt)
+set(starter_records ${CMAKE_CURRENT_BINARY_DIR}/starter_records.txt)
+add_custom_command(OUTPUT ${starter_records} DEPENDS ${starter_files}
+  COMMAND ${CMAKE_COMMAND} -E cat ${starter_files} > ${starter_records})
+embed_file(classifier embedded_starter_records ${starter_records})

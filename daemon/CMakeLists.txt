@@ -1,7 +1,7 @@
 add_component(daemon)
 target_compile_definitions(daemon PRIVATE NEARWORD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(daemon
-  PUBLIC classifier milter Boost::json
+  PUBLIC classifier milter starter Boost::json
   PRIVATE CLI11::CLI11 PkgConfig::systemd PkgConfig::zstd SQLite::SQLite3 spdlog::spdlog
           tomlplusplus::tomlplusplus)
 include(web/assets.cmake)

@@ -8,6 +8,8 @@
 
 #include "classifier/learning/blending.hpp"
 #include "classifier/learning/embedding_features.hpp"
+#include "classifier/mail/parse.hpp"
+#include "classifier/starter/render.hpp"
 #include "classifier/support/parallel.hpp"
 #include "classifier/vectors/table.hpp"
 #include "classifier/words/words.hpp"
@@ -146,6 +148,18 @@ TrainedModel Trainer::fit() const {
             log_odds_of(corpus.rows[at].signals, summary.signals);
     }
     return trained;
+}
+
+std::shared_ptr<const Model> Trainer::fit_starter() {
+    Trainer trainer(nullptr);
+    for (const starter::Record& record : starter::shipped_records()) {
+        trainer.add(parse_message(starter::render(record)), record.label);
+    }
+    const SealedFile file =
+        SealedFile::adopt(model_format, std::string(trainer.fit().model->bytes()));
+    ModelParts parts = read_model(file);
+    parts.summary.ham = parts.summary.spam = 0;
+    return Model::adopt(write_model(parts), nullptr);
 }
 
 }  // namespace nearword

@@ -28,6 +28,9 @@ public:
     // Throws Failure unless there is something of both classes.
     [[nodiscard]] TrainedModel fit() const;
 
+    // Of the starter corpus alone, without vectors. It counts no ham or spam.
+    static std::shared_ptr<const Model> fit_starter();
+
 private:
     struct State;
     std::unique_ptr<State> state_;

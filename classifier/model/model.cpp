@@ -163,4 +163,8 @@ std::shared_ptr<const Model> Model::adopt(std::string bytes, const FindVectors& 
                                          find_vectors);
 }
 
+std::shared_ptr<const Model> Model::view(std::string_view bytes) {
+    return std::make_shared<MappedModel>(SealedFile::view(model_format, bytes), nullptr);
+}
+
 }  // namespace nearword

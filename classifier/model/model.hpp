@@ -25,6 +25,7 @@ struct ModelInfo {
     std::size_t ham = 0;  // messages learned
     std::size_t spam = 0;
     std::size_t words = 0;
+    bool outdated = false;  // converted from an earlier release's file: a new fit is better
 
     [[nodiscard]] bool learned_enough() const { return ham >= enough_ham && spam >= enough_spam; }
 };
@@ -47,6 +48,8 @@ public:
     // These throw Failure for a damaged file or another format version.
     static std::shared_ptr<const Model> open(const Path& path, const FindVectors& find_vectors);
     static std::shared_ptr<const Model> adopt(std::string bytes, const FindVectors& find_vectors);
+    // Of bytes that outlive the model, which must need no vectors.
+    static std::shared_ptr<const Model> view(std::string_view bytes);
 
     virtual ~Model() = default;
 

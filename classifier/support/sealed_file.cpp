@@ -44,6 +44,7 @@ SealedFile SealedFile::open(const FileFormat& format, const Path& path) {
     SealedFile file;
     file.name_ = path;
     file.mapped_ = MappedFile(path);
+    file.bytes_ = file.mapped_.bytes();
     file.parse(format);
     return file;
 }
@@ -52,11 +53,18 @@ SealedFile SealedFile::adopt(const FileFormat& format, std::string bytes) {
     SealedFile file;
     file.name_ = format.name;
     file.owned_ = std::move(bytes);
+    file.bytes_ = file.owned_;
     file.parse(format);
     return file;
 }
 
-std::string_view SealedFile::bytes() const { return owned_.empty() ? mapped_.bytes() : owned_; }
+SealedFile SealedFile::view(const FileFormat& format, std::string_view bytes) {
+    SealedFile file;
+    file.name_ = format.name;
+    file.bytes_ = bytes;
+    file.parse(format);
+    return file;
+}
 
 std::string_view SealedFile::section(std::size_t index) const {
     require(index < sections_.size(), "a section is missing");

@@ -35,8 +35,9 @@ class SealedFile {
 public:
     static SealedFile open(const FileFormat& format, const Path& path);
     static SealedFile adopt(const FileFormat& format, std::string bytes);
+    static SealedFile view(const FileFormat& format, std::string_view bytes);  // that outlive it
 
-    [[nodiscard]] std::string_view bytes() const;
+    [[nodiscard]] std::string_view bytes() const { return bytes_; }
     [[nodiscard]] std::uint64_t checksum() const { return checksum_; }
     [[nodiscard]] std::string_view section(std::size_t index) const;
 
@@ -56,6 +57,7 @@ private:
     std::string name_;
     MappedFile mapped_;
     std::string owned_;
+    std::string_view bytes_;
     std::uint64_t checksum_ = 0;
     std::vector<std::string_view> sections_;
 };

@@ -1,0 +1,17 @@
+# Compiles `file` into `target` as `std::string_view nearword::NAME()`, aligned for any array.
+function(embed_file target name file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [=[
+#include <string_view>
+asm(R"(.pushsection .rodata
+.balign 64
+@name@_start: .incbin "@file@"
+@name@_end: .popsection)");
+extern "C" [[gnu::visibility("hidden")]] const char @name@_start[], @name@_end[];
+namespace nearword {
+std::string_view @name@() { return {&@name@_start[0], &@name@_end[0]}; }
+}
+]=])
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} COMPILE_OPTIONS -fno-lto)
+  target_sources(${target} PRIVATE ${source} ${file})
+endfunction()
