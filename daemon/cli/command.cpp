@@ -11,22 +11,13 @@
 #include "classifier/support/unicode.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/invocation.hpp"
-#include "daemon/cli/judging/judging.hpp"
 
 namespace nearword {
 namespace {
 
-using namespace std::literals;
-
 int report(Exit exit, std::string_view message) {
     while (!message.empty()) fmt::print(stderr, "nearword: {}\n", printable(take_line(message)));
     return static_cast<int>(exit);
-}
-
-std::string_view command_named_in(int argc, const char* const* argv) {
-    int at = 1;
-    while (at < argc && (argv[at] == "--config"sv || argv[at] == "--state"sv)) at += 2;
-    return at < argc ? argv[at] : "";
 }
 
 std::string complaint_about(std::string_view stray) {
@@ -37,9 +28,7 @@ std::string complaint_about(std::string_view stray) {
     return fmt::format("'{}' is no command or option here; --help lists them", stray);
 }
 
-void add_commands(Command& program, std::string_view wanted) {
-    // A delivery agent runs this for each message, and declaring the rest would add a tenth.
-    if (wanted == "check") return add_check_command(program);
+void add_commands(Command& program) {
     for (const auto add : {add_service_commands, add_training_commands, add_judging_commands,
                            add_review_commands, add_vectors_commands, add_setup_commands}) {
         add(program);
@@ -105,7 +94,7 @@ int run_command_line(int argc, const char* const* argv) {
     program.option("--config", invocation.config_argument, "The config file").shown_as("FILE");
     program.option("--state", invocation.state_argument, "The state directory").shown_as("DIR");
     try {
-        add_commands(program, command_named_in(argc, argv));
+        add_commands(program);
         app.parse(argc, argv);
         if (std::fflush(stdout) != 0) throw system_failure(Exit::io, "standard output");
         return 0;

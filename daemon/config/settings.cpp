@@ -118,9 +118,10 @@ std::vector<Setting> settings_of(LimitSettings& limits) {
                "takes its default_action."),
         number("message_mb", limits.message_mb, 1, 1024,
                "Mebibytes read of one message. A larger one is judged on its beginning."),
-        number("buffered_mb", limits.buffered_mb, 1, 65'536,
-               "Mebibytes held for all messages under way. Past it, each is judged on what was "
-               "read."),
+        number(
+            "buffered_mb", limits.buffered_mb, 1, 65'536,
+            "Mebibytes held for the messages under way at one listener. Past it, each is judged on "
+            "what was read."),
         number("idle_seconds", limits.idle_seconds, 1, 86'400,
                "Seconds after which a silent connection is closed. Postfix is silent for the whole "
                "of a client's upload."),

@@ -64,13 +64,13 @@ std::string cut(std::string_view bytes, std::size_t max_bytes) {
     return text.size() <= max_bytes ? text : std::string(shortened(text, max_bytes - 1)) + "…";
 }
 
-std::string verdict_line(const Decision& d) {
+std::string verdict_line(const LoggedDecision& d) {
     if (!d.judgement) return d.why_unjudged.empty() ? d.verdict : d.verdict + ": " + d.why_unjudged;
     return fmt::format("{}, score {:.4f} (log-odds {:+.2f})", d.verdict, d.judgement->score(),
                        d.judgement->log_odds);
 }
 
-std::string action_line(const Decision& d) {
+std::string action_line(const LoggedDecision& d) {
     std::string line = d.action;
     if (!d.shadow_action.empty()) line += " (shadow mode; otherwise " + d.shadow_action + ")";
     if (d.reason != "score") line += ", reason: " + d.reason;
@@ -88,7 +88,7 @@ std::string thresholds_line(const ThresholdsInForce& thresholds) {
 
 }  // namespace
 
-json::object decision_as_json(const Decision& d, std::optional<double> similarity) {
+json::object decision_as_json(const LoggedDecision& d, std::optional<double> similarity) {
     const std::optional<Verdict>& judged = d.judgement;
     json::object object;
     object["id"] = d.id.text();
@@ -126,7 +126,7 @@ std::string csv_heading(bool with_similarity) {
     return fmt::format("{}{}\n", fmt::join(csv_columns, ","), with_similarity ? ",similarity" : "");
 }
 
-std::string csv_row(const Decision& decision, std::optional<double> similarity) {
+std::string csv_row(const LoggedDecision& decision, std::optional<double> similarity) {
     const json::object object = decision_as_json(decision);
     std::vector<std::string> cells;
     cells.reserve(csv_columns.size() + 1);
@@ -141,7 +141,7 @@ std::string table_heading(bool with_similarity) {
                                                             "FROM", "SUBJECT");
 }
 
-std::string table_row(const Decision& d, std::optional<double> similarity) {
+std::string table_row(const LoggedDecision& d, std::optional<double> similarity) {
     const std::string from = parse_address(d.from).address;
     return (similarity ? fmt::format("{:5.2f}  ", *similarity) : "") +
            fmt::format(table_layout, local_time(d.id.time()), d.id.text(),
@@ -152,7 +152,7 @@ std::string table_row(const Decision& d, std::optional<double> similarity) {
                        cut(from.empty() ? d.envelope_sender : from, 28), cut(d.subject, 80));
 }
 
-std::string decision_in_full(const Decision& d) {
+std::string decision_in_full(const LoggedDecision& d) {
     std::string text;
     const auto line = [&](std::string_view name, std::string_view value) {
         if (!value.empty()) text += fmt::format("{:<12}{}\n", name, printable(value));

@@ -11,14 +11,14 @@
 namespace nearword {
 
 // `similarity` is given in a search by meaning. Evidence is included where it was loaded.
-boost::json::object decision_as_json(const Decision& decision,
+boost::json::object decision_as_json(const LoggedDecision& decision,
                                      std::optional<double> similarity = {});
 
 // These end in a newline.
 std::string csv_heading(bool with_similarity);
-std::string csv_row(const Decision& decision, std::optional<double> similarity);
+std::string csv_row(const LoggedDecision& decision, std::optional<double> similarity);
 std::string table_heading(bool with_similarity);
-std::string table_row(const Decision& decision, std::optional<double> similarity);
-std::string decision_in_full(const Decision& decision);
+std::string table_row(const LoggedDecision& decision, std::optional<double> similarity);
+std::string decision_in_full(const LoggedDecision& decision);
 
 }  // namespace nearword

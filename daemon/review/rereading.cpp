@@ -23,7 +23,7 @@ void reread(const Encoder& encoder, DecisionLog& log, const std::string& text,
     std::vector<SimilarDecision> read;
     for (std::size_t place = 0; place < std::min<std::size_t>(matches.size(), max_reread_matches);
          ++place) {
-        const Decision& decision = matches[place].decision;
+        const LoggedDecision& decision = matches[place].decision;
         const std::string opening = stored_opening(log, decision.id);
         if (opening.empty()) continue;
         places.push_back(place);

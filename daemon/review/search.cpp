@@ -73,7 +73,7 @@ void search(const StateDirectory& state, DecisionLog& log, const SearchTerms& te
             const SearchVisitor& visit) {
     if (terms.by_meaning()) return search_by_meaning(state, log, terms, visit);
     visit_decisions(log, query_of(terms),
-                    [&](const Decision& decision) { visit(decision, std::nullopt); });
+                    [&](const LoggedDecision& decision) { visit(decision, std::nullopt); });
 }
 
 }  // namespace nearword

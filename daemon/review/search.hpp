@@ -26,7 +26,7 @@ struct SearchTerms {
 // Throws Failure (Exit::usage) for a term that cannot be read or that nothing could meet.
 DecisionQuery query_of(const SearchTerms& terms);
 
-using SearchVisitor = std::function<void(const Decision&, std::optional<double> similarity)>;
+using SearchVisitor = std::function<void(const LoggedDecision&, std::optional<double> similarity)>;
 
 // Newest first or, by meaning, nearest first.
 void search(const StateDirectory& state, DecisionLog& log, const SearchTerms& terms,

@@ -61,10 +61,10 @@ std::size_t ham_needed_for(double max_ham_lost) {
 }
 
 Replay replay(DecisionLog& log, Moment since, double threshold,
-              const std::function<bool(const Decision&)>& applies) {
+              const std::function<bool(const LoggedDecision&)>& applies) {
     Replay result;
     visit_decisions(
-        log, {.since = since, .changed_by = log_odds_of(threshold)}, [&](Decision each) {
+        log, {.since = since, .changed_by = log_odds_of(threshold)}, [&](LoggedDecision each) {
             if (!applies(each)) return;
             Crossing& crossing = each.verdict == "spam" ? result.released : result.flagged;
             ++crossing.messages;

@@ -39,7 +39,7 @@ struct Crossing {
     std::int64_t messages = 0;
     std::int64_t labelled_ham = 0;
     std::int64_t labelled_spam = 0;
-    std::vector<Decision> newest;  // a few
+    std::vector<LoggedDecision> newest;  // a few
 };
 
 struct Replay {
@@ -49,6 +49,6 @@ struct Replay {
 
 // What the threshold would have changed among the decisions since then for which `applies` holds.
 Replay replay(DecisionLog& log, Moment since, double threshold,
-              const std::function<bool(const Decision&)>& applies);
+              const std::function<bool(const LoggedDecision&)>& applies);
 
 }  // namespace nearword

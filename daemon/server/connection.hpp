@@ -10,14 +10,15 @@
 #include <boost/asio/generic/stream_protocol.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
 #include <boost/asio/write.hpp>
 #include <netinet/tcp.h>
 
 #include "daemon/log.hpp"
+#include "daemon/server/quota.hpp"
 #include "daemon/server/scan_ticket.hpp"
-#include "daemon/server/service.hpp"
 #include "daemon/server/session.hpp"
+#include "daemon/server/worker_pool.hpp"
+#include "daemon/service/service.hpp"
 
 namespace nearword {
 
@@ -27,36 +28,53 @@ using ErrorCode = boost::system::error_code;
 using Socket =
     asio::basic_stream_socket<asio::generic::stream_protocol, asio::io_context::executor_type>;
 
-// What the connections share.
-struct Hub {
-    Hub(Service& shared, std::size_t threads)
+// What all connections share.
+struct ServerContext {
+    static constexpr std::size_t max_waiting_threads = 64;
+
+    ServerContext(Service& shared, std::size_t threads)
         : service(shared), limits(shared.config()->limits), scoring(threads) {}
+
+    [[nodiscard]] std::size_t max_buffered_bytes() const {
+        return static_cast<std::size_t>(limits.buffered_mb) << 20U;
+    }
 
     Service& service;
     LimitSettings limits;
-    Clock::duration time_for_quick_scans{};  // what is left of it until the next tick
+    Clock::duration time_for_small_scans{};  // what is left of it until the next tick
     std::vector<char> incoming = std::vector<char>(256 << 10);  // so an idle socket needs no buffer
     asio::io_context io{1};
-    asio::thread_pool scoring;
-    asio::thread_pool chores{1};
+    WorkerPool scoring;
+    WorkerPool waiting{max_waiting_threads};  // for scans that wait, so that they delay no other
+    WorkerPool tasks{1};
+};
+
+// What the connections of one listener share.
+struct ListenerLoad {
+    std::string protocol;
+    Quota connections;
+    Quota bytes;
 };
 
 // Every method runs on the network thread. At any time a connection waits for exactly one thing:
-// bytes, the end of a write, a scan or a chore.
+// bytes, the end of a write, a scan or a task.
 class Connection : public std::enable_shared_from_this<Connection> {
 public:
-    Connection(Hub& hub, Socket socket, bool is_tcp, std::unique_ptr<Session> session,
-               std::string_view protocol, std::size_t& open_count)
-        : hub_(hub),
+    // A caller with a name sends one request, and has this long for it while others need the room.
+    static constexpr std::chrono::seconds patience_when_crowded{3};
+
+    Connection(ServerContext& context, ListenerLoad& load, std::string caller, Socket socket,
+               bool is_tcp, std::unique_ptr<Session> session)
+        : context_(context),
+          load_(load),
+          caller_(std::move(caller)),
           socket_(std::move(socket)),
           is_tcp_(is_tcp),
-          session_(std::move(session)),
-          protocol_(protocol),
-          open_count_(open_count) {}
+          session_(std::move(session)) {}
 
     void start() {
-        ++open_count_;
-        ++hub_.service.counters.open_connections;
+        load_.connections.change(caller_, 0, 1);
+        ++context_.service.counters.open_connections;
         guarded([this] {
             socket_.non_blocking(true);
             set_tcp_option(TCP_NODELAY);
@@ -70,11 +88,13 @@ public:
     void enforce_deadlines(Clock::time_point now) {
         guarded([&] {
             if (ticket_ &&
-                now - ticket_->started >= std::chrono::milliseconds(hub_.limits.scan_ms)) {
+                now - ticket_->started >= std::chrono::milliseconds(context_.limits.scan_ms)) {
                 give_up("no verdict within limits.scan_ms");
             } else if (!ticket_ &&
-                       now - active_ >= std::chrono::seconds(hub_.limits.idle_seconds)) {
+                       now - active_ >= std::chrono::seconds(context_.limits.idle_seconds)) {
                 close("silent for limits.idle_seconds");
+            } else if (now - opened_ >= patience_when_crowded && is_in_the_way()) {
+                close("it is slow, and others need the room");
             }
         });
     }
@@ -96,6 +116,12 @@ private:
         }
     }
 
+    [[nodiscard]] bool is_in_the_way() const {
+        if (caller_.empty() || waits_for_us_) return false;
+        return load_.connections.is_crowded(context_.limits.connections) ||
+               (held_ > 0 && load_.bytes.is_crowded(context_.max_buffered_bytes()));
+    }
+
     void set_tcp_option(int option) {
         const int on = 1;
         if (is_tcp_) setsockopt(socket_.native_handle(), IPPROTO_TCP, option, &on, sizeof on);
@@ -109,7 +135,7 @@ private:
 
     void read() {
         ErrorCode error;
-        const std::size_t count = socket_.read_some(asio::buffer(hub_.incoming), error);
+        const std::size_t count = socket_.read_some(asio::buffer(context_.incoming), error);
         if (error == asio::error::would_block) return await_bytes();
         if (error && error != asio::error::eof) return close();
         active_ = Clock::now();
@@ -117,7 +143,7 @@ private:
             step_ = session_->finish();
             step_.close = true;
         } else {
-            unread_ = {hub_.incoming.data(), count};
+            unread_ = {context_.incoming.data(), count};
             consume();
             unread_ = leftover_ = std::string(unread_);
         }
@@ -128,48 +154,61 @@ private:
     }
 
     [[nodiscard]] bool has_step() const {
-        return !step_.reply.empty() || step_.scan || step_.chore || step_.close;
+        return !step_.reply.empty() || step_.scan || step_.task || step_.close;
     }
 
     void consume() {
-        const auto most = static_cast<std::size_t>(hub_.limits.buffered_mb) << 20U;
         const std::size_t offered = unread_.size();
         while (!unread_.empty() && !has_step()) {
-            const std::size_t used = hub_.service.counters.buffered_bytes;
-            step_ = session_->consume(unread_, most - std::min(most, used));
+            step_ = session_->consume(unread_,
+                                      load_.bytes.room_for(caller_, context_.max_buffered_bytes()));
         }
-        // A request that has moved into a scan or a chore is still in memory.
-        hold(step_.scan || step_.chore ? held_ + offered : session_->buffered());
+        // A request that has moved into a scan or a task is still in memory.
+        hold(step_.scan || step_.task ? held_ + offered : session_->buffered());
     }
 
     void hold(std::size_t bytes) {
-        hub_.service.counters.buffered_bytes += bytes - std::exchange(held_, bytes);
+        load_.bytes.change(caller_, held_, bytes);
+        context_.service.counters.buffered_bytes += bytes - std::exchange(held_, bytes);
     }
 
     void advance() {
         while (outgoing_.empty()) {
             if (!has_step()) consume();
-            if (step_.scan && step_.scan->is_quick() &&
-                hub_.time_for_quick_scans > Clock::duration()) {
-                scan_here();
-            }
+            if (step_.reply.empty() && step_.scan && !scan()) return;
             if (step_.reply.empty()) return begin_to_wait();
             send(std::exchange(step_.reply, {}));
         }
     }
 
-    // Two hand-offs between threads would cost a quarter as much again as a small message does.
-    void scan_here() {
-        ScanTicket ticket{std::exchange(step_.scan, {})};
-        step_.reply += ticket.run().value_or("");
-        hub_.time_for_quick_scans -= Clock::now() - ticket.started;
+    // True if the reply is ready at once. Two hand-offs between threads would cost a quarter as
+    // much again as a small message does.
+    bool scan() {
+        ticket_ = std::make_shared<ScanTicket>();
+        ticket_->scan = std::exchange(step_.scan, {});
+        if (!ticket_->scan->is_small() || context_.time_for_small_scans <= Clock::duration()) {
+            scan_on(context_.scoring);
+            return false;
+        }
+        std::optional<std::string> reply = ticket_->run(false);
+        context_.time_for_small_scans -= Clock::now() - ticket_->started;
+        if (!reply) {
+            scan_on(context_.waiting);
+            return false;
+        }
+        ticket_.reset();
+        step_.reply = std::move(*reply);
+        return true;
     }
 
     void begin_to_wait() {
-        if (step_.scan) return start_scan(std::exchange(step_.scan, {}));
-        if (step_.chore) return hand_off(hub_.chores, std::exchange(step_.chore, {}));
+        if (step_.task) {
+            return hand_off(context_.tasks, [task = std::exchange(step_.task, {})] {
+                return resuming_with(task());
+            });
+        }
         if (step_.close) {
-            if (!step_.complaint.empty()) ++hub_.service.counters.protocol_errors;
+            if (!step_.complaint.empty()) ++context_.service.counters.protocol_errors;
             return close(step_.complaint);
         }
         std::string().swap(leftover_);
@@ -192,39 +231,51 @@ private:
 
     void resume_with(std::string reply) {
         ticket_.reset();
+        waits_for_us_ = false;
+        opened_ = Clock::now();
         step_.reply = std::move(reply);
         advance();
     }
 
-    // Runs `work` on `pool`, and sends the reply that it returns, if it returns one.
-    template <class Work>
-    void hand_off(asio::thread_pool& pool, Work work) {
-        asio::post(pool, [work = std::move(work), &io = hub_.io, weak = weak_from_this()] {
-            std::optional<std::string> reply;
-            std::string failure;
+    // What another thread leaves for the network thread to do.
+    using Continuation = std::function<void(Connection&)>;
+
+    static Continuation resuming_with(std::string reply) {
+        return [reply = std::move(reply)](Connection& self) mutable {
+            self.resume_with(std::move(reply));
+        };
+    }
+
+    void hand_off(WorkerPool& pool, std::function<Continuation()> work) {
+        waits_for_us_ = true;
+        pool.post([work = std::move(work), &io = context_.io, weak = weak_from_this()] {
+            Continuation next;
             try {
-                reply = work();
-                if (!reply) return;
+                next = work();
             } catch (const std::exception& error) {
-                failure = error.what();
+                next = [cause = std::string(error.what())](Connection& self) { self.close(cause); };
             }
-            asio::post(io, [weak, reply = std::move(reply), failure]() mutable {
-                const std::shared_ptr<Connection> self = weak.lock();
-                if (!self) return;
-                self->guarded(
-                    [&] { reply ? self->resume_with(std::move(*reply)) : self->close(failure); });
+            if (!next) return;
+            asio::post(io, [weak, next = std::move(next)] {
+                if (const auto self = weak.lock()) self->guarded([&] { next(*self); });
             });
         });
     }
 
-    // The queue holds the ticket weakly, so a message given up on is freed and never scored.
-    void start_scan(std::shared_ptr<Scan> scan) {
-        ticket_ = std::make_shared<ScanTicket>();
-        ticket_->scan = std::move(scan);
-        hand_off(hub_.scoring, [weak = std::weak_ptr(ticket_)] {
-            const std::shared_ptr<ScanTicket> ticket = weak.lock();
-            return ticket ? ticket->run() : std::nullopt;
-        });
+    // The pool holds the ticket weakly, so a message given up on is freed and never scored.
+    void scan_on(WorkerPool& pool) {
+        hand_off(pool,
+                 [weak = std::weak_ptr(ticket_),
+                  may_wait = &pool == &context_.waiting]() -> Continuation {
+                     const std::shared_ptr<ScanTicket> ticket = weak.lock();
+                     if (!ticket) return {};
+                     if (auto reply = ticket->run(may_wait))
+                         return resuming_with(std::move(*reply));
+                     if (ticket->claimed) return {};
+                     return [ticket](Connection& self) {
+                         if (self.ticket_ == ticket) self.scan_on(self.context_.waiting);
+                     };
+                 });
     }
 
     void give_up(std::string_view cause) {
@@ -239,27 +290,28 @@ private:
         session_.reset();
         ticket_.reset();
         hold(0);
-        --open_count_;
-        --hub_.service.counters.open_connections;
+        load_.connections.change(caller_, 1, 0);
+        --context_.service.counters.open_connections;
         if (complaint.empty()) return;
-        hub_.service.log.add(log_warning,
-                             std::string(protocol_) + ": closing a connection: " + complaint);
+        context_.service.log.add(log_warning,
+                                 load_.protocol + ": closing a connection: " + complaint);
     }
 
-    Hub& hub_;
+    ServerContext& context_;
+    ListenerLoad& load_;
+    std::string caller_;  // an account or an address; empty on the milter
     Socket socket_;
     bool is_tcp_;
     std::unique_ptr<Session> session_;
-    std::string_view protocol_;
-    std::size_t& open_count_;  // of its listener
-
     Step step_;                // what is left to do of the session's latest step
     std::string_view unread_;  // bytes that the session has not consumed
     std::string leftover_;     // holds them between reads
     std::string outgoing_;
     std::shared_ptr<ScanTicket> ticket_;
     std::size_t held_ = 0;  // our share of Counters::buffered_bytes
-    Clock::time_point active_ = Clock::now();
+    bool waits_for_us_ = false;
+    Clock::time_point opened_ = Clock::now();  // or when it last had to wait for us
+    Clock::time_point active_ = opened_;
 };
 
 }  // namespace nearword

@@ -93,8 +93,8 @@ public:
 
     Step finish() override {
         if (request_.empty()) return {};
-        return {.chore = [state = state_, config = config_, peer = peer_,
-                          bytes = std::exchange(request_, {})] {
+        return {.task = [state = state_, config = config_, peer = peer_,
+                         bytes = std::exchange(request_, {})] {
             try {
                 return store(state, *config, read_request(bytes, peer, config->training));
             } catch (const Failure& failure) {

@@ -1,62 +1,51 @@
 #include "daemon/server/milter_session.hpp"
 
+#include "daemon/judging/marks.hpp"
 #include "daemon/log.hpp"
-#include "daemon/server/screening.hpp"
+#include "daemon/server/message_scan.hpp"
 #include "milter/answer.hpp"
 #include "milter/conversation.hpp"
 
 namespace nearword {
 namespace {
 
-// A recipient that we did not keep may have wanted a milder action.
-Action harshest_for(const milter::Mail& mail) {
-    if (mail.recipients_left_out) return Action::tag;
-    return Action::reject;
-}
-
-Arrival arrival_of(milter::Mail& mail) {
+Delivery delivery_of(milter::Mail& mail) {
     const bool is_outgoing = !mail.authenticated_user.empty();  // a tag would break its signature
-    return {.source = "milter",
-            .envelope = {mail.client.address, mail.sender, std::move(mail.recipients)},
-            .queue_id = mail.queue_id,
-            .helo = mail.client.helo,
-            .size = mail.size,
-            .truncated = mail.truncated,
-            .harshest = harshest_for(mail),
+    return {.envelope = {mail.client.address, mail.client.helo, mail.sender,
+                         std::move(mail.recipients), mail.authenticated_user},
+            // A recipient that we did not keep may have wanted a milder action.
+            .harshest = mail.recipients_left_out ? Action::tag : Action::reject,
             .subject_is_fixed = is_outgoing || (mail.has_subject && !mail.subject)};
 }
 
-class MilterScan : public Scan {
+class MilterScan : public MessageScan {
 public:
     MilterScan(Service& service, milter::Mail mail)
-        : mail_(std::move(mail)), screening_(service, arrival_of(mail_)) {}
-
-    [[nodiscard]] bool is_quick() const override { return screening_.is_quick(); }
-    void run() override { screening_.judge(mail_.content.view()); }
-    std::string answer() override { return reply_to(screening_.conclude()); }
-    std::string give_up(std::string_view cause) override {
-        return reply_to(screening_.abandon(cause));
-    }
+        : MessageScan(service, {"milter", mail.queue_id, mail.size, mail.truncated},
+                      delivery_of(mail)),
+          mail_(std::move(mail)) {}
 
 private:
-    [[nodiscard]] std::string reply_to(const Outcome& outcome) const {
-        if (outcome.shadow) return encode(milter::Answer{}, mail_);
-        const Marks& marks = outcome.marks;
+    [[nodiscard]] std::string_view raw() const override { return mail_.content.view(); }
+
+    [[nodiscard]] std::string reply_to(const Decision& decision,
+                                       std::string_view id) const override {
+        const PolicySettings& policy = config().policy;
+        if (policy.shadow) return encode(milter::Answer{}, mail_);
+        const Marks marks = marks_for(decision, policy.subject_tag, id);
         milter::Answer answer{.remove_counted_headers = true};
         if (marks.flagged) answer.added_headers.push_back({std::string(flag_header), "YES"});
         answer.added_headers.push_back({std::string(status_header), marks.status});
         if (!marks.subject_tag.empty() && !has_tag(mail_.subject.value_or(""), marks.subject_tag)) {
             answer.subject_prefix = marks.subject_tag;
         }
-        if (outcome.action == Action::quarantine) answer.quarantine_reason = "nearword: spam";
-        if (outcome.action == Action::reject) {
-            answer.smtp_refusal = "550 5.7.1 " + screening_.config().policy.reject_text;
-        }
+        if (decision.action == Action::quarantine) answer.quarantine_reason = "nearword: spam";
+        if (decision.action == Action::reject)
+            answer.smtp_refusal = "550 5.7.1 " + policy.reject_text;
         return encode(answer, mail_);
     }
 
     milter::Mail mail_;
-    Screening screening_;
 };
 
 class MilterSession : public Session {

@@ -1,4 +1,4 @@
-// Joins the milter protocol to screening.
+// Joins the milter protocol to the pipeline.
 #pragma once
 
 #include <memory>

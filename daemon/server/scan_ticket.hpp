@@ -16,10 +16,11 @@ struct ScanTicket {
     std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
     std::atomic<bool> claimed = false;
 
-    // Each returns the reply, or nothing if the other has given one.
-    std::optional<std::string> run() {
+    // Each returns the reply, or nothing if the other has given one. Nor is there one yet if the
+    // scan must wait and may not.
+    std::optional<std::string> run(bool may_wait) {
         try {
-            scan->run();
+            if (!scan->run(may_wait)) return std::nullopt;
         } catch (const std::exception& error) {
             return give_up(error.what());
         }

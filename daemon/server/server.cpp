@@ -34,11 +34,11 @@ Peer peer_of(Socket& socket, const Protocol::endpoint& remote) {
     return {.address = host.data()};
 }
 
-struct Entrance {
+struct Port {
     Listener listener;
     Acceptor acceptor;
     Protocol::endpoint remote;
-    std::size_t open_count = 0;
+    ListenerLoad load{listener.protocol};
     bool paused = false;
     Clock::time_point next_warning;
 };
@@ -48,85 +48,85 @@ struct Entrance {
 class Server::Loop {
 public:
     Loop(Service& service, std::vector<Listener> listeners, std::size_t threads)
-        : hub_(service, threads) {
+        : context_(service, threads) {
         for (Listener& listener : listeners) {
-            Acceptor acceptor(hub_.io, Protocol(AF_UNSPEC, 0), dup(listener.socket.get()));
+            Acceptor acceptor(context_.io, Protocol(AF_UNSPEC, 0), dup(listener.socket.get()));
             listener.socket = FileDescriptor();
-            accept(entrances_.emplace_back(Entrance{std::move(listener), std::move(acceptor)}));
+            accept(ports_.emplace_back(Port{std::move(listener), std::move(acceptor)}));
         }
         tick();
-        thread_ = std::thread([this] { hub_.io.run(); });
+        thread_ = std::thread([this] { context_.io.run(); });
     }
 
     ~Loop() {
         stop_requested_ = true;
         thread_.join();
-        hub_.scoring.join();
-        hub_.chores.join();
     }
 
     void probe(std::function<void()> alive) {
-        asio::post(hub_.io, [this, alive = std::move(alive)] { asio::post(hub_.scoring, alive); });
+        asio::post(context_.io, [this, alive = std::move(alive)] { context_.scoring.post(alive); });
     }
 
 private:
-    void accept(Entrance& entrance) {
-        entrance.paused = false;
-        entrance.acceptor.async_accept(entrance.remote, [this, &entrance](ErrorCode error,
-                                                                          Socket socket) {
+    void accept(Port& port) {
+        port.paused = false;
+        port.acceptor.async_accept(port.remote, [this, &port](ErrorCode error, Socket socket) {
             try {
                 if (error == asio::error::operation_aborted) return;
                 if (error) throw boost::system::system_error(error);
-                admit(entrance, std::move(socket));
-                if (entrance.acceptor.is_open()) accept(entrance);
+                admit(port, std::move(socket));
+                if (port.acceptor.is_open()) accept(port);
             } catch (const std::exception& failure) {
-                entrance.paused = true;  // out of descriptors or memory: try again at the next tick
-                warn(entrance, fmt::format("cannot accept a connection: {}", failure.what()));
+                port.paused = true;  // out of descriptors or memory: try again at the next tick
+                warn(port, fmt::format("cannot accept a connection: {}", failure.what()));
             }
         });
     }
 
-    void admit(Entrance& entrance, Socket socket) {
-        const Peer peer = peer_of(socket, entrance.remote);
-        const std::shared_ptr<const Config> config = hub_.service.config();
-        hub_.limits = config->limits;
+    void admit(Port& port, Socket socket) {
+        const Peer peer = peer_of(socket, port.remote);
+        const std::shared_ptr<const Config> config = context_.service.config();
+        context_.limits = config->limits;
         if (!peer.uid && !in_networks(peer.address, config->server.clients)) {
-            return refuse(entrance, peer.address + " is not in server.clients");
+            return refuse(port, peer.address + " is not in server.clients");
         }
-        if (entrance.open_count >= static_cast<std::size_t>(hub_.limits.connections)) {
-            return refuse(entrance, "limits.connections is reached");
+        std::string caller = peer.uid ? std::to_string(*peer.uid) : peer.address;
+        if (port.listener.protocol == "milter") caller.clear();
+        if (port.load.connections.room_for(caller, context_.limits.connections) == 0) {
+            return refuse(port, "limits.connections is reached");
         }
-        ++hub_.service.counters.connections;
-        connections_.push_back(std::make_shared<Connection>(
-            hub_, std::move(socket), !peer.uid, entrance.listener.open_session(peer),
-            entrance.listener.protocol, entrance.open_count));
+        ++context_.service.counters.connections;
+        connections_.push_back(std::make_shared<Connection>(context_, port.load, std::move(caller),
+                                                            std::move(socket), !peer.uid,
+                                                            port.listener.open_session(peer)));
         connections_.back()->start();
     }
 
-    void refuse(Entrance& entrance, const std::string& cause) {
-        ++hub_.service.counters.connections_refused;
-        warn(entrance, "refusing a connection: " + cause);
+    void refuse(Port& port, const std::string& cause) {
+        ++context_.service.counters.connections_refused;
+        warn(port, "refusing a connection: " + cause);
     }
 
     // At most once a second, so that a flood does not push other lines out of the log.
-    void warn(Entrance& entrance, const std::string& text) {
-        if (Clock::now() < entrance.next_warning) return;
-        entrance.next_warning = Clock::now() + std::chrono::seconds(1);
-        hub_.service.log.add(log_warning, entrance.listener.protocol + ": " + text);
+    void warn(Port& port, const std::string& text) {
+        if (Clock::now() < port.next_warning) return;
+        port.next_warning = Clock::now() + std::chrono::seconds(1);
+        context_.service.log.add(log_warning, port.listener.protocol + ": " + text);
     }
 
     void tick() {
         const Clock::time_point now = Clock::now();
-        hub_.limits = hub_.service.config()->limits;
-        hub_.time_for_quick_scans = tick_interval / 2;  // under more load, the pool takes the rest
+        context_.limits = context_.service.config()->limits;
+        context_.time_for_small_scans =
+            tick_interval / 2;  // under more load, the pool takes the rest
         for (const auto& connection : connections_) connection->enforce_deadlines(now);
         // One more tick follows the first, for a connection accepted as its listener closed.
         const bool was_stopping = stopping_since_.has_value();
         if (stop_requested_) drain(now);
         std::erase_if(connections_, [](const auto& connection) { return !connection->is_open(); });
         if (was_stopping && connections_.empty()) return;
-        for (Entrance& entrance : entrances_) {
-            if (entrance.paused && entrance.acceptor.is_open()) accept(entrance);
+        for (Port& port : ports_) {
+            if (port.paused && port.acceptor.is_open()) accept(port);
         }
         timer_.expires_at(now + tick_interval);
         timer_.async_wait([this](ErrorCode) { tick(); });
@@ -136,16 +136,16 @@ private:
         if (!stopping_since_) stopping_since_ = now;
         const Clock::duration waited = now - *stopping_since_;
         ErrorCode ignored;
-        for (Entrance& entrance : entrances_) entrance.acceptor.close(ignored);
+        for (Port& port : ports_) port.acceptor.close(ignored);
         for (const auto& connection : connections_) {
             if (waited >= (connection->is_busy() ? busy_grace : silent_grace)) connection->abort();
         }
     }
 
-    Hub hub_;
-    std::list<Entrance> entrances_;
+    ServerContext context_;
+    std::list<Port> ports_;
     std::vector<std::shared_ptr<Connection>> connections_;
-    asio::steady_timer timer_{hub_.io};
+    asio::steady_timer timer_{context_.io};
     std::atomic<bool> stop_requested_ = false;
     std::optional<Clock::time_point> stopping_since_;
     std::thread thread_;

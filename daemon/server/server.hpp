@@ -1,5 +1,5 @@
-// Serves sessions: one thread for every socket, a pool for scans and one thread for chores. While
-// the first has time to spare, it runs quick scans itself.
+// Serves sessions: one thread for every socket, a pool for scans, another for scans that wait, and
+// one thread for tasks. While the first has time to spare, it runs small scans itself.
 //
 // It enforces the [limits] on connections, idle time, buffered bytes and scan time, and
 // server.clients. Whatever goes wrong in a session closes only its own connection.

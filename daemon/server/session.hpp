@@ -21,11 +21,14 @@ class Scan {
 public:
     virtual ~Scan() = default;
 
-    // Whether it is sure to take a few milliseconds at most, so that the network thread may run it.
-    [[nodiscard]] virtual bool is_quick() const = 0;
+    // Whether run(false) takes a few milliseconds at most, so that the network thread may call it.
+    [[nodiscard]] virtual bool is_small() const = 0;
 
-    virtual void run() = 0;            // may throw
-    virtual std::string answer() = 0;  // on the same thread, if run() returned in time
+    // False if it stopped because it must wait and may not; it is then called again on a thread
+    // that may. It may throw.
+    virtual bool run(bool may_wait) = 0;
+    virtual std::string answer() = 0;  // on the same thread, if run() finished in time
+
     // On any thread, after run() has thrown or is late. It may still be running.
     virtual std::string give_up(std::string_view cause) = 0;
 };
@@ -34,9 +37,9 @@ public:
 struct Step {
     std::string reply;
     std::shared_ptr<Scan> scan;
-    // Work that may wait for the disk. Chores share one thread that never scores. It returns
+    // Work that may wait for the disk. Tasks share one thread that never scores. It returns
     // bytes to send; if it throws, the cause is logged and the connection closed.
-    std::function<std::string()> chore;
+    std::function<std::string()> task;
     bool close = false;
     std::string complaint;  // logged as a warning: why we close
 };
@@ -46,8 +49,7 @@ public:
     virtual ~Session() = default;
 
     // Removes what it reads from the front of `bytes`, which is never empty and may end anywhere.
-    // What it leaves is offered again after the step. `room` is how many more bytes all sessions
-    // together may keep.
+    // What it leaves is offered again after the step. `room` is how many more bytes it may keep.
     virtual Step consume(std::string_view& bytes, std::size_t room) = 0;
 
     // The peer will send no more. The connection closes after this step.

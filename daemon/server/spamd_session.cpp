@@ -2,55 +2,52 @@
 
 #include <fmt/core.h>
 
-#include "daemon/server/screening.hpp"
+#include "daemon/judging/marks.hpp"
+#include "daemon/server/message_scan.hpp"
 #include "daemon/server/spamd_request.hpp"
 #include "daemon/server/spamd_tell.hpp"
 
 namespace nearword {
 namespace {
 
-Arrival arrival_of(const SpamdRequest& request) {
-    Arrival arrival{.source = "spamd", .size = request.size, .truncated = request.truncated()};
-    if (!request.user.empty()) arrival.envelope.recipients = {request.user};
-    arrival.harshest = Action::tag_subject;  // holding and refusing are up to the client
-    arrival.subject_is_fixed =
-        request.command != SpamdCommand::process && request.command != SpamdCommand::headers;
-    return arrival;
+Delivery delivery_of(const SpamdRequest& request) {
+    Delivery delivery{.harshest = Action::tag_subject,  // holding and refusing are up to the client
+                      .subject_is_fixed = request.command != SpamdCommand::process &&
+                                          request.command != SpamdCommand::headers};
+    if (!request.user.empty()) delivery.envelope.recipients = {request.user};
+    return delivery;
 }
 
-class SpamdScan : public Scan {
+class SpamdScan : public MessageScan {
 public:
     SpamdScan(Service& service, SpamdRequest request)
-        : request_(std::move(request)), screening_(service, arrival_of(request_)) {}
-
-    [[nodiscard]] bool is_quick() const override { return screening_.is_quick(); }
-    void run() override { screening_.judge(request_.message.view()); }
-
-    std::string answer() override {
-        const std::optional<Ruling>& ruling = screening_.ruling();
-        const std::string_view verdict = ruling ? name_of(ruling->category) : "unjudged";
-        return reply_to(screening_.conclude(), verdict);
-    }
-
-    std::string give_up(std::string_view cause) override {
-        return reply_to(screening_.abandon(cause), "unjudged");
-    }
+        : MessageScan(service, {"spamd", "", request.size, request.truncated()},
+                      delivery_of(request)),
+          request_(std::move(request)) {}
 
 private:
-    [[nodiscard]] std::string reply_to(const Outcome& outcome, std::string_view verdict) const {
+    [[nodiscard]] std::string_view raw() const override { return request_.message.view(); }
+
+    [[nodiscard]] std::string reply_to(const Decision& decision,
+                                       std::string_view id) const override {
+        const PolicySettings& policy = config().policy;
+        const bool flagged = !policy.shadow && decision.flagged();
+        const std::string body =
+            policy.shadow
+                ? body_for(std::nullopt, "shadow")
+                : body_for(marks_for(decision, policy.subject_tag, id), decision.category_name());
         std::string reply = "SPAMD/1.1 0 EX_OK\r\n";
-        const std::string body = body_for(outcome, outcome.shadow ? "shadow" : verdict);
         if (request_.wants_content_length && request_.command != SpamdCommand::check) {
             reply += fmt::format("Content-length: {}\r\n", body.size());
         }
-        reply +=
-            fmt::format("Spam: {} ; {:.1f} / {:.1f}\r\n\r\n",
-                        outcome.marks.flagged ? "True" : "False", outcome.points, required_points);
+        reply += fmt::format("Spam: {} ; {:.1f} / {:.1f}\r\n\r\n", flagged ? "True" : "False",
+                             policy.shadow ? 0 : decision.points, required_points);
         return reply + body;
     }
 
     // A report holds no evidence, because Exim puts it in a header, and headers get forwarded.
-    [[nodiscard]] std::string body_for(const Outcome& outcome, std::string_view verdict) const {
+    [[nodiscard]] std::string body_for(const std::optional<Marks>& marks,
+                                       std::string_view verdict) const {
         std::string_view raw = request_.message.view();
         switch (request_.command) {
             case SpamdCommand::symbols: {
@@ -59,23 +56,21 @@ private:
                 return symbol;
             }
             case SpamdCommand::report_if_spam:
-                if (!outcome.marks.flagged) return {};
+                if (!marks || !marks->flagged) return {};
                 [[fallthrough]];
             case SpamdCommand::report:
-                return fmt::format("nearword: {}\n",
-                                   outcome.shadow ? verdict : outcome.marks.status);
+                return fmt::format("nearword: {}\n", marks ? marks->status : verdict);
             case SpamdCommand::headers:
                 raw = header_block_of(raw);
                 [[fallthrough]];
             case SpamdCommand::process:
-                return outcome.shadow ? std::string(raw) : marked(raw, outcome.marks);
+                return marks ? marked(raw, *marks) : std::string(raw);
             default:
                 return {};
         }
     }
 
     SpamdRequest request_;
-    Screening screening_;
 };
 
 class SpamdSession : public Session {
@@ -105,9 +100,9 @@ private:
             return {.reply = "SPAMD/1.5 0 PONG\r\n", .close = true};
         }
         if (request.command == SpamdCommand::tell) {
-            return {.chore = [&service = service_, peer = peer_,
-                              told = std::make_shared<SpamdRequest>(std::move(
-                                  request))] { return answer_tell(service, peer, *told); },
+            return {.task = [&service = service_, peer = peer_,
+                             told = std::make_shared<SpamdRequest>(
+                                 std::move(request))] { return answer_tell(service, peer, *told); },
                     .close = true};
         }
         // On an error, spamc passes the message on as it came.

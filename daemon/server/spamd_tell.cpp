@@ -7,7 +7,7 @@
 #include "daemon/config/endpoint.hpp"
 #include "daemon/log.hpp"
 #include "daemon/server/account.hpp"
-#include "daemon/server/service.hpp"
+#include "daemon/service/service.hpp"
 #include "daemon/training/label_protocol.hpp"
 
 namespace nearword {

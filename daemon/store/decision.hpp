@@ -48,7 +48,7 @@ struct ThresholdsInForce {
 };
 
 // Any bytes will do in the strings: the log repairs and bounds them.
-struct Decision {
+struct LoggedDecision {
     DecisionId id;  // given by DecisionWriter::record
 
     std::string source = "milter";  // or "spamd"

@@ -23,7 +23,7 @@ std::string party_named(std::string_view address) { return lowered(storable(trim
 
 }  // namespace
 
-LogEntry LogEntry::of(Decision decision, const Message& message, bool keep_content) {
+LogEntry LogEntry::of(LoggedDecision decision, const Message& message, bool keep_content) {
     decision.subject = shortened(message.subject, DecisionLog::max_field_bytes);
     decision.from = message.header("from");
     decision.message_id = message.header("message-id");

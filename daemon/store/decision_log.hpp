@@ -33,12 +33,12 @@ struct Retention {
 };
 
 struct LogEntry {
-    Decision decision;
+    LoggedDecision decision;
     std::string identity;  // identity_of() the message; empty if it was not read
     std::string content;   // serialise() of it; empty if it is not to be kept
 
     // Copies what the log wants from the message.
-    static LogEntry of(Decision decision, const Message& message, bool keep_content);
+    static LogEntry of(LoggedDecision decision, const Message& message, bool keep_content);
 };
 
 class DecisionLog {

@@ -23,7 +23,7 @@ void index_meanings(DecisionLog& log, const VectorTable& table);
 std::vector<std::int8_t> meaning_of(DecisionLog& log, const VectorTable& table, DecisionId id);
 
 struct SimilarDecision {
-    Decision decision;
+    LoggedDecision decision;
     double similarity = 0;  // a cosine
 };
 

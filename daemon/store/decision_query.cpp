@@ -170,8 +170,8 @@ Statement select_decisions(DecisionLog& log, std::string_view columns, const Dec
     return Selection(log.database(), query).prepare(columns, query);
 }
 
-std::vector<Decision> find_decisions(DecisionLog& log, const DecisionQuery& query) {
-    std::vector<Decision> found;
+std::vector<LoggedDecision> find_decisions(DecisionLog& log, const DecisionQuery& query) {
+    std::vector<LoggedDecision> found;
     Statement rows = select_decisions(log, decision_columns, query);
     while (rows.next_row()) found.push_back(read_decision(rows));
     return found;
@@ -179,12 +179,12 @@ std::vector<Decision> find_decisions(DecisionLog& log, const DecisionQuery& quer
 
 // A visitor may stall, as under a pager, and an open query would keep the WAL from being emptied.
 void visit_decisions(DecisionLog& log, DecisionQuery query,
-                     const std::function<void(Decision)>& visit) {
+                     const std::function<void(LoggedDecision)>& visit) {
     constexpr std::int64_t page = 1000;
     for (std::int64_t wanted = query.limit.value_or(INT64_MAX); wanted > 0; wanted -= page) {
         query.limit = std::min(wanted, page);
-        std::vector<Decision> found = find_decisions(log, query);
-        for (Decision& decision : found) {
+        std::vector<LoggedDecision> found = find_decisions(log, query);
+        for (LoggedDecision& decision : found) {
             query.before = decision.id;
             visit(std::move(decision));
         }
@@ -192,8 +192,8 @@ void visit_decisions(DecisionLog& log, DecisionQuery query,
     }
 }
 
-std::vector<Decision> decisions_with_ids(DecisionLog& log, std::span<const DecisionId> ids) {
-    std::vector<Decision> found;
+std::vector<LoggedDecision> decisions_with_ids(DecisionLog& log, std::span<const DecisionId> ids) {
+    std::vector<LoggedDecision> found;
     Statement row = log.database().prepare(select_decision_by_id());
     for (const DecisionId id : ids) {
         if (row.with(id.number).next_row()) found.push_back(read_decision(row));
@@ -215,10 +215,10 @@ std::vector<Doubt> unlabelled_among_latest(DecisionLog& log, std::int64_t latest
     return doubts;
 }
 
-std::optional<Decision> find_decision(DecisionLog& log, DecisionId id) {
+std::optional<LoggedDecision> find_decision(DecisionLog& log, DecisionId id) {
     Statement row = log.database().prepare(select_decision_by_id());
     if (!row.with(id.number).next_row()) return std::nullopt;
-    Decision decision = read_decision(row);
+    LoggedDecision decision = read_decision(row);
     Statement pieces = log.database().prepare("SELECT pieces FROM evidence WHERE id = ?");
     if (decision.judgement && pieces.with(id.number).next_row()) {
         decision.judgement->evidence = read_evidence(pieces.bytes(0));
@@ -226,15 +226,15 @@ std::optional<Decision> find_decision(DecisionLog& log, DecisionId id) {
     return decision;
 }
 
-std::vector<Decision> decisions_named(DecisionLog& log, std::string_view name) {
-    std::vector<Decision> found;
+std::vector<LoggedDecision> decisions_named(DecisionLog& log, std::string_view name) {
+    std::vector<LoggedDecision> found;
     const auto add = [&](DecisionId id) {
         if (auto decision = find_decision(log, id)) found.push_back(std::move(*decision));
     };
     name = trimmed(name);
     if (const auto id = DecisionId::parse(name)) add(*id);
     if (found.empty() && !name.empty()) {
-        for (const Decision& each : find_decisions(log, {.queue_id = std::string(name)})) {
+        for (const LoggedDecision& each : find_decisions(log, {.queue_id = std::string(name)})) {
             add(each.id);
         }
     }
@@ -244,8 +244,8 @@ std::vector<Decision> decisions_named(DecisionLog& log, std::string_view name) {
     return found;
 }
 
-Decision decision_named(DecisionLog& log, std::string_view name) {
-    std::vector<Decision> found = decisions_named(log, name);
+LoggedDecision decision_named(DecisionLog& log, std::string_view name) {
+    std::vector<LoggedDecision> found = decisions_named(log, name);
     if (found.size() == 1) return std::move(found.front());
     throw Failure(Exit::usage,
                   fmt::format("{} decisions have the queue id {}; give the id of one, such as the "

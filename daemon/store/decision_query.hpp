@@ -44,9 +44,9 @@ struct DecisionQuery {
 
 // These leave the evidence out.
 void visit_decisions(DecisionLog& log, DecisionQuery query,
-                     const std::function<void(Decision)>& visit);
-std::vector<Decision> find_decisions(DecisionLog& log, const DecisionQuery& query);
-std::vector<Decision> decisions_with_ids(DecisionLog& log, std::span<const DecisionId> ids);
+                     const std::function<void(LoggedDecision)>& visit);
+std::vector<LoggedDecision> find_decisions(DecisionLog& log, const DecisionQuery& query);
+std::vector<LoggedDecision> decisions_with_ids(DecisionLog& log, std::span<const DecisionId> ids);
 
 struct Doubt {
     DecisionId id;
@@ -57,14 +57,14 @@ struct Doubt {
 std::vector<Doubt> unlabelled_among_latest(DecisionLog& log, std::int64_t latest);
 
 // With its evidence.
-std::optional<Decision> find_decision(DecisionLog& log, DecisionId id);
+std::optional<LoggedDecision> find_decision(DecisionLog& log, DecisionId id);
 
 // The decision with this id of ours, or else those with this queue id, which Postfix reuses.
 // Throws Failure if there is none.
-std::vector<Decision> decisions_named(DecisionLog& log, std::string_view name);
+std::vector<LoggedDecision> decisions_named(DecisionLog& log, std::string_view name);
 
 // The same when only one will do.
-Decision decision_named(DecisionLog& log, std::string_view name);
+LoggedDecision decision_named(DecisionLog& log, std::string_view name);
 
 // Its message. Throws Failure, naming the cause, if that is not kept.
 Message content_named(DecisionLog& log, std::string_view name);

@@ -17,12 +17,12 @@ namespace {
 
 constexpr auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
 
-std::span<const std::string> kept_recipients(const Decision& decision) {
+std::span<const std::string> kept_recipients(const LoggedDecision& decision) {
     const std::span all(decision.recipients);
     return all.first(std::min(all.size(), DecisionLog::max_recipients));
 }
 
-std::string recipients_json(const Decision& decision) {
+std::string recipients_json(const LoggedDecision& decision) {
     std::string json = "[";
     for (const std::string& recipient : kept_recipients(decision)) {
         if (json.size() > 1) json += ',';
@@ -54,7 +54,7 @@ boost::json::array parse_array(std::string_view json) {
     return std::move(value.get_array());
 }
 
-std::string from_address_of(const Decision& decision) {
+std::string from_address_of(const LoggedDecision& decision) {
     return storable(parse_address(storable(decision.from)).address);
 }
 
@@ -91,7 +91,7 @@ std::string_view bare_message_id(std::string_view value) {
     return value;
 }
 
-std::vector<Party> parties_of(const Decision& decision) {
+std::vector<Party> parties_of(const LoggedDecision& decision) {
     std::vector<Party> parties;
     const auto add = [&](std::string_view written, int role) {
         std::string address = lowered(storable(written));
@@ -107,9 +107,9 @@ std::vector<Party> parties_of(const Decision& decision) {
     return parties;
 }
 
-Decision read_decision(const Statement& row) {
+LoggedDecision read_decision(const Statement& row) {
     Columns next(row);
-    Decision decision;
+    LoggedDecision decision;
     decision.id = {next.integer()};
     decision.verdict = next.text();
     const std::optional<double> log_odds = next.real();
@@ -161,7 +161,7 @@ DecisionInserter::DecisionInserter(Database& database)
       content_(database.prepare("INSERT OR IGNORE INTO content VALUES (?, ?)")) {}
 
 bool DecisionInserter::insert(const LogEntry& entry) {
-    const Decision& d = entry.decision;
+    const LoggedDecision& d = entry.decision;
     const std::int64_t id = d.id.number;
     const ThresholdsInForce& at = d.thresholds;
     const std::optional<Verdict>& judged = d.judgement;

@@ -20,7 +20,7 @@ inline std::string select_decision_by_id() {
     return "SELECT " + std::string(decision_columns) + " FROM decision AS d WHERE id = ?";
 }
 
-Decision read_decision(const Statement& row);  // without its evidence
+LoggedDecision read_decision(const Statement& row);  // without its evidence
 std::vector<Evidence> read_evidence(std::string_view pieces);
 
 // Valid UTF-8 of bounded length with no NUL, at which SQLite's text functions would stop.
@@ -35,7 +35,7 @@ struct Party {
 };
 
 // The same before a decision is stored and after it is read back. One address may come twice.
-std::vector<Party> parties_of(const Decision& decision);
+std::vector<Party> parties_of(const LoggedDecision& decision);
 
 class DecisionInserter {
 public:

@@ -23,7 +23,7 @@ std::chrono::milliseconds pause_after(std::size_t rows) {
 
 // About what an entry takes in memory.
 std::size_t bytes_of(const LogEntry& entry) {
-    const Decision& d = entry.decision;
+    const LoggedDecision& d = entry.decision;
     std::size_t bytes = sizeof entry + entry.content.size();
     for (const std::string* text : {&d.queue_id, &d.client, &d.helo, &d.envelope_sender, &d.note,
                                     &d.why_unjudged, &d.message_id, &d.from, &d.subject}) {
@@ -162,7 +162,8 @@ DecisionWriter::DecisionWriter(Path file, Retention retention)
 
 DecisionWriter::~DecisionWriter() = default;
 
-DecisionId DecisionWriter::record(Decision decision, std::optional<Message> message) noexcept {
+DecisionId DecisionWriter::record(LoggedDecision decision,
+                                  std::optional<Message> message) noexcept {
     try {
         if (!message) return worker_->add({std::move(decision)});
         const bool keep_content = worker_->retention().content.count() > 0;

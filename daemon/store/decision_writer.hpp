@@ -31,7 +31,7 @@ public:
     ~DecisionWriter();  // writes what is waiting
 
     // Safe from any thread. Move both arguments in. Returns the decision's id at once.
-    DecisionId record(Decision decision, std::optional<Message> message) noexcept;
+    DecisionId record(LoggedDecision decision, std::optional<Message> message) noexcept;
 
     void set_retention(Retention retention);
     [[nodiscard]] WriterCounts counts() const;

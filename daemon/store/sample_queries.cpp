@@ -27,7 +27,7 @@ void for_each_sample(const StateDirectory& state,
                      const std::function<void(const Message&, Label)>& visit) {
     if (!std::filesystem::exists(state.samples())) return;
     SampleStore store(state);
-    const Snapshot snapshot(store.database());
+    const ReadTransaction snapshot(store.database());
     std::vector<Lesson> lessons = all_lessons(store);
     std::ranges::stable_sort(lessons, {}, &Lesson::arrived);
     for (const Lesson& lesson : lessons) visit(store.content(lesson.sample), lesson.claim.label);

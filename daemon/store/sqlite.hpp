@@ -115,9 +115,9 @@ private:
 };
 
 // While it lives, every read sees the same data. Writers go on meanwhile.
-class Snapshot : private Transaction {
+class ReadTransaction : private Transaction {
 public:
-    explicit Snapshot(Database& database) : Transaction(database, "BEGIN") {}
+    explicit ReadTransaction(Database& database) : Transaction(database, "BEGIN") {}
 };
 
 }  // namespace nearword

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "classifier/model/model.hpp"
-#include "daemon/filter.hpp"
+#include "daemon/store/snapshot.hpp"
 
 namespace nearword {
 
@@ -18,7 +18,7 @@ inline bool contradicts(const Model& model, const Message& message, Label label)
 
 // The live model, without corrections, if it has learned enough to be asked; otherwise null.
 inline std::shared_ptr<const Model> referee_of(const StateDirectory& state) {
-    const std::shared_ptr<const Model> model = Filter::load(state)->model();
+    const std::shared_ptr<const Model> model = Snapshot::load(state)->model();
     return model && model->info().learned_enough() ? model : nullptr;
 }
 

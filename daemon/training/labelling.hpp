@@ -1,7 +1,7 @@
 // Corrections, from the command line, the label socket, the web page and spamd's TELL.
 //
 // When a call returns, the label is on disk, the message's logged decisions carry it, and the next
-// Filter::load() reflects it. Any thread or process may call at any time. A call may wait some
+// Snapshot::load() reflects it. Any thread or process may call at any time. A call may wait some
 // seconds for the sample store, so keep it off the milter's reply path. Errors throw Failure.
 #pragma once
 

@@ -118,14 +118,14 @@ struct Candidate {
 
 Candidate prepare(const StateDirectory& state, SampleStore& store, const TrainingSettings& settings,
                   const RetrainingOptions& options) {
-    const Snapshot snapshot(store.database());  // corrections arrive while we fit
+    const ReadTransaction snapshot(store.database());  // corrections arrive while we fit
     const Syllabus syllabus = syllabus_of(store, settings);
     if (std::string missing = missing_class(syllabus); !missing.empty()) {
         return {{Outcome::class_missing, std::move(missing)}};
     }
     const std::uint64_t recipe = recipe_of(syllabus, options.vectors.get());
     const std::shared_ptr<const Model> live =
-        options.force ? nullptr : Filter::load(state)->model();
+        options.force ? nullptr : Snapshot::load(state)->model();
     const std::optional<ModelRecord> record = live_model_record(state);
     if (live && record && record->recipe == recipe) {
         return {{Outcome::unchanged, {}, live, syllabus.capped}};

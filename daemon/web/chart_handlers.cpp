@@ -3,10 +3,10 @@
 
 #include "classifier/map/word_map.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/filter.hpp"
 #include "daemon/review/summary.hpp"
 #include "daemon/review/tuning.hpp"
 #include "daemon/review/written.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/web/handlers.hpp"
 
 namespace nearword {
@@ -111,11 +111,11 @@ Response get_models(const WebContext& context, const Request& /*request*/) {
                                          {"learned_enough", info.learned_enough()}});
     }
     return json_response(
-        {{"models", std::move(models)}, {"corrections", context.filter()->correction_count()}});
+        {{"models", std::move(models)}, {"corrections", context.snapshot()->correction_count()}});
 }
 
 Response get_map(const WebContext& context, const Request& /*request*/) {
-    const auto model = context.filter()->model();
+    const auto model = context.snapshot()->model();
     if (!model || !model->vectors()) return json_response(map_as_json({}));
     return json_response(
         map_as_json(map_words(*model->vectors(), model->known_words(mapped_words), 2)));

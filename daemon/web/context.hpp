@@ -11,12 +11,12 @@ namespace nearword {
 struct Config;
 struct Counters;
 class DecisionWriter;
-class Filter;
+class Snapshot;
 
 struct WebContext {
     StateDirectory state;
     std::function<std::shared_ptr<const Config>()> config;
-    std::function<std::shared_ptr<const Filter>()> filter;
+    std::function<std::shared_ptr<const Snapshot>()> snapshot;
     const Counters* counters = nullptr;
     const DecisionWriter* writer = nullptr;  // may be null: then nothing is said of the log
 };

@@ -7,13 +7,13 @@
 
 #include "classifier/mail/parse.hpp"
 #include "classifier/support/ascii.hpp"
-#include "daemon/config/policy.hpp"
-#include "daemon/filter.hpp"
+#include "daemon/judging/pipeline.hpp"
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/evidence.hpp"
 #include "daemon/review/label_queue.hpp"
 #include "daemon/review/search.hpp"
 #include "daemon/review/written.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/training/labelling.hpp"
 #include "daemon/web/handlers.hpp"
 #include "daemon/web/message_json.hpp"
@@ -83,20 +83,20 @@ SearchTerms terms_of(const Request& request) {
 }
 
 // The daemon looks for new corrections a few times a second; the page must see its own at once.
-std::shared_ptr<const Filter> fresh_filter(const WebContext& context) {
-    auto filter = context.filter();
-    return filter->is_stale(context.state) ? Filter::load(context.state, filter.get()) : filter;
+std::shared_ptr<const Snapshot> fresh_snapshot(const WebContext& context) {
+    auto snapshot = context.snapshot();
+    return snapshot->is_stale(context.state) ? Snapshot::load(context.state, snapshot.get())
+                                             : snapshot;
 }
 
-json::object verdict_as_json(const Config& config, const Verdict& verdict, const Message& message,
-                             const Envelope& envelope) {
-    const Ruling ruling = rule_on(config, verdict, message, envelope);
-    return {{"verdict", name_of(ruling.category)},
+json::object verdict_as_json(const Decision& decision) {
+    const Verdict& verdict = decision.verdict.value();
+    return {{"verdict", name_of(decision.category)},
             {"score", verdict.score()},
             {"log_odds", verdict.log_odds},
             {"learned_enough", verdict.learned_enough},
-            {"action", name_of(ruling.action)},
-            {"reason", name_of(ruling.reason)},
+            {"action", name_of(decision.action)},
+            {"reason", name_of(decision.reason)},
             {"evidence", evidence_as_json(verdict.evidence)}};
 }
 
@@ -140,7 +140,7 @@ Response get_decisions(const WebContext& context, const Request& request) {
     DecisionLog log(context.state.decisions());
     json::array found;
     search(context.state, log, terms_of(request),
-           [&](const Decision& decision, std::optional<double> similarity) {
+           [&](const LoggedDecision& decision, std::optional<double> similarity) {
                found.emplace_back(decision_as_json(decision, similarity));
            });
     return json_response(found);
@@ -149,16 +149,16 @@ Response get_decisions(const WebContext& context, const Request& request) {
 Response get_decision(const WebContext& context, const Request& request) {
     DecisionLog log(context.state.decisions());
     const std::string_view path = request.path();
-    const Decision decision = decision_named(log, path.substr(path.rfind('/') + 1));
+    const LoggedDecision decision = decision_named(log, path.substr(path.rfind('/') + 1));
     json::object result = decision_as_json(decision);
     if (const std::optional<Message> message = log.content(decision.id)) {
         result["message"] =
             message_as_json(*message, decision.judgement.value_or(Verdict()).evidence);
-        if (const auto now = fresh_filter(context)->judge(*message)) {
-            result["now"] =
-                verdict_as_json(*context.config(), *now, *message,
-                                {decision.client, decision.envelope_sender, decision.recipients});
-        }
+        Delivery delivery{.message = *message,
+                          .envelope = {decision.client, decision.helo, decision.envelope_sender,
+                                       decision.recipients}};
+        const Decision now = decide(*context.config(), *fresh_snapshot(context), delivery);
+        if (now.verdict) result["now"] = verdict_as_json(now);
     }
     return json_response(result);
 }
@@ -168,7 +168,7 @@ Response get_queue(const WebContext& context, const Request& /*request*/) {
     json::array groups;
     for (const LabelGroup& group : worth_labelling(log, queue_length)) {
         json::array& members = groups.emplace_back(nullptr).emplace_array();
-        for (const Decision& decision : group) {
+        for (const LoggedDecision& decision : group) {
             members.emplace_back(decision_as_json(decision));
         }
     }
@@ -197,14 +197,16 @@ Response post_labels(const WebContext& context, const Request& request) {
 
 Response post_check(const WebContext& context, const Request& request) {
     if (trimmed(request.body).empty()) throw Failure(Exit::usage, "there is no message to check");
-    const auto config = context.config();
-    const Message message = parse_message(as_mail(request.body), config->read_options());
-    const std::optional<Verdict> verdict = fresh_filter(context)->judge(message);
-    if (!verdict) throw Failure(Exit::unavailable, "there is no model yet: run `nearword train`");
-    json::object result = verdict_as_json(*config, *verdict, message, {});
+    const std::string raw = as_mail(request.body);
+    Delivery delivery{.raw = raw};
+    const Decision decision = decide(*context.config(), *fresh_snapshot(context), delivery);
+    if (!decision.verdict)
+        throw Failure(Exit::unavailable, "there is no model yet: run `nearword train`");
+    const Message& message = delivery.message;
+    json::object result = verdict_as_json(decision);
     result["subject"] = message.subject;
     result["from"] = message.header("from");
-    result["message"] = message_as_json(message, verdict->evidence);
+    result["message"] = message_as_json(message, decision.verdict->evidence);
     return json_response(result);
 }
 

@@ -4,10 +4,10 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
-#include "daemon/config/policy.hpp"
-#include "daemon/filter.hpp"
-#include "daemon/server/counters.hpp"
+#include "daemon/judging/decision.hpp"
+#include "daemon/service/counters.hpp"
 #include "daemon/store/decision_writer.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/web/handlers.hpp"
 
 namespace nearword {
@@ -96,16 +96,16 @@ void add_log(Metrics& metrics, const WebContext& context) {
     metrics.gauge("decision_log_bytes", "Size of the log's file.", absent ? 0 : bytes);
 }
 
-void add_model(Metrics& metrics, const Filter& filter) {
-    const ModelInfo info = filter.model() ? filter.model()->info() : ModelInfo();
+void add_model(Metrics& metrics, const Snapshot& snapshot) {
+    const ModelInfo info = snapshot.model() ? snapshot.model()->info() : ModelInfo();
     metrics.family("model_info", "gauge", "The live model, if there is one.");
-    if (filter.model()) metrics.labelled("model", info.id, 1);
+    if (snapshot.model()) metrics.labelled("model", info.id, 1);
     metrics.family("model_messages", "gauge", "Messages that the live model learned.")
         .labelled("label", "ham", info.ham)
         .labelled("label", "spam", info.spam);
     metrics.gauge("learned_enough", "1 if verdicts are acted on.", info.learned_enough() ? 1 : 0);
     metrics.gauge("corrections", "Labels given since the last training.",
-                  filter.correction_count());
+                  snapshot.correction_count());
 }
 
 }  // namespace
@@ -116,16 +116,16 @@ Response get_metrics(const WebContext& context, const Request& /*request*/) {
     add_scan_times(metrics, *context.counters);
     add_server(metrics, *context.counters);
     if (context.writer != nullptr) add_log(metrics, context);
-    add_model(metrics, *context.filter());
+    add_model(metrics, *context.snapshot());
     return {200, "text/plain; version=0.0.4; charset=utf-8", metrics.text()};
 }
 
 std::vector<std::string> problems_of(const WebContext& context) {
     std::vector<std::string> problems;
-    const auto filter = context.filter();
-    if (const auto& problem = filter->problem()) problems.emplace_back(problem->what());
-    if (filter->model() && !filter->model()->info().learned_enough()) {
-        problems.push_back(shortfall_of(filter->model()->info()));
+    const auto snapshot = context.snapshot();
+    if (const auto& problem = snapshot->problem()) problems.emplace_back(problem->what());
+    if (snapshot->model() && !snapshot->model()->info().learned_enough()) {
+        problems.push_back(shortfall_of(snapshot->model()->info()));
     }
     if (context.writer != nullptr && context.writer->counts().failing) {
         problems.emplace_back("the decision log cannot be written");

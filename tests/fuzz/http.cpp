@@ -3,10 +3,10 @@
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/unicode.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/filter.hpp"
-#include "daemon/server/counters.hpp"
+#include "daemon/service/counters.hpp"
 #include "daemon/store/decision_writer.hpp"
 #include "daemon/store/model_store.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/store/vector_store.hpp"
 #include "daemon/web/router.hpp"
 #include "daemon/web/tokens.hpp"
@@ -22,11 +22,13 @@ struct Site {
         vectors.add(*small_model().vectors());
         vectors.make_current(small_model().vectors()->fingerprint());
         promote_model(state, TrainingLock(state), small_model(), {}, 1);
-        filter = Filter::load(state);
+        snapshot = Snapshot::load(state);
         const Message message = parse_message(sample_mail);
         DecisionWriter writer(state.decisions(), {});
         id = writer
-                 .record({.queue_id = "A1", .judgement = filter->judge(message), .verdict = "ham"},
+                 .record({.queue_id = "A1",
+                          .judgement = snapshot->model()->judge(message, {}),
+                          .verdict = "ham"},
                          message)
                  .text();
     }
@@ -37,8 +39,8 @@ struct Site {
     std::string id;
     Counters counters;
     std::shared_ptr<const Config> config = std::make_shared<Config>();
-    std::shared_ptr<const Filter> filter;
-    WebContext context{state, [this] { return config; }, [this] { return filter; }, &counters};
+    std::shared_ptr<const Snapshot> snapshot;
+    WebContext context{state, [this] { return config; }, [this] { return snapshot; }, &counters};
 };
 
 // "$" stands for the id of a decision.

@@ -17,8 +17,8 @@ inline Message message_about(const std::string& subject, const std::string& text
         text};
 }
 
-inline Decision decision_scoring(double log_odds) {
-    Decision decision;
+inline LoggedDecision decision_scoring(double log_odds) {
+    LoggedDecision decision;
     decision.queue_id = "4F2A91C07B";
     decision.envelope_sender = "bounce@example.net";
     decision.recipients = {"user@example.org"};
@@ -37,7 +37,7 @@ struct LogRig {
     Moment now = present_moment();
     Moment next = now - std::chrono::minutes(1);  // the time of the next decision
 
-    DecisionId add(const Message& message, Decision decision = decision_scoring(-3)) {
+    DecisionId add(const Message& message, LoggedDecision decision = decision_scoring(-3)) {
         const DecisionId id = decision.id = DecisionId::first_at(next);
         next += std::chrono::milliseconds(1);
         log.add(std::vector{LogEntry::of(std::move(decision), message, true)});
@@ -47,7 +47,7 @@ struct LogRig {
     // Their subjects, joined by spaces.
     std::string found(const DecisionQuery& query) {
         std::string subjects;
-        for (const Decision& decision : find_decisions(log, query)) {
+        for (const LoggedDecision& decision : find_decisions(log, query)) {
             subjects += (subjects.empty() ? "" : " ") + decision.subject;
         }
         return subjects;

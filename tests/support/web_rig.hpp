@@ -2,8 +2,8 @@
 #pragma once
 
 #include "daemon/config/config.hpp"
-#include "daemon/filter.hpp"
-#include "daemon/server/counters.hpp"
+#include "daemon/service/counters.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/web/router.hpp"
 #include "daemon/web/tokens.hpp"
 #include "tests/support/decisions.hpp"
@@ -14,7 +14,7 @@ struct WebRig : LogRig {
     Config config;
     Counters counters;
     WebContext context{state, [this] { return std::make_shared<const Config>(config); },
-                       [this] { return Filter::load(state); }, &counters};
+                       [this] { return Snapshot::load(state); }, &counters};
 
     // As the page would send it.
     [[nodiscard]] Request request(std::string target, std::string body = "") const {

@@ -3,19 +3,18 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "classifier/mail/parse.hpp"
 #include "classifier/mailbox/reader.hpp"
 #include "classifier/support/unicode.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
 #include "daemon/cli/skipped.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/config/policy.hpp"
-#include "daemon/filter.hpp"
 #include "daemon/json_text.hpp"
+#include "daemon/judging/marks.hpp"
+#include "daemon/judging/pipeline.hpp"
 #include "daemon/log.hpp"
 #include "daemon/review/evidence.hpp"
-#include "daemon/server/marking.hpp"
+#include "daemon/store/snapshot.hpp"
 
 namespace nearword {
 namespace {
@@ -30,55 +29,53 @@ struct CheckArguments {
     bool filter = false;
 };
 
-std::string as_tsv(const RawMessage& raw, const Verdict& verdict, const Ruling& ruling) {
+std::string as_tsv(const RawMessage& raw, const Verdict& verdict, const Decision& decision) {
     return fmt::format("{}\t{}\t{}\t{}\n", raw.label ? name_of(*raw.label) : "-", verdict.log_odds,
-                       ruling.category == Category::spam ? "spam" : "ham", printable(raw.name));
+                       decision.category == Category::spam ? "spam" : "ham", printable(raw.name));
 }
 
-std::string as_json(const RawMessage& raw, const Verdict& verdict, const Ruling& ruling) {
+std::string as_json(const RawMessage& raw, const Verdict& verdict, const Decision& decision) {
     return json_text(boost::json::object{{"path", raw.name},
                                          {"score", verdict.score()},
                                          {"log_odds", verdict.log_odds},
-                                         {"verdict", name_of(ruling.category)},
-                                         {"reason", name_of(ruling.reason)},
+                                         {"verdict", name_of(decision.category)},
+                                         {"reason", name_of(decision.reason)},
                                          {"learned_enough", verdict.learned_enough},
                                          {"evidence", evidence_as_json(verdict.evidence)}}) +
            '\n';
 }
 
-std::string as_text(const RawMessage& raw, const Verdict& verdict, const Ruling& ruling) {
+std::string as_text(const RawMessage& raw, const Verdict& verdict, const Decision& decision) {
     std::string remark;
-    if (ruling.reason != Reason::score) remark = fmt::format(" ({})", name_of(ruling.reason));
-    if (ruling.reason == Reason::untrained)
+    if (decision.reason != Reason::score) remark = fmt::format(" ({})", name_of(decision.reason));
+    if (decision.reason == Reason::untrained)
         remark = " (too little is learned for the milter to act)";
     return fmt::format(
         "{}: {}, score {:.4f}{}\n{}", raw.name == "-" ? "standard input" : printable(raw.name),
-        name_of(ruling.category), verdict.score(), remark, evidence_as_text(verdict.evidence));
+        name_of(decision.category), verdict.score(), remark, evidence_as_text(verdict.evidence));
 }
 
 // A delivery agent's mail must come out again whatever goes wrong, the config included.
-std::string filtered(Invocation& invocation, std::string raw, const JudgeOptions& options) {
+std::string filtered(Invocation& invocation, std::string raw, const PipelineOptions& options) {
     try {
         const Config& config = invocation.config();
         if (config.policy.shadow) return raw;
-        const auto filter = Filter::load(invocation.state());
-        if (const auto& problem = filter->problem()) log_error(problem->what());
-        const Message message = parse_message(raw, config.read_options());
-        if (const auto ruling =
-                rule_if_possible(config, filter->judge(message, options), message)) {
-            return marked(raw, marks_for(config, *ruling, "", filter->model_id()));
-        }
+        const auto snapshot = Snapshot::load(invocation.state());
+        if (const auto& problem = snapshot->problem()) log_error(problem->what());
+        Delivery delivery{.raw = raw};
+        return marked(raw, marks_for(decide(config, *snapshot, delivery, options),
+                                     config.policy.subject_tag));
     } catch (const std::exception& error) {
         log_error(error.what());
+        return marked(raw, marks_for({.why_unjudged = error.what()}, ""));
     }
-    return marked(raw, marks_for_unjudged(""));
 }
 
 void check(Invocation& invocation, const CheckArguments& arguments) {
     const bool explains = arguments.format != "tsv" && !arguments.filter;
-    const JudgeOptions options{
-        .near_words = !arguments.no_near_words,
-        .evidence = explains ? static_cast<std::size_t>(arguments.evidence) : 0};
+    const PipelineOptions options{
+        .judge = {.near_words = !arguments.no_near_words,
+                  .evidence = explains ? static_cast<std::size_t>(arguments.evidence) : 0}};
     if (arguments.filter) {
         if (!arguments.paths.empty() || !arguments.index.empty()) {
             throw Failure(Exit::usage,
@@ -89,10 +86,9 @@ void check(Invocation& invocation, const CheckArguments& arguments) {
                          "standard output");
     }
     const Config& config = invocation.config();
-    const ReadOptions read_options = config.read_options();
-    const auto filter = Filter::load(invocation.state());
-    if (const auto& problem = filter->problem()) {
-        if (!filter->model()) throw Failure(*problem);
+    const auto snapshot = Snapshot::load(invocation.state());
+    if (const auto& problem = snapshot->problem()) {
+        if (!snapshot->model()) throw Failure(*problem);
         log_warning(problem->what());
     }
     const auto write = arguments.format == "tsv"    ? as_tsv
@@ -103,9 +99,9 @@ void check(Invocation& invocation, const CheckArguments& arguments) {
         mail_sources(arguments.paths, arguments.index),
         {.threads = static_cast<std::size_t>(arguments.threads)},
         [&](const RawMessage& raw) {
-            const Message message = parse_message(raw.bytes, read_options);
-            const Verdict verdict = filter->judge(message, options).value();
-            return write(raw, verdict, rule_on(config, verdict, message));
+            Delivery delivery{.raw = raw.bytes};
+            const Decision decision = decide(config, *snapshot, delivery, options);
+            return write(raw, decision.verdict.value(), decision);
         },
         [&](const std::string& lines) {
             fmt::print("{}", lines);

@@ -12,9 +12,10 @@
 #include "daemon/cli/judging/eval_report.hpp"
 #include "daemon/cli/judging/judging.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/filter.hpp"
+#include "daemon/judging/pipeline.hpp"
 #include "daemon/review/written.hpp"
 #include "daemon/store/sample_queries.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -92,21 +93,25 @@ std::vector<Entry> read_entries(Invocation& invocation, const EvalArguments& arg
     return entries;
 }
 
-Scores live_scores(const std::vector<learning::Sample>& mail, const StateDirectory& state) {
-    const auto filter = Filter::load(state);
-    if (const auto& problem = filter->problem()) throw Failure(*problem);
+Scores live_scores(const std::vector<learning::Sample>& mail, Invocation& invocation) {
+    const Config& config = invocation.config();
+    const auto snapshot = Snapshot::load(invocation.state());
+    if (const auto& problem = snapshot->problem()) throw Failure(*problem);
     Scores scores(mail.size());
     parallel_for(mail.size(), [&](std::size_t at) {
-        scores[at] = filter->judge(mail[at].message(), {.evidence = 0}).value().log_odds;
+        Delivery delivery{.message = mail[at].message()};
+        scores[at] = decide(config, *snapshot, delivery, {.judge = {.evidence = 0}})
+                         .verdict.value()
+                         .log_odds;
     });
     return scores;
 }
 
 std::pair<std::string, Scores> score(const std::vector<learning::Sample>& mail,
-                                     const StateDirectory& state, const EvalArguments& arguments) {
-    if (arguments.live) return {"with the live model", live_scores(mail, state)};
+                                     Invocation& invocation, const EvalArguments& arguments) {
+    if (arguments.live) return {"with the live model", live_scores(mail, invocation)};
     const Evaluation evaluation(
-        mail, arguments.no_near_words ? nullptr : VectorStore(state.root()).current());
+        mail, arguments.no_near_words ? nullptr : VectorStore(invocation.state().root()).current());
     if (arguments.online) return {"each before it was learned", evaluation.online()};
     if (const auto folds = arguments.folds) {
         return {fmt::format("by {}-fold cross-validation", *folds),
@@ -129,7 +134,7 @@ void evaluate(Invocation& invocation, const EvalArguments& arguments) {
     std::vector<learning::Sample> mail;
     mail.reserve(entries.size());
     for (Entry& entry : entries) mail.push_back(std::move(entry.sample));
-    const auto [method, scores] = score(mail, invocation.state(), arguments);
+    const auto [method, scores] = score(mail, invocation, arguments);
 
     EvalReport report{method, {}, invocation.config().thresholds.spam};
     for (std::size_t at = 0; at < scores.size(); ++at) {

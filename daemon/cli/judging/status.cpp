@@ -6,10 +6,10 @@
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
-#include "daemon/filter.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/written.hpp"
 #include "daemon/store/sample_queries.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -21,14 +21,14 @@ struct StatusArguments {
 
 struct Status {
     SampleCounts samples;
-    std::shared_ptr<const Filter> filter;
+    std::shared_ptr<const Snapshot> snapshot;
     VectorStore::Table vectors;
     std::vector<std::string> missing;  // each says what to do about it
 };
 
 Status status_of(const StateDirectory& state) {
-    Status status{count_samples(state), Filter::load(state)};
-    if (const auto& problem = status.filter->problem())
+    Status status{count_samples(state), Snapshot::load(state)};
+    if (const auto& problem = status.snapshot->problem())
         status.missing.emplace_back(problem->what());
     const VectorStore store(state.root());
     try {
@@ -37,9 +37,10 @@ Status status_of(const StateDirectory& state) {
     } catch (const Failure& failure) {
         status.missing.emplace_back(failure.what());
     }
-    const ModelInfo info = status.filter->model() ? status.filter->model()->info() : ModelInfo{};
+    const ModelInfo info =
+        status.snapshot->model() ? status.snapshot->model()->info() : ModelInfo{};
     if (!info.learned_enough()) status.missing.push_back(shortfall_of(info));
-    if (status.filter->model() && status.vectors && info.vectors.empty()) {
+    if (status.snapshot->model() && status.vectors && info.vectors.empty()) {
         status.missing.emplace_back(
             "the model was trained without near words: run `nearword train`");
     }
@@ -59,17 +60,17 @@ std::string time_as_text(std::optional<std::int64_t> seconds) {
 
 void print_json(const StateDirectory& state, const Status& status) {
     const SampleCounts& samples = status.samples;
-    const auto& model = status.filter->model();
+    const auto& model = status.snapshot->model();
     boost::json::object json{
         {"state", state.root().string()},
         {"samples",
          {{"ham", samples.ham}, {"spam", samples.spam}, {"known_words", samples.known_words}}},
         {"last_label", time_as_json(samples.last_label)},
         {"last_user_label", time_as_json(samples.last_user_label)},
-        {"corrections", status.filter->correction_count()},
+        {"corrections", status.snapshot->correction_count()},
         {"model", nullptr},
         {"vectors", nullptr},
-        {"second_look", status.filter->has_second_look()},
+        {"second_look", status.snapshot->second_look() != nullptr},
         {"learned_enough", model && model->info().learned_enough()},
         {"missing", boost::json::array(status.missing.begin(), status.missing.end())}};
     if (model) {
@@ -94,7 +95,7 @@ void print_text(const StateDirectory& state, const Status& status) {
         fmt::print("{:12} {}\n", name, printable(value));
     };
     const SampleCounts& samples = status.samples;
-    const auto& model = status.filter->model();
+    const auto& model = status.snapshot->model();
     line("state", state.root().string());
     line("samples", fmt::format("{} ham, {} spam, {}", samples.ham, samples.spam,
                                 counted(samples.known_words, "known word")));
@@ -103,9 +104,9 @@ void print_text(const StateDirectory& state, const Status& status) {
     line("model", !model ? "none"
                          : fmt::format("{}, from {} ham and {} spam, with {} since",
                                        model->info().id, model->info().ham, model->info().spam,
-                                       counted(status.filter->correction_count(), "correction")));
+                                       counted(status.snapshot->correction_count(), "correction")));
     line("vectors", status.vectors ? VectorStore(state.root()).describe() : "none");
-    if (status.filter->has_second_look()) line("second look", "on, for unsure mail");
+    if (status.snapshot->second_look()) line("second look", "on, for unsure mail");
     for (const std::string& missing : status.missing) line("missing", missing);
 }
 

@@ -40,7 +40,7 @@ public:
         if (format_ == "csv") fmt::print("{}", csv_heading(with_similarity_));
     }
 
-    void print(const Decision& decision, std::optional<double> similarity = {}) {
+    void print(const LoggedDecision& decision, std::optional<double> similarity = {}) {
         if (format_ == "json") {
             fmt::print("{}\n", json_text(decision_as_json(decision, similarity)));
         } else if (format_ == "csv") {
@@ -79,10 +79,10 @@ bool wait_a_moment() {
 void follow(const Path& file, DecisionQuery query, Listing& listing) {
     do {
         DecisionLog log(file);
-        const std::vector<Decision> newest = find_decisions(log, {.limit = 1});
+        const std::vector<LoggedDecision> newest = find_decisions(log, {.limit = 1});
         if (newest.empty()) continue;
         query.before = DecisionId{newest.front().id.number + 1};
-        const std::vector<Decision> found = find_decisions(log, query);
+        const std::vector<LoggedDecision> found = find_decisions(log, query);
         std::for_each(found.rbegin(), found.rend(), [&](const auto& each) { listing.print(each); });
         query.after = newest.front().id;
         query.limit.reset();
@@ -102,9 +102,10 @@ void list_decisions(Invocation& invocation, const LogArguments& arguments) {
     if (arguments.follow) return follow(state.decisions(), query, listing);
 
     DecisionLog log(state.decisions());
-    search(state, log, terms, [&](const Decision& decision, std::optional<double> similarity) {
-        listing.print(decision, similarity);
-    });
+    search(state, log, terms,
+           [&](const LoggedDecision& decision, std::optional<double> similarity) {
+               listing.print(decision, similarity);
+           });
     if (arguments.format != "table") return;
     std::fflush(stdout);
     if (listing.rows() == 0) fmt::print(stderr, "No decisions found.\n");
@@ -120,7 +121,7 @@ void show_decision(Invocation& invocation, const ShowArguments& arguments) {
     invocation.tolerate_config_mistakes({"state"});
     DecisionLog log(invocation.state().decisions());
     const char* separator = "";
-    for (const Decision& decision : decisions_named(log, arguments.name)) {
+    for (const LoggedDecision& decision : decisions_named(log, arguments.name)) {
         if (format == "json") {
             fmt::print("{}\n", json_text(decision_as_json(decision)));
         } else {

@@ -8,8 +8,8 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/review/commands.hpp"
 #include "daemon/cli/review/tuned_file.hpp"
-#include "daemon/config/policy.hpp"
 #include "daemon/json_text.hpp"
+#include "daemon/judging/policy.hpp"
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/tuning.hpp"
 #include "daemon/review/written.hpp"
@@ -48,7 +48,7 @@ Findings find(Invocation& invocation, double max_ham_lost, Moment since) {
                       "this site's mail first");
     }
     const double proposed = scores.propose(max_ham_lost, current);
-    const auto follows_global_threshold = [&](const Decision& decision) {
+    const auto follows_global_threshold = [&](const LoggedDecision& decision) {
         return std::ranges::all_of(decision.recipients, [&](const std::string& recipient) {
             return thresholds_for(config, recipient).spam == current;
         });
@@ -97,7 +97,8 @@ void print_crossing(const Crossing& crossing, std::string_view fate) {
     if (crossing.messages == 0) return fmt::print("\n");
     fmt::print(" ({} labelled ham, {} labelled spam). The newest:\n", crossing.labelled_ham,
                crossing.labelled_spam);
-    for (const Decision& decision : crossing.newest) fmt::print("    {}", table_row(decision, {}));
+    for (const LoggedDecision& decision : crossing.newest)
+        fmt::print("    {}", table_row(decision, {}));
 }
 
 void print_text(const Findings& found) {

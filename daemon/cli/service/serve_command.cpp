@@ -1,7 +1,7 @@
 #include "classifier/support/privilege.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/service/commands.hpp"
-#include "daemon/server/daemon.hpp"
+#include "daemon/cli/service/daemon.hpp"
 
 namespace nearword {
 namespace {

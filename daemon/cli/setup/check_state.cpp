@@ -9,9 +9,9 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/filter.hpp"
 #include "daemon/review/written.hpp"
 #include "daemon/store/sample_queries.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -70,7 +70,7 @@ void check_vectors(const StateDirectory& state, const Model* model) {
     }
 }
 
-void check_model(const Filter& filter, Findings& findings) {
+void check_model(const Snapshot& filter, Findings& findings) {
     if (const std::optional<Failure>& problem = filter.problem()) {
         findings.problem("model", problem->what(), train_command);
     }
@@ -104,7 +104,7 @@ void check_labels(const StateDirectory& state) {
 void check_state(Invocation& invocation, Findings& findings) {
     if (!check_directory(invocation.config().state, findings)) return;
     const StateDirectory& state = invocation.state();
-    const auto filter = Filter::load(state);
+    const auto filter = Snapshot::load(state);
     try {
         check_vectors(state, filter->model().get());
     } catch (const Failure& failure) {

@@ -9,9 +9,9 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/vectors/in_use.hpp"
 #include "daemon/cli/vectors/subcommands.hpp"
-#include "daemon/filter.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/store/model_store.hpp"
+#include "daemon/store/snapshot.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -45,7 +45,7 @@ void info(Invocation& invocation, const InfoArguments& arguments) {
         facts["used_by_model"] = live && live->info.vectors == table->fingerprint();
         if (const auto encoder = VectorStore(invocation.state().root()).encoder())
             facts["encoder"] = encoder->source();
-        facts["second_look"] = Filter::load(invocation.state())->has_second_look();
+        facts["second_look"] = Snapshot::load(invocation.state())->second_look() != nullptr;
     }
     if (arguments.format == "json") return fmt::print("{}\n", json_text(facts));
     for (const auto& fact : facts) {
@@ -56,7 +56,7 @@ void info(Invocation& invocation, const InfoArguments& arguments) {
 }
 
 void map(Invocation& invocation, const MapArguments& arguments) {
-    const auto filter = Filter::load(invocation.state());
+    const auto filter = Snapshot::load(invocation.state());
     const auto& model = filter->model();
     if (const auto& problem = filter->problem(); problem && !model) throw Failure(*problem);
     const auto table = model->vectors() ? model->vectors() : table_in_use(invocation);

@@ -3,9 +3,9 @@
 #include <catch2/catch.hpp>
 
 #include "daemon/config/endpoint.hpp"
-#include "daemon/config/policy.hpp"
 #include "daemon/config/render.hpp"
 #include "daemon/config/salvage.hpp"
+#include "daemon/judging/policy.hpp"
 #include "tests/support/scratch.hpp"
 
 using Catch::Contains;
@@ -22,12 +22,6 @@ std::string settings_in(std::string_view text) {
     Config config = config_of(text);
     config.origins.clear();
     return dump_config(config, false);
-}
-
-Verdict scoring(double probability) { return {log_odds_of(probability), {}, true}; }
-
-Message from(const std::string& address, const Strings& traits = {}) {
-    return {.headers = {{"from", "Someone <" + address + ">"}}, .traits = traits};
 }
 
 }  // namespace
@@ -128,7 +122,7 @@ TEST_CASE("config: conf.d is read in name order, and an address inherits from it
     CHECK(thresholds_for(config, "Abuse+x@Example.org") == Thresholds{0.2, 0.9995});
     CHECK(thresholds_for(config, "sales@example.org").reject == 0.999);
     CHECK(thresholds_for(config, "sales@example.com") == config.thresholds);
-    CHECK(action_of(log_odds_of(0.9992), config.thresholds) == Action::pass);
+    CHECK(!apply_policy(config, {}, Verdict{log_odds_of(0.9992), {}, true}).flagged());
 }
 
 TEST_CASE("config: networks match by prefix, in either spelling of IPv4") {
@@ -141,60 +135,6 @@ TEST_CASE("config: networks match by prefix, in either spelling of IPv4") {
         CHECK_FALSE(in_networks(outside, networks));
     }
     CHECK_FALSE(in_networks("2001:db8::1", {"0.0.0.0/0"}));
-}
-
-TEST_CASE("policy: by default even a certain spam is only tagged") {
-    CHECK(rule_on({}, {1000, {}, true}, {}).action == Action::tag);
-}
-
-TEST_CASE("policy: each threshold acts from its value on, and the points agree with the flag") {
-    const Config config{.thresholds = {0.5, 0.9, 0.95, 0.99, 0.999}};
-    const auto ruling = [&](double score) { return rule_on(config, scoring(score), {}); };
-    CHECK(ruling(0.49).category == Category::ham);
-    CHECK(ruling(0.5).category == Category::unsure);
-    CHECK(ruling(0.95).action == Action::tag_subject);
-    CHECK(ruling(0.99).action == Action::quarantine);
-    CHECK(ruling(0.999).action == Action::reject);
-    CHECK(status_text(ruling(0.8999), "", "") ==
-          "No, score=4.9 required=5.0 verdict=unsure\n\tprobability=0.8999");
-    CHECK(status_text(ruling(0.9), "i1", "m1") ==
-          "Yes, score=5.0 required=5.0 verdict=spam\n\tprobability=0.9000 id=i1 model=m1");
-}
-
-TEST_CASE("policy: an undertrained model flags nothing, except GTUBE") {
-    const Ruling ruling = rule_on({}, {20, {}, false}, {});
-    CHECK_FALSE(ruling.flagged());
-    CHECK(ruling.points < required_points);
-    const Message test{.text =
-                           "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"};
-    CHECK(rule_on({}, {-20, {}, false}, test).flagged());
-}
-
-TEST_CASE("policy: where recipients differ, the mildest action wins") {
-    const Config config =
-        config_of("thresholds.reject = 0.999\nrecipients.'example.org'.reject = 'off'");
-    const auto action = [&](const Strings& recipients) {
-        return rule_on(config, scoring(0.9999), {}, {.recipients = recipients}).action;
-    };
-    CHECK(action({"a@example.com"}) == Action::reject);
-    CHECK(action({"a@example.com", "b@example.org"}) == Action::tag);
-}
-
-TEST_CASE("policy: a forged From earns no allow, but is enough to be blocked") {
-    const Config config{.lists = {.allow_senders = {"Boss@example.net"},
-                                  .block_senders = {"example.net"},
-                                  .allow_clients = {"192.0.2.0/24"},
-                                  .block_clients = {"198.51.100.1"}}};
-    const auto flagged = [&](double score, const Message& message, const Envelope& envelope = {}) {
-        return rule_on(config, scoring(score), message, envelope).flagged();
-    };
-    CHECK_FALSE(flagged(0.9999, from("boss@example.net", {"auth:aligned"})));
-    CHECK(flagged(0.01, from("boss@example.net")));
-    CHECK(flagged(0.9999, from("other@example.com", {"auth:aligned"})));
-    CHECK(flagged(0.01, {}, {.sender = "x@EXAMPLE.net"}));
-    CHECK_FALSE(flagged(0.01, from("x@notexample.net")));
-    CHECK_FALSE(flagged(0.9999, {}, {.client_address = "192.0.2.9"}));
-    CHECK(flagged(0.01, {}, {.client_address = "198.51.100.1"}));
 }
 
 }  // namespace nearword

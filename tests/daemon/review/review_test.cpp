@@ -79,7 +79,7 @@ TEST_CASE("review: a share may be a percentage, and a decimal comma is named") {
 
 TEST_CASE("review: what a sender wrote stays text in every format") {
     const std::string hostile = "=cmd|' /C x'!A0,\"\n\x1b[2J\xc2\x9b\xe2\x80\xae\xff<b>";
-    Decision decision = decision_scoring(1);
+    LoggedDecision decision = decision_scoring(1);
     decision.subject = decision.from = decision.envelope_sender = decision.queue_id = hostile;
     decision.helo = decision.message_id = decision.client = hostile;
     decision.recipients = {hostile};
@@ -169,12 +169,12 @@ TEST_CASE("review: too little ham never lowers the threshold") {
 }
 
 TEST_CASE_METHOD(LogRig, "review: a replay counts only what a threshold can change") {
-    Decision listed = decision_scoring(1);
+    LoggedDecision listed = decision_scoring(1);
     listed.reason = "allow_list";
     add(message_about("listed"), listed);
     add(message_about("unsure"), decision_scoring(1));
     add(message_about("spam"), decision_scoring(3));
-    const auto all = [](const Decision&) { return true; };
+    const auto all = [](const LoggedDecision&) { return true; };
     CHECK(replay(log, {}, 0.6, all).flagged.messages == 1);
     CHECK(replay(log, {}, 0.6, all).released.messages == 0);
     CHECK(replay(log, {}, 0.99, all).released.newest.at(0).subject == "spam");

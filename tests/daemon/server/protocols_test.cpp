@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "daemon/server/marking.hpp"
+#include "daemon/judging/marks.hpp"
 #include "daemon/server/scan_ticket.hpp"
 #include "daemon/server/spamd_request.hpp"
 
@@ -18,8 +18,11 @@ std::string error_for(std::string_view request) {
 struct ScriptedScan : Scan {
     std::function<void()> during_run;
 
-    [[nodiscard]] bool is_quick() const override { return false; }
-    void run() override { during_run(); }
+    [[nodiscard]] bool is_small() const override { return false; }
+    bool run(bool /*may_wait*/) override {
+        during_run();
+        return true;
+    }
     std::string answer() override { return "verdict"; }
     std::string give_up(std::string_view cause) override { return std::string(cause); }
 };
@@ -31,15 +34,15 @@ TEST_CASE("scan: it gets exactly one reply, whether it succeeds, throws or is la
     ScanTicket ticket{scan};
     SECTION("succeeds") {
         scan->during_run = [] {};
-        CHECK(ticket.run() == "verdict");
+        CHECK(ticket.run(false) == "verdict");
     }
     SECTION("throws") {
         scan->during_run = [] { throw std::runtime_error("unreadable"); };
-        CHECK(ticket.run() == "unreadable");
+        CHECK(ticket.run(false) == "unreadable");
     }
     SECTION("is late") {
         scan->during_run = [&] { CHECK(ticket.give_up("late") == "late"); };
-        CHECK_FALSE(ticket.run());
+        CHECK_FALSE(ticket.run(false));
     }
     CHECK_FALSE(ticket.give_up("again"));
 }

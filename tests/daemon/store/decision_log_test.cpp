@@ -48,7 +48,7 @@ TEST_CASE("decision ids read back, in either case, and sort by time") {
 TEST_CASE_METHOD(LogRig, "decision log: a decision comes back with its evidence and content") {
     const Message message = message_about("offer");
     const DecisionId id = add(message, decision_scoring(3.25));
-    const Decision read = decision_named(log, id.text());
+    const LoggedDecision read = decision_named(log, id.text());
     const Verdict verdict = read.judgement.value_or(Verdict());
     CHECK(read.message_id == "offer@example.net");
     CHECK(read.recipients == std::vector<std::string>{"user@example.org"});
@@ -69,7 +69,7 @@ TEST_CASE_METHOD(LogRig, "decision log: a reused queue id shows all, but names n
 }
 
 TEST_CASE_METHOD(LogRig, "decision log: each condition narrows a search") {
-    Decision other = decision_scoring(4);
+    LoggedDecision other = decision_scoring(4);
     other.queue_id = "77AB";
     other.envelope_sender = "News@Example.COM";
     other.recipients = {"desk@example.org", "boss@example.edu"};
@@ -111,11 +111,11 @@ TEST_CASE_METHOD(LogRig, "decision log: each condition narrows a search") {
 
 TEST_CASE_METHOD(LogRig,
                  "decision log: what a sender makes huge or invalid is bounded and expires") {
-    Decision decision = decision_scoring(1);
+    LoggedDecision decision = decision_scoring(1);
     decision.envelope_sender = std::string(5000, '\xff') + "@example.net";
     decision.recipients.assign(DecisionLog::max_recipients + 1,
                                std::string("a\0\"@example.org", 15));
-    const Decision read =
+    const LoggedDecision read =
         decision_named(log, add(message_about(std::string(5000, 'x')), decision).text());
     CHECK(read.subject.size() == DecisionLog::max_field_bytes);
     CHECK(read.envelope_sender.size() <= DecisionLog::max_field_bytes);
@@ -148,7 +148,7 @@ TEST_CASE_METHOD(LogRig, "decision log: content expires before rows, and the fil
 }
 
 TEST_CASE_METHOD(LogRig, "decision log: an erased address leaves no byte behind") {
-    Decision theirs = decision_scoring(1);
+    LoggedDecision theirs = decision_scoring(1);
     theirs.recipients = {"Leaver@example.org"};
     add(message_about("kept"));
     add(message_about("private", "confidential"), theirs);
@@ -193,7 +193,7 @@ TEST_CASE_METHOD(LogRig, "decision log: a long export visits each decision once"
     log.add(entries);
     for (const std::int64_t limit : {1000, 1001, 5000}) {
         std::int64_t visited = 0;
-        visit_decisions(log, {.limit = limit}, [&](const Decision& decision) {
+        visit_decisions(log, {.limit = limit}, [&](const LoggedDecision& decision) {
             visited += decision.id.time() == next - visited * 1us ? 1 : 10'000;
         });
         CHECK(visited == std::min<std::int64_t>(limit, 2001));
@@ -205,7 +205,8 @@ TEST_CASE("decision log: format 1 is read, and a newer one is refused untouched"
     const Path file = scratch.write("decisions.db", read_file("tests/data/formats/decisions-1.db"));
     {
         DecisionLog log(file);
-        const Decision decision = find_decisions(log, {.recipient = "user@example.org"}).at(0);
+        const LoggedDecision decision =
+            find_decisions(log, {.recipient = "user@example.org"}).at(0);
         CHECK(decision.verdict == "spam");
         CHECK(decision_named(log, "4F2A91C07B").judgement.value_or(Verdict()).evidence.at(0).via ==
               "money");

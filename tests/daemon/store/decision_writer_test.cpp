@@ -72,7 +72,7 @@ TEST_CASE_METHOD(LogRig,
     DecisionId last;
     for (int count = 0; count < 40; ++count) last = writer.record(decision_scoring(1), large);
     CHECK(writer.counts().dropped == 0);
-    Decision heavy = decision_scoring(1);
+    LoggedDecision heavy = decision_scoring(1);
     heavy.note.resize(1 << 20, 'x');
     for (int count = 0; count < 40; ++count) writer.record(heavy, {});
     REQUIRE(eventually([&] { return writer.counts().failing; }));

@@ -3,11 +3,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "classifier/model/model.hpp"
 #include "classifier/support/failure.hpp"
@@ -18,29 +16,26 @@ namespace nearword {
 class Corrections;
 class StoredSecondLook;
 
-// The slow part of a second look, and a way to run it elsewhere, which throws if it will not.
-using Encoding = std::function<std::vector<float>()>;
-using RunEncoding = std::function<std::vector<float>(Encoding)>;
-
-class Filter {
+class Snapshot {
 public:
     // Never throws for a missing or damaged file: problem() tells. For a damaged one, what
     // `previous` had stays in use. A model that has not changed is shared with `previous`.
-    static std::shared_ptr<const Filter> load(const StateDirectory& state,
-                                              const Filter* previous = nullptr);
+    static std::shared_ptr<const Snapshot> load(const StateDirectory& state,
+                                                const Snapshot* previous = nullptr);
 
     // Whether load() would now find other files. It costs only stat calls.
     [[nodiscard]] bool is_stale(const StateDirectory& state) const;
 
-    // Nothing if there is no model. If a second look fails, the evidence says why.
-    [[nodiscard]] std::optional<Verdict> judge(const Message& message,
-                                               const JudgeOptions& options = {},
-                                               const RunEncoding& run = {}) const;
-
     [[nodiscard]] const std::shared_ptr<const Model>& model() const { return model_; }  // or null
     [[nodiscard]] std::string model_id() const { return model_ ? model_->info().id : ""; }
     [[nodiscard]] std::size_t correction_count() const;
-    [[nodiscard]] bool has_second_look() const { return second_look_ != nullptr; }
+    // These two may be null too.
+    [[nodiscard]] const std::shared_ptr<const Corrections>& corrections() const {
+        return corrections_;
+    }
+    [[nodiscard]] const std::shared_ptr<const StoredSecondLook>& second_look() const {
+        return second_look_;
+    }
 
     // What could not be loaded, and what to do about it. Always set if there is no model.
     [[nodiscard]] const std::optional<Failure>& problem() const { return problem_; }
@@ -48,8 +43,6 @@ public:
 private:
     [[nodiscard]] std::uint64_t second_look_stamp(const StateDirectory& state) const;
     void load_second_look(const StateDirectory& state);
-    void look_again(const Message& message, Verdict& verdict, const JudgeOptions& options,
-                    const RunEncoding& run) const;
 
     std::shared_ptr<const Model> model_;
     std::shared_ptr<const Corrections> corrections_;

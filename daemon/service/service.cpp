@@ -1,4 +1,4 @@
-#include "daemon/server/service.hpp"
+#include "daemon/service/service.hpp"
 
 #include <fmt/core.h>
 
@@ -20,12 +20,11 @@ std::string description_of(const ModelInfo& model) {
 
 }  // namespace
 
-Service::Service(const StateDirectory& directory, Config config, std::size_t scoring_threads)
+Service::Service(const StateDirectory& directory, Config config)
     : state(directory),
       decisions(state.decisions(), retention_of(config.log)),
-      encodings(scoring_threads),
       config_(std::make_shared<const Config>(std::move(config))) {
-    load_filter();
+    load_snapshot();
 }
 
 std::shared_ptr<const Config> Service::config() const {
@@ -33,9 +32,9 @@ std::shared_ptr<const Config> Service::config() const {
     return config_;
 }
 
-std::shared_ptr<const Filter> Service::filter() const {
+std::shared_ptr<const Snapshot> Service::snapshot() const {
     const std::lock_guard lock(mutex_);
-    return filter_;
+    return snapshot_;
 }
 
 void Service::set_config(Config config) {
@@ -45,12 +44,12 @@ void Service::set_config(Config config) {
     config_.swap(fresh);
 }
 
-void Service::load_filter() {
-    const std::shared_ptr<const Filter> old = filter();
-    const std::shared_ptr<const Filter> fresh = Filter::load(state, old.get());
+void Service::load_snapshot() {
+    const std::shared_ptr<const Snapshot> old = snapshot();
+    const std::shared_ptr<const Snapshot> fresh = Snapshot::load(state, old.get());
     {
         const std::lock_guard lock(mutex_);
-        filter_ = fresh;
+        snapshot_ = fresh;
     }
     if (const auto& problem = fresh->problem()) {
         log.add(log_error, fmt::format("{} ({})", problem->what(),

@@ -1,23 +1,24 @@
-// How a ruling shows in a message: our two headers and the subject tag.
+// How a decision shows in a message: our two headers and the subject tag.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "daemon/config/policy.hpp"
+#include "daemon/judging/decision.hpp"
 
 namespace nearword {
 
+inline constexpr std::string_view flag_header = "X-Spam-Flag";  // "YES", on flagged mail only
+inline constexpr std::string_view status_header = "X-Spam-Status";
+
 struct Marks {
     bool flagged = false;
-    std::string status;       // the value of X-Spam-Status
+    std::string status;       // the value of X-Spam-Status, folded with LF and tab
     std::string subject_tag;  // empty: the subject stays as it is
 };
 
-// An empty `id` or `model` is left out.
-Marks marks_for(const Config& config, const Ruling& ruling, std::string_view id,
-                std::string_view model);
-Marks marks_for_unjudged(std::string_view id);
+// `id` is that of the log's row, or empty.
+Marks marks_for(const Decision& decision, std::string_view subject_tag, std::string_view id = {});
 
 // Whether the undecoded `subject` already begins with `tag`.
 bool has_tag(std::string_view subject, std::string_view tag);

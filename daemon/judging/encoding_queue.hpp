@@ -5,22 +5,23 @@
 #include <condition_variable>
 #include <deque>
 #include <exception>
+#include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
-
-#include "daemon/filter.hpp"
+#include <vector>
 
 namespace nearword {
 
+// The slow part of a second look.
+using Encoding = std::function<std::vector<float>()>;
+
 class EncodingQueue {
 public:
-    // One of the `scoring_threads` is never left waiting here, if there are two or more.
-    explicit EncodingQueue(std::size_t scoring_threads)
-        : max_waiting_(scoring_threads > 1 ? scoring_threads - 1 : 1) {}
-
     // Waits for the result. Throws, naming the cause, if `room` others are under way, if the
     // deadline passes or if the work throws. Late work that has not begun is dropped.
-    std::vector<float> run(Encoding work, std::size_t room, std::chrono::milliseconds deadline);
+    std::vector<float> run(Encoding work, std::size_t room,
+                           std::chrono::steady_clock::time_point deadline);
 
 private:
     struct Task {
@@ -32,7 +33,6 @@ private:
 
     void serve(const std::stop_token& stop);
 
-    const std::size_t max_waiting_;
     std::mutex mutex_;
     std::condition_variable_any changed_;
     std::deque<std::weak_ptr<Task>> tasks_;  // the front one stays while it runs

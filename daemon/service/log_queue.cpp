@@ -1,4 +1,4 @@
-#include "daemon/server/log_queue.hpp"
+#include "daemon/service/log_queue.hpp"
 
 namespace nearword {
 

@@ -1,20 +1,19 @@
-#include "daemon/server/encoding_queue.hpp"
+#include "daemon/judging/encoding_queue.hpp"
 
-#include <algorithm>
+#include "classifier/support/failure.hpp"
 
 namespace nearword {
 
 std::vector<float> EncodingQueue::run(Encoding work, std::size_t room,
-                                      std::chrono::milliseconds deadline) {
+                                      std::chrono::steady_clock::time_point deadline) {
     const auto task = std::make_shared<Task>(Task{std::move(work)});
     std::unique_lock lock(mutex_);
-    if (tasks_.size() >= std::min(room, max_waiting_))
-        throw Failure(Exit::try_later, "the encoder is busy");
+    if (tasks_.size() >= room) throw Failure(Exit::try_later, "the encoder is busy");
     if (!thread_.joinable())
         thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
     tasks_.push_back(task);
     changed_.notify_all();
-    if (!changed_.wait_for(lock, deadline, [&] { return task->done; }))
+    if (!changed_.wait_until(lock, deadline, [&] { return task->done; }))
         throw Failure(Exit::try_later, "no answer within second_look.deadline_ms");
     if (task->failure) std::rethrow_exception(task->failure);
     return task->result;

@@ -1,4 +1,4 @@
-#include "daemon/server/marking.hpp"
+#include "daemon/judging/marks.hpp"
 
 #include <fmt/core.h>
 
@@ -44,19 +44,19 @@ std::string tagged_subject(std::string_view value, std::string_view tag,
 
 }  // namespace
 
-Marks marks_for(const Config& config, const Ruling& ruling, std::string_view id,
-                std::string_view model) {
-    const std::optional<double> threshold = ruling.thresholds.subject_tag;
-    const bool tags = ruling.action >= Action::tag_subject && threshold &&
-                      (ruling.action == Action::tag_subject || ruling.reason != Reason::score ||
-                       ruling.score >= *threshold);
-    return {ruling.flagged(), status_text(ruling, id, model),
-            tags ? config.policy.subject_tag : ""};
-}
-
-Marks marks_for_unjudged(std::string_view id) {
-    return {.status = fmt::format("No, score=0.0 required={:.1f} verdict=unjudged{}{}",
-                                  required_points, id.empty() ? "" : " id=", id)};
+Marks marks_for(const Decision& decision, std::string_view subject_tag, std::string_view id) {
+    std::string status = fmt::format("{}, score={:.1f} required={:.1f} verdict={}",
+                                     decision.flagged() ? "Yes" : "No", decision.points,
+                                     required_points, decision.category_name());
+    if (decision.is_judged()) {
+        status += fmt::format("\n\tprobability={:.4f}",
+                              decision.verdict ? decision.verdict->score() : 0.5);
+    }
+    if (!id.empty()) status.append(" id=").append(id);
+    if (!decision.model.empty()) status.append(" model=").append(decision.model);
+    if (decision.reason != Reason::score)
+        status.append("\n\treason=").append(name_of(decision.reason));
+    return {decision.flagged(), status, std::string(decision.tags_subject ? subject_tag : "")};
 }
 
 bool has_tag(std::string_view subject, std::string_view tag) {

@@ -1,4 +1,4 @@
-#include "daemon/server/daemon.hpp"
+#include "daemon/cli/service/daemon.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 #include <sys/resource.h>
+#include <systemd/sd-daemon.h>
 
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/parallel.hpp"
@@ -16,9 +17,8 @@
 #include "daemon/server/listening.hpp"
 #include "daemon/server/milter_session.hpp"
 #include "daemon/server/server.hpp"
-#include "daemon/server/service.hpp"
 #include "daemon/server/spamd_session.hpp"
-#include "daemon/server/systemd.hpp"
+#include "daemon/service/service.hpp"
 #include "daemon/web/web_server.hpp"
 
 namespace nearword {
@@ -75,9 +75,9 @@ std::unique_ptr<WebServer> start_web_server(Service& service, FileDescriptor soc
     }
     service.log.add(log_info, "web: `nearword token` prints the token that the page asks for");
     return std::make_unique<WebServer>(
-        std::move(socket),
-        WebContext{service.state, [&service] { return service.config(); },
-                   [&service] { return service.filter(); }, &service.counters, &service.decisions});
+        std::move(socket), WebContext{service.state, [&service] { return service.config(); },
+                                      [&service] { return service.snapshot(); }, &service.counters,
+                                      &service.decisions});
 }
 
 void reload(Service& service, const Config& at_start, const std::function<Config()>& read_config) {
@@ -87,7 +87,7 @@ void reload(Service& service, const Config& at_start, const std::function<Config
             service.log.add(log_warning, key + " changes only at a restart");
         }
         service.set_config(std::move(config));
-        service.load_filter();
+        service.load_snapshot();
         ++service.counters.reloads;
         service.log.add(log_info, "reloaded");
     } catch (const std::exception& error) {
@@ -102,14 +102,16 @@ void reload(Service& service, const Config& at_start, const std::function<Config
 // Tells systemd that we are alive, but only while a message could be scored.
 class Watchdog {
 public:
+    Watchdog() { sd_watchdog_enabled(0, &timeout_us_); }
+
     void feed(Server& server) {
-        if (!timeout_ || Clock::now() < due_) return;
-        due_ = Clock::now() + *timeout_ / 4;
-        server.probe([] { notify_systemd("WATCHDOG=1"); });
+        if (timeout_us_ == 0 || Clock::now() < due_) return;
+        due_ = Clock::now() + std::chrono::microseconds(timeout_us_ / 4);
+        server.probe([] { sd_notify(0, "WATCHDOG=1"); });
     }
 
 private:
-    std::optional<std::chrono::microseconds> timeout_ = watchdog_timeout();
+    std::uint64_t timeout_us_ = 0;
     Clock::time_point due_;
 };
 
@@ -129,9 +131,14 @@ std::vector<ListeningSocket> open_sockets(const Config& config) {
                                                           {"labels", config.labels.listen},
                                                           {"web", config.web.listen}};
     std::vector<ListeningSocket> sockets;
-    for (auto& [name, socket] : inherited_sockets()) {
-        sockets.push_back({addresses.contains(name) ? name : "milter", std::move(socket)});
+    char** names = nullptr;
+    const int passed = sd_listen_fds_with_names(1, &names);
+    for (int index = 0; index < passed; ++index) {
+        sockets.push_back({addresses.contains(names[index]) ? names[index] : "milter",
+                           FileDescriptor(SD_LISTEN_FDS_START + index)});
+        std::free(names[index]);
     }
+    std::free(names);
     for (const auto& [protocol, address] : addresses) {
         const bool inherited =
             std::ranges::count(sockets, address, [](const ListeningSocket& open) {
@@ -151,7 +158,7 @@ void run_daemon(const StateDirectory& state, Config config, std::vector<Listenin
                 const std::function<Config()>& read_config) {
     const std::size_t threads = scoring_threads(config);
     prepare_process(threads);
-    Service service(state, std::move(config), threads);
+    Service service(state, std::move(config));
     const std::shared_ptr<const Config> at_start = service.config();
 
     std::vector<Listener> listeners;
@@ -166,17 +173,17 @@ void run_daemon(const StateDirectory& state, Config config, std::vector<Listenin
     }
     Server server(service, std::move(listeners), threads);
     service.log.add(log_info, "ready");
-    notify_systemd("READY=1");
+    sd_notify(0, "READY=1");
 
     const sigset_t signals = handled_signals();
     for (Watchdog watchdog;;) {
         const int signal = sigtimedwait(&signals, nullptr, &model_check_interval);
         if (signal == SIGTERM || signal == SIGINT) break;
         if (signal == SIGHUP) reload(service, *at_start, read_config);
-        if (service.filter()->is_stale(state)) service.load_filter();
+        if (service.snapshot()->is_stale(state)) service.load_snapshot();
         watchdog.feed(server);
     }
-    notify_systemd("STOPPING=1");
+    sd_notify(0, "STOPPING=1");
     service.log.add(log_info, "stopping");
 }
 

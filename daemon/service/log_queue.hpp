@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "daemon/server/counters.hpp"
+#include "daemon/service/counters.hpp"
 
 namespace nearword {
 

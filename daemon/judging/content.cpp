@@ -1,0 +1,65 @@
+// What does the message say? The model answers, and the encoder where the model is unsure.
+#include <algorithm>
+
+#include "classifier/mail/parse.hpp"
+#include "daemon/judging/encoding_queue.hpp"
+#include "daemon/judging/stages.hpp"
+#include "daemon/log.hpp"
+#include "daemon/store/second_look_store.hpp"
+#include "daemon/store/snapshot.hpp"
+
+namespace nearword {
+namespace {
+
+std::vector<float> encode_in_time(const Assessment& assessment, Encoding work) {
+    const PipelineOptions& options = assessment.options;
+    if (options.encodings == nullptr) return work();
+    const SecondLookSettings& limits = assessment.config.second_look;
+    const auto due =
+        std::chrono::steady_clock::now() + std::chrono::milliseconds(limits.deadline_ms);
+    return options.encodings->run(std::move(work), limits.queue, std::min(due, options.wait_until));
+}
+
+}  // namespace
+
+void read_message(Assessment& assessment) {
+    Delivery& delivery = assessment.delivery;
+    if (!delivery.raw.empty()) {
+        delivery.message = parse_message(delivery.raw, assessment.config.read_options());
+    }
+    for (const std::string_view limit : limits_passed(delivery.message)) {
+        assessment.notes.emplace_back(limit);
+    }
+}
+
+void judge_content(Assessment& assessment) {
+    if (const auto& model = assessment.snapshot.model()) {
+        assessment.verdict = model->judge(assessment.delivery.message, assessment.options.judge);
+    }
+}
+
+bool needs_second_look(const Assessment& assessment) {
+    return assessment.snapshot.second_look() && assessment.options.judge.near_words &&
+           assessment.verdict && SecondLook::is_unsure(assessment.verdict->log_odds);
+}
+
+void take_second_look(Assessment& assessment) {
+    const std::string opening = opening_of(assessment.delivery.message);
+    if (opening.empty() || !assessment.verdict) return;
+    const auto& stored = assessment.snapshot.second_look();
+    const bool is_logged = assessment.options.encodings != nullptr;
+    using enum SecondLook::Detail;
+    const auto detail = assessment.options.judge.evidence == 0 ? none
+                        : is_logged                            ? identities
+                                                               : subjects;
+    try {
+        stored->look.apply(encode_in_time(assessment, [=] { return stored->encode(opening); }),
+                           *assessment.verdict, detail);
+    } catch (const std::exception& error) {
+        const std::string remark = std::string("skipped: ") + error.what();
+        assessment.add({std::string(SecondLook::evidence_group), remark});
+        if (!is_logged) log_warning("second look " + remark);
+    }
+}
+
+}  // namespace nearword

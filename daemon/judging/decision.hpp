@@ -1,0 +1,56 @@
+// What the pipeline makes of a delivery.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classifier/model/verdict.hpp"
+#include "daemon/config/config.hpp"
+
+namespace nearword {
+
+enum class Category { ham, unsure, spam };
+// Mildest first. From `tag` on, the message is flagged as spam.
+enum class Action { pass, tag, tag_subject, quarantine, reject };
+// What settled the action.
+enum class Reason { score, untrained, allow_list, block_list, gtube };
+
+constexpr std::string_view name_of(Category category) {
+    return std::array{"ham", "unsure", "spam"}.at(static_cast<std::size_t>(category));
+}
+constexpr std::string_view name_of(Action action) {
+    constexpr std::array names{"pass", "tag", "tag_subject", "quarantine", "reject"};
+    return names.at(static_cast<std::size_t>(action));
+}
+constexpr std::string_view name_of(Reason reason) {
+    constexpr std::array names{"score", "untrained", "allow_list", "block_list", "gtube"};
+    return names.at(static_cast<std::size_t>(reason));
+}
+
+// SpamAssassin-style points are log-odds, shifted so that the spam threshold lies here.
+inline constexpr double required_points = 5.0;
+
+struct Decision {
+    std::optional<Verdict> verdict;  // nothing without a model, when a list may still settle it
+    std::string model;               // its id
+    std::string why_unjudged;        // if set, the message passes and the rest means nothing
+
+    Category category = Category::ham;
+    Action action = Action::pass;  // shadow mode logs it and does not take it
+    Reason reason = Reason::score;
+    Thresholds thresholds;  // of the recipient with the mildest action
+    double points = 0;      // to a tenth; reaches required_points only if the message is flagged
+    bool tags_subject = false;
+    std::vector<std::string> notes;  // limits that were passed, and checks that were left out
+
+    [[nodiscard]] bool is_judged() const { return why_unjudged.empty(); }
+    [[nodiscard]] bool flagged() const { return action != Action::pass; }
+    [[nodiscard]] std::string_view category_name() const {
+        return is_judged() ? name_of(category) : "unjudged";
+    }
+};
+
+}  // namespace nearword

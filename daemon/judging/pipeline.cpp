@@ -1,0 +1,59 @@
+#include "daemon/judging/pipeline.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "daemon/judging/policy.hpp"
+#include "daemon/store/snapshot.hpp"
+
+namespace nearword {
+namespace {
+
+struct Stage {
+    void (*run)(Assessment&);
+    // Only for a stage that waits, for the network or a slow helper: whether this message needs it.
+    bool (*is_needed)(const Assessment&) = nullptr;
+};
+
+constexpr std::array stages = {
+    Stage{read_message},
+    Stage{judge_content},
+    Stage{take_second_look, needs_second_look},
+    Stage{apply_corrections},
+};
+
+}  // namespace
+
+void Assessment::add(Evidence evidence) {
+    Verdict& sum = verdict.value();
+    sum.log_odds += evidence.weight;
+    if (options.judge.evidence == 0) return;
+    const auto weaker = std::ranges::find_if(sum.evidence, [&](const Evidence& other) {
+        return std::abs(other.weight) < std::abs(evidence.weight);
+    });
+    sum.evidence.insert(weaker, std::move(evidence));
+}
+
+bool Pipeline::run_without_waiting() {
+    for (; next_stage_ < stages.size(); ++next_stage_) {
+        const Stage& stage = stages.at(next_stage_);
+        if (stage.is_needed == nullptr) {
+            stage.run(assessment_);
+        } else if (stage.is_needed(assessment_)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Decision Pipeline::finish() {
+    while (!run_without_waiting()) stages.at(next_stage_++).run(assessment_);
+    Decision decision =
+        apply_policy(assessment_.config, assessment_.delivery, std::move(assessment_.verdict));
+    decision.model = assessment_.snapshot.model_id();
+    decision.notes = std::move(assessment_.notes);
+    return decision;
+}
+
+}  // namespace nearword

@@ -1,0 +1,49 @@
+// The stages of the pipeline. Each answers one question about a message, from an immutable
+// snapshot, and adds named evidence in log-odds. pipeline.cpp gives their order.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "classifier/model/model.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/judging/delivery.hpp"
+
+namespace nearword {
+
+class EncodingQueue;
+class Snapshot;
+
+struct PipelineOptions {
+    JudgeOptions judge;
+    // A stage that waits gives up by then, and the message is judged without it.
+    std::chrono::steady_clock::time_point wait_until = std::chrono::steady_clock::time_point::max();
+    EncodingQueue* encodings = nullptr;  // null: the encoder runs on the caller's thread
+};
+
+// What the stages share while they judge one message.
+struct Assessment {
+    const Config& config;
+    const Snapshot& snapshot;
+    Delivery& delivery;
+    PipelineOptions options;
+
+    std::optional<Verdict> verdict;  // from the content stage on, if there is a model
+    std::vector<std::string> notes;  // for the log: limits passed, checks left out
+
+    // Moves the verdict by the evidence's weight. There must be a verdict.
+    void add(Evidence evidence);
+};
+
+// content.cpp
+void read_message(Assessment& assessment);
+void judge_content(Assessment& assessment);
+bool needs_second_look(const Assessment& assessment);
+void take_second_look(Assessment& assessment);
+
+// personal.cpp
+void apply_corrections(Assessment& assessment);
+
+}  // namespace nearword

@@ -1,0 +1,42 @@
+#include "daemon/server/message_scan.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_small_bytes = 64 << 10;
+
+}  // namespace
+
+MessageScan::MessageScan(Service& service, Arrival arrival, Delivery delivery)
+    : service_(service),
+      config_(service.config()),
+      snapshot_(service.snapshot()),
+      arrival_(std::move(arrival)),
+      delivery_(std::move(delivery)),
+      // Waiting ends early enough for a verdict without it to be in time.
+      pipeline_(
+          *config_, *snapshot_, delivery_,
+          {.wait_until = arrival_.time + std::chrono::milliseconds(config_->limits.scan_ms / 2),
+           .encodings = &service.encodings}) {}
+
+bool MessageScan::is_small() const { return arrival_.size <= max_small_bytes; }
+
+bool MessageScan::run(bool may_wait) {
+    delivery_.raw = raw();
+    if (!may_wait && !pipeline_.run_without_waiting()) return false;
+    decision_ = pipeline_.finish();
+    return true;
+}
+
+std::string MessageScan::answer() { return conclude(decision_, std::move(delivery_.message)); }
+
+std::string MessageScan::give_up(std::string_view cause) {
+    return conclude({.why_unjudged = std::string(cause)}, std::nullopt);
+}
+
+std::string MessageScan::conclude(const Decision& decision, std::optional<Message> message) {
+    return reply_to(decision, record_decision(service_, *config_, arrival_, delivery_.envelope,
+                                              decision, std::move(message)));
+}
+
+}  // namespace nearword

@@ -1,0 +1,43 @@
+// One message in the daemon, whichever protocol brought it: judged, recorded, answered.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "daemon/judging/pipeline.hpp"
+#include "daemon/server/session.hpp"
+#include "daemon/service/recording.hpp"
+
+namespace nearword {
+
+class MessageScan : public Scan {
+public:
+    // It keeps the settings and the snapshot that are in force now.
+    MessageScan(Service& service, Arrival arrival, Delivery delivery);
+
+    [[nodiscard]] bool is_small() const final;
+    bool run(bool may_wait) final;
+    std::string answer() final;
+    std::string give_up(std::string_view cause) final;
+
+protected:
+    [[nodiscard]] const Config& config() const { return *config_; }
+
+private:
+    [[nodiscard]] virtual std::string_view raw() const = 0;
+    // `id` is that of the log's row, or empty.
+    [[nodiscard]] virtual std::string reply_to(const Decision& decision,
+                                               std::string_view id) const = 0;
+
+    std::string conclude(const Decision& decision, std::optional<Message> message);
+
+    Service& service_;
+    const std::shared_ptr<const Config> config_;
+    const std::shared_ptr<const Snapshot> snapshot_;
+    const Arrival arrival_;
+    Delivery delivery_;
+    Pipeline pipeline_;
+    Decision decision_;
+};
+
+}  // namespace nearword

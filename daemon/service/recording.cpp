@@ -1,0 +1,98 @@
+#include "daemon/service/recording.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "classifier/model/second_look.hpp"
+#include "daemon/log.hpp"
+
+namespace nearword {
+namespace {
+
+LoggedDecision row_of(const Arrival& arrival, const Envelope& envelope, const Decision& decision,
+                      bool shadow) {
+    LoggedDecision row{.source = std::string(arrival.source),
+                       .queue_id = arrival.queue_id,
+                       .client = envelope.client,
+                       .helo = envelope.helo,
+                       .envelope_sender = envelope.sender,
+                       .recipients = envelope.recipients,
+                       .size = static_cast<std::int64_t>(arrival.size),
+                       .model = decision.model,
+                       .judgement = decision.verdict,
+                       .verdict = std::string(decision.category_name()),
+                       .action = std::string(name_of(shadow ? Action::pass : decision.action)),
+                       .reason = std::string(name_of(decision.reason)),
+                       .why_unjudged = decision.why_unjudged,
+                       .note = arrival.truncated ? "truncated" : "",
+                       .scan_time = std::chrono::duration_cast<std::chrono::microseconds>(
+                           std::chrono::steady_clock::now() - arrival.time)};
+    for (const std::string& note : decision.notes) row.note += (row.note.empty() ? "" : " ") + note;
+    if (decision.is_judged()) {
+        const Thresholds& at = decision.thresholds;
+        row.thresholds = {at.unsure, at.spam, at.subject_tag, at.quarantine, at.reject};
+        if (shadow) row.shadow_action = name_of(decision.action);
+    }
+    return row;
+}
+
+// Led by the queue id, so that one grep joins it to Postfix's lines.
+std::string log_line_of(const LoggedDecision& row) {
+    std::string line =
+        fmt::format("{}: action={}, verdict={}", row.queue_id.empty() ? "NOQUEUE" : row.queue_id,
+                    row.action, row.verdict);
+    if (row.judgement) {
+        line += fmt::format(", score={:.4f}, learned_enough={}", row.judgement->score(),
+                            row.judgement->learned_enough ? "yes" : "no");
+    }
+    line += fmt::format(", size={}, scan_ms={:.1f}", row.size,
+                        static_cast<double>(row.scan_time.count()) / 1000);
+    const auto add = [&](std::string_view key, std::string_view value) {
+        if (!value.empty()) line.append(", ").append(key).append("=").append(value);
+    };
+    add("model", row.model);
+    if (row.judgement) add("second_look", SecondLook::summary_of(*row.judgement));
+    add("shadow_action", row.shadow_action);
+    if (row.reason != name_of(Reason::score)) add("reason", row.reason);
+    add("limits", row.note);
+    add("why_unjudged", row.why_unjudged);
+    return line;
+}
+
+void count_time(Counters& counters, std::chrono::microseconds time) {
+    const auto microseconds = static_cast<std::uint64_t>(time.count());
+    const auto& bounds = Counters::scan_bounds_us;
+    ++counters.scans_by_time.at(std::ranges::lower_bound(bounds, microseconds) - bounds.begin());
+    counters.scan_us += microseconds;
+}
+
+}  // namespace
+
+std::string record_decision(Service& service, const Config& config, const Arrival& arrival,
+                            const Envelope& envelope, const Decision& decision,
+                            std::optional<Message> message) {
+    const bool shadow = config.policy.shadow;
+    LoggedDecision row = row_of(arrival, envelope, decision, shadow);
+
+    Counters& counters = service.counters;
+    count_time(counters, row.scan_time);
+    if (decision.is_judged()) {
+        ++counters.by_category.at(static_cast<std::size_t>(decision.category));
+        ++counters.by_action.at(static_cast<std::size_t>(shadow ? Action::pass : decision.action));
+        if (!row.note.empty()) ++counters.truncated;
+    } else {
+        ++counters.not_judged;
+    }
+
+    std::string line = log_line_of(row);
+    std::string id;
+    if (config.log.enabled) {
+        id = service.decisions.record(std::move(row), std::move(message)).text();
+        line.append(", id=").append(id);
+    }
+    service.log.add(decision.is_judged() ? log_info : log_error, std::move(line));
+    return id;
+}
+
+}  // namespace nearword
