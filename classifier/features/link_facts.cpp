@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include <unicode/uidna.h>
-
 #include "classifier/features/facts.hpp"
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/site.hpp"
@@ -16,17 +14,6 @@ namespace {
 constexpr std::size_t max_hosts = 24;
 constexpr std::size_t max_paths = 6;
 constexpr std::size_t min_imitated_letters = 5;
-
-std::string without_punycode(std::string_view label) {
-    if (!label.starts_with("xn--")) return std::string(label);
-    UErrorCode status = U_ZERO_ERROR;
-    static const icu::LocalUIDNAPointer idna(uidna_openUTS46(UIDNA_DEFAULT, &status));
-    std::array<char, 256> decoded{};
-    UIDNAInfo info = UIDNA_INFO_INITIALIZER;
-    uidna_labelToUnicodeUTF8(idna.getAlias(), label.data(), static_cast<int>(label.size()),
-                             decoded.data(), decoded.size() - 1, &info, &status);
-    return decoded.data();
-}
 
 // "examp1e" and Cyrillic "ехамрlе", but not "münchen" or "example24".
 bool imitates_a_word(std::string_view site, const Lexicon& lexicon) {

@@ -27,7 +27,7 @@ void take_enclosed(std::string_view& value, char closer, std::string& text) {
     value.remove_prefix(std::min(value.size(), at + 1));
 }
 
-Pieces first_mailbox(std::string_view value) {
+Pieces take_mailbox(std::string_view& value) {
     Pieces pieces;
     while (!value.empty()) {
         const char c = value.front();
@@ -51,15 +51,7 @@ Pieces first_mailbox(std::string_view value) {
     return pieces;
 }
 
-}  // namespace
-
-std::string_view Address::domain() const {
-    const std::size_t at = address.rfind('@');
-    return at == npos ? std::string_view() : std::string_view(address).substr(at + 1);
-}
-
-Address parse_address(std::string_view value) {
-    const Pieces pieces = first_mailbox(value);
+Address address_of(const Pieces& pieces) {
     const std::string_view words = trimmed(pieces.words);
     const std::string_view comment = trimmed(pieces.comment);
     if (!pieces.bracketed.empty() || !pieces.has_bare_address) {
@@ -69,6 +61,24 @@ Address parse_address(std::string_view value) {
     const std::size_t start = words.find_last_of(" :", at) + 1;
     return {std::string(comment.empty() ? trimmed(words.substr(0, start)) : comment),
             lowered(words.substr(start, words.find(' ', at) - start))};
+}
+
+}  // namespace
+
+std::string_view Address::domain() const {
+    const std::size_t at = address.rfind('@');
+    return at == npos ? std::string_view() : std::string_view(address).substr(at + 1);
+}
+
+Address parse_address(std::string_view value) { return address_of(take_mailbox(value)); }
+
+std::vector<std::string> addresses_in(std::string_view value) {
+    std::vector<std::string> addresses;
+    while (!value.empty()) {
+        Address next = address_of(take_mailbox(value));
+        if (!next.domain().empty()) addresses.push_back(std::move(next.address));
+    }
+    return addresses;
 }
 
 std::string host_of(std::string_view url) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace nearword {
 
@@ -16,6 +17,9 @@ struct Address {
 
 // The first mailbox in the value of a header such as From or Reply-To.
 Address parse_address(std::string_view value);
+
+// Every address in the value of a header such as To.
+std::vector<std::string> addresses_in(std::string_view value);
 
 // The lower-case host that a link leads to, without user, port or final dot. Empty for a link that
 // has none, such as "mailto:..." or "#top". A link may start with "www.".

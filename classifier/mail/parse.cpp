@@ -38,9 +38,9 @@ public:
         if (full_ && !essential) return;
         std::string name = lowered(field.name.substr(0, max_name_bytes));
         if (!essential && is_added_in_transit(name)) {
-            // Any but the topmost may have come with the message.
-            if (name == "authentication-results" && authentication_.empty())
-                authentication_ = field.value;
+            if (name == results_header && results_.size() < max_results_headers) {
+                results_.push_back(field.value);
+            }
             return;
         }
         if (!essential && !has_room()) return;
@@ -64,13 +64,14 @@ public:
     }
 
     void add_authentication() {
-        if (authentication_.empty() || options_.trusted_authserv_id.empty()) return;
+        if (results_.empty() || options_.trusted_authserv_id.empty()) return;
         const Address author =
             from_count_ == 1 ? parse_address(message_.header("from")) : Address{};
-        std::ranges::move(
-            authentication_traits(unfolded(authentication_, options_.limits.max_header_bytes),
-                                  options_.trusted_authserv_id, author.domain()),
-            std::back_inserter(message_.traits));
+        for (const std::string_view value : results_) {
+            std::ranges::move(
+                authentication_traits(value, options_.trusted_authserv_id, author.domain()),
+                std::back_inserter(message_.traits));
+        }
     }
 
 private:
@@ -100,7 +101,7 @@ private:
     std::size_t count_ = 0;
     std::size_t bytes_ = 0;
     bool full_ = false;
-    std::string_view authentication_;
+    std::vector<std::string_view> results_;
     std::size_t from_count_ = 0;
 };
 

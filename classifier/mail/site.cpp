@@ -1,8 +1,9 @@
 #include "classifier/mail/site.hpp"
 
-#include <string>
+#include <array>
 
 #include <libpsl.h>
+#include <unicode/uidna.h>
 
 namespace nearword {
 
@@ -10,6 +11,22 @@ std::string_view site_of(std::string_view host) {
     const std::string terminated(host);
     const char* site = psl_registrable_domain(psl_builtin(), terminated.c_str());
     return site == nullptr ? host : host.substr(site - terminated.c_str());
+}
+
+bool is_within(std::string_view host, std::string_view domain) {
+    return host.ends_with(domain) &&
+           (host.size() == domain.size() || host[host.size() - domain.size() - 1] == '.');
+}
+
+std::string without_punycode(std::string_view label) {
+    if (!label.starts_with("xn--")) return std::string(label);
+    UErrorCode status = U_ZERO_ERROR;
+    static const icu::LocalUIDNAPointer idna(uidna_openUTS46(UIDNA_DEFAULT, &status));
+    std::array<char, 256> decoded{};
+    UIDNAInfo info = UIDNA_INFO_INITIALIZER;
+    uidna_labelToUnicodeUTF8(idna.getAlias(), label.data(), static_cast<int>(label.size()),
+                             decoded.data(), decoded.size() - 1, &info, &status);
+    return decoded.data();
 }
 
 }  // namespace nearword

@@ -1,6 +1,7 @@
 // Who registered a host name, by the Public Suffix List.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace nearword {
@@ -8,5 +9,11 @@ namespace nearword {
 // "example.co.uk" of "www.example.co.uk", and "shop.pages.dev" of "www.shop.pages.dev". A host
 // that is itself a public suffix is its own site. The host must be in lower case.
 std::string_view site_of(std::string_view host);
+
+// Whether `host` is `domain` or a subdomain of it.
+bool is_within(std::string_view host, std::string_view domain);
+
+// "münchen" of "xn--mnchen-3ya". Any other label stays as it is.
+std::string without_punycode(std::string_view label);
 
 }  // namespace nearword

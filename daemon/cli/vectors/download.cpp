@@ -7,9 +7,9 @@
 
 #include <curl/curl.h>
 #include <fmt/format.h>
-#include <openssl/sha.h>
 
 #include "classifier/support/ascii.hpp"
+#include "classifier/support/sha256.hpp"
 #include "classifier/support/shared_library.hpp"
 #include "daemon/cli/progress.hpp"
 
@@ -77,11 +77,9 @@ HubAnswer download(const std::string& url, const Path& file) {
 }
 
 std::string sha256_of(std::string_view bytes) {
-    const SharedLibrary crypto("libcrypto.so.3", "install libssl3");
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    const auto sha256 = NEARWORD_FUNCTION(crypto, SHA256);
-    sha256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    const std::string hash = Sha256().add(bytes).finish();
+    return fmt::format("{:02x}",
+                       fmt::join(std::vector<unsigned char>(hash.begin(), hash.end()), ""));
 }
 
 }  // namespace nearword

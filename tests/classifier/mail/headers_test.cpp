@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "classifier/mail/address.hpp"
+#include "classifier/mail/authentication.hpp"
 #include "classifier/support/unicode.hpp"
 #include "tests/classifier/mail/mail_making.hpp"
 
@@ -76,12 +77,15 @@ TEST_CASE("mail: spam tags leave the subject, and other brackets stay") {
     CHECK(subject("Spam and eggs") == "Spam and eggs");
 }
 
-TEST_CASE("mail: only the topmost results of the trusted verifier count") {
+TEST_CASE("mail: all results of the trusted verifier count, and nobody else's") {
     const std::string ours = "Authentication-Results: MX.example.org 1; spf=fail; dkim=PASS (ok)";
     const std::string theirs = "Authentication-Results: other.example; dmarc=pass";
     CHECK(verified(ours + "\n" + theirs).traits ==
           std::vector<std::string>{"auth:dkim=pass", "auth:spf=fail", "part:text/plain"});
-    CHECK(verified(theirs + "\n" + ours).traits == std::vector<std::string>{"part:text/plain"});
+    const std::string more = "Authentication-Results: mx.example.org/4F2A; dmarc=none";
+    CHECK(verified(theirs + "\n" + more + "\n" + ours).traits ==
+          std::vector<std::string>{"auth:dkim=pass", "auth:dmarc=none", "auth:spf=fail",
+                                   "part:text/plain"});
     CHECK_FALSE(has_trait(parse_message(ours + "\n\n"), "auth:dkim=pass"));
 }
 
@@ -98,6 +102,31 @@ TEST_CASE("mail: a message is aligned only if its one author's domain passed") {
     CHECK_FALSE(aligned("spf=pass (a; dkim=pass header.d=bank.example ) smtp.helo=bank.example"));
     CHECK_FALSE(aligned("spf=pass smtp.mailfrom=\"a smtp.mailfrom=bank.example \"@other.example"));
     CHECK_FALSE(aligned("dmarc=pass header.from=bank.example", "\nFrom: b@other.example"));
+}
+
+TEST_CASE("mail: results prove the author only where a sender cannot have written them") {
+    const auto vouches = [](const std::string& headers, const ResultsWarrant& warrant) {
+        return verifier_vouches(headers + "From: desk@bank.example\n\n", "mx.example.org",
+                                "bank.example", warrant);
+    };
+    const auto pass_by = [](const std::string& writer) {
+        return "Authentication-Results: " + writer + "; dkim=pass header.d=bank.example\n";
+    };
+    const std::string other = "Authentication-Results: mx.example.org/4F2A; dmarc=none\n";
+    const std::string received = "Received: by mx.example.org\n";
+    CHECK(vouches(other + pass_by("mx.example.org/4F2A"), {"4F2A"}));
+    CHECK(vouches(other + pass_by("mx.example.org") + received, {.has_own_received = true}));
+    CHECK_FALSE(vouches(pass_by("mx.example.org"), {"4F2A"}));
+    CHECK_FALSE(vouches(pass_by("mx.example.org/4F2B"), {"4F2A"}));
+    CHECK_FALSE(vouches(pass_by("mx.example.org/"), {}));
+    CHECK_FALSE(vouches(received + pass_by("mx.example.org"), {.has_own_received = true}));
+    CHECK_FALSE(vouches(pass_by("mx.example.org/4F2A") + "From: a@other.example\n", {"4F2A"}));
+}
+
+TEST_CASE("mail: every address of a list is found") {
+    CHECK(addresses_in("\"Lee, Ann\" <Ann@example.org>, team: b@example.org, c@example.org;") ==
+          std::vector<std::string>{"ann@example.org", "b@example.org", "c@example.org"});
+    CHECK(addresses_in("undisclosed-recipients:;").empty());
 }
 
 TEST_CASE("mail: an address is found in each usual form") {
