@@ -3,7 +3,7 @@ target_compile_definitions(daemon PRIVATE NEARWORD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(daemon
   PUBLIC classifier milter starter Boost::json
   PRIVATE CLI11::CLI11 PkgConfig::systemd PkgConfig::zstd SQLite::SQLite3 spdlog::spdlog
-          tomlplusplus::tomlplusplus)
+          tomlplusplus::tomlplusplus OpenSSL::Crypto PkgConfig::cares resolv)
 include(web/assets.cmake)
 
 add_executable(nearword main.cpp)

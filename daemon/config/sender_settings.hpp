@@ -1,0 +1,28 @@
+// The settings of daemon/senders. settings.cpp explains each one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace nearword {
+
+struct DnsSettings {
+    std::vector<std::string> servers;  // empty: the system's
+    std::int64_t timeout_ms = 2000;
+};
+
+struct BlockListSettings {
+    std::vector<std::string> clients;
+    std::vector<std::string> domains;
+};
+
+struct OutgoingSettings {
+    std::int64_t messages_per_hour = 200;
+    std::int64_t recipients_per_hour = 1000;
+    std::int64_t spam_per_hour = 20;
+    bool enforce = false;
+    std::int64_t remember_days = 730;
+};
+
+}  // namespace nearword

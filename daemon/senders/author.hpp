@@ -1,0 +1,36 @@
+// Who a message says it is from. None of it is proven.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "classifier/mail/message.hpp"
+
+namespace nearword {
+
+struct Author {
+    static constexpr std::size_t max_name_bytes = 100;
+    static constexpr std::size_t max_address_bytes = 254;  // a longer one counts as none
+
+    std::string name;     // the display name
+    std::string address;  // lower case, without a +extension; empty if there is none
+    std::string domain;
+    std::string site;
+
+    static Author of(const Message& message);
+
+    // "bank" of "mail.bank.co.uk".
+    [[nodiscard]] std::string_view brand() const;
+};
+
+// Whether the author's site signed the message, or our verifier passed it, for all that stored mail
+// can tell.
+bool seems_signed(const Message& message, const Author& author);
+
+// The address in List-Post, if a discussion list passed the message on.
+std::string list_address_of(const Message& message);
+
+// "ann@example.org" of "Ann+shop@example.org".
+std::string plain_address(std::string_view address);
+
+}  // namespace nearword

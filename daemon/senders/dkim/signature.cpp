@@ -1,0 +1,65 @@
+#include "daemon/senders/dkim/signature.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "classifier/mail/site.hpp"
+#include "classifier/support/ascii.hpp"
+#include "daemon/senders/dkim/tags.hpp"
+#include "daemon/senders/dns/answer.hpp"
+
+namespace nearword::dkim {
+namespace {
+
+std::optional<Algorithm> algorithm_named(std::string_view name) {
+    if (equal_ignoring_case(name, "rsa-sha256")) return Algorithm::rsa_sha256;
+    if (equal_ignoring_case(name, "ed25519-sha256")) return Algorithm::ed25519_sha256;
+    return std::nullopt;
+}
+
+std::optional<Canonicalisation> canonicalisation_named(std::string_view name) {
+    if (name.empty() || equal_ignoring_case(name, "simple")) return Canonicalisation::simple;
+    if (equal_ignoring_case(name, "relaxed")) return Canonicalisation::relaxed;
+    return std::nullopt;
+}
+
+std::optional<std::int64_t> time_of(std::string_view digits) {
+    std::int64_t time = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), time);
+    return error == std::errc() && end == digits.end() ? std::optional(time) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Signature> Signature::parse(std::string_view value) {
+    const auto tags = value.size() <= max_signature_bytes ? Tags::parse(value) : std::nullopt;
+    if (!tags || tags->value("v") != "1" || !tags->lists("q", "dns/txt", true)) return std::nullopt;
+
+    std::string_view forms = tags->value("c");
+    const auto of_headers = canonicalisation_named(take_until(forms, '/'));
+    const auto of_body = canonicalisation_named(forms);
+    const auto algorithm = algorithm_named(tags->value("a"));
+    if (!of_headers || !of_body || !algorithm) return std::nullopt;
+
+    const std::string_view agent = tags->value("i", tags->value("d"));
+    Signature signature{.algorithm = *algorithm,
+                        .of_headers = *of_headers,
+                        .of_body = *of_body,
+                        .domain = lowered(tags->value("d")),
+                        .selector = lowered(tags->value("s")),
+                        .agent_domain = lowered(agent.substr(agent.rfind('@') + 1)),
+                        .headers = tags->items("h"),
+                        .body_hash = tags->decoded("bh"),
+                        .bytes = tags->decoded("b"),
+                        .encoded_bytes = tags->raw("b").value_or(""),
+                        .limits_body = tags->raw("l").has_value(),
+                        .expiry = time_of(tags->value("x"))};
+    const bool is_sound = dns::is_name(signature.key_name()) &&
+                          is_within(signature.agent_domain, signature.domain) &&
+                          signature.headers.size() <= max_signed_headers &&
+                          tags->lists("h", "from", false) && !signature.body_hash.empty() &&
+                          !signature.bytes.empty() && (signature.expiry || !tags->raw("x"));
+    return is_sound ? std::optional(std::move(signature)) : std::nullopt;
+}
+
+}  // namespace nearword::dkim

@@ -1,0 +1,23 @@
+// Mail that passes itself off as a known organisation's, but comes from elsewhere and leads
+// elsewhere. It needs no network. docs/senders.md has the rules and their measurement.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "daemon/senders/history.hpp"
+
+namespace nearword {
+
+struct Impersonation {
+    // If not, an honest sender could look the same, and it is only a ground for suspicion.
+    bool is_clear = false;
+    // It claims the known sender's own domain, so a valid signature would clear it.
+    bool is_spoofed = false;
+    std::string description;  // "resembles mail from bank.example, but is from bank-team.example"
+};
+
+std::optional<Impersonation> find_impersonation(const Message& message, const Author& author,
+                                                const History& history);
+
+}  // namespace nearword

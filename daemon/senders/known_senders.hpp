@@ -1,0 +1,62 @@
+// Everybody who has sent labelled mail: an immutable, mapped file that threads may share.
+//
+// It holds a Record for each address and site, and for the sites of organisations the features by
+// which their mail is recognised. It is derived from the samples, by known_senders_builder.hpp.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "classifier/support/hash_index.hpp"
+#include "classifier/support/sealed_file.hpp"
+#include "daemon/senders/record.hpp"
+
+namespace nearword {
+
+class KnownSenders {
+public:
+    using Number = std::uint32_t;
+
+    static constexpr FileFormat format{"NWSENDER", 1, "file of known senders"};
+    static constexpr Number nobody = HashIndex::absent;
+    static constexpr Number several = nobody - 1;
+
+    // What the index of features holds besides fingerprints, and whom each leads to.
+    enum class Feature : std::uint8_t {
+        name,          // the outline of a display name: the site that uses it
+        brand,         // the outline of a site's first label: that site
+        linked_site,   // a site that any good mail links to
+        list_address,  // of a discussion list
+        own_name,      // with a site's number: a name that it uses
+        own_link,      // with a site's number: a site that it links to
+    };
+    static std::uint64_t key_of(Feature feature, std::string_view text, Number site = 0);
+
+    KnownSenders() = default;  // knows nobody
+    explicit KnownSenders(SealedFile file);
+
+    [[nodiscard]] std::size_t size() const { return records_.size(); }
+    [[nodiscard]] std::string_view name(Number number) const;  // an address or a site
+    [[nodiscard]] const Record& record(Number number) const { return records_[number]; }
+    [[nodiscard]] const Record* find(std::string_view name) const;
+
+    [[nodiscard]] Number owner_of(Feature feature, std::string_view text, Number site = 0) const {
+        return features_.find(key_of(feature, text, site));
+    }
+    [[nodiscard]] bool has(Feature feature, std::string_view text, Number site = 0) const {
+        return owner_of(feature, text, site) != nobody;
+    }
+    [[nodiscard]] const HashIndex& features() const { return features_; }
+
+private:
+    SealedFile file_;
+    std::string_view names_;
+    std::span<const std::uint32_t> name_ends_;
+    std::span<const Record> records_;
+    HashIndex by_name_;
+    HashIndex features_;
+};
+
+}  // namespace nearword

@@ -1,0 +1,130 @@
+#include "daemon/senders/known_senders_builder.hpp"
+
+#include "classifier/mail/shared_domains.hpp"
+#include "classifier/support/hash.hpp"
+#include "daemon/senders/likeness.hpp"
+#include "daemon/senders/link_sites.hpp"
+
+namespace nearword {
+namespace {
+
+// A person takes their name and their signature along to a new address. An organisation does not.
+bool looks_like_organisation(const Message& message, const SenderNote& note) {
+    if (!note.list_address.empty() || !message.header("in-reply-to").empty()) return false;
+    const std::string_view address = note.author.address;
+    const bool is_named_after_author =
+        names_brand(note.author.name, address.substr(0, address.find('@')));
+    return note.names_brand || !message.header("list-unsubscribe").empty() ||
+           (!note.link_sites.empty() && !is_named_after_author);
+}
+
+std::vector<std::uint64_t> index_of(const Numbering& keys, const auto& value_at) {
+    std::vector<HashIndex::Entry> entries(keys.size());
+    for (std::uint32_t at = 0; at < entries.size(); ++at)
+        entries[at] = {keys.key(at), value_at(at)};
+    return HashIndex::pack(entries);
+}
+
+}  // namespace
+
+SenderNote SenderNote::of(const Message& message, Label label) {
+    SenderNote note{.author = Author::of(message), .list_address = list_address_of(message)};
+    note.seems_signed = nearword::seems_signed(message, note.author);
+    if (label == Label::spam) return note;
+    note.names_brand = nearword::names_brand(note.author.name, note.author.brand());
+    for (const auto& [site, links] : link_sites_of(message)) note.link_sites.push_back(site);
+    note.is_from_organisation = looks_like_organisation(message, note);
+    if (note.is_from_organisation) note.fingerprints = fingerprints_of(message.text);
+    return note;
+}
+
+void KnownSendersBuilder::add(const SenderNote& note, const Testimony& testimony) {
+    const Author& author = note.author;
+    const Number address = number_of(author.address);
+    if (address == KnownSenders::nobody) return;
+    const bool is_ham = testimony.label == Label::ham;
+    const bool is_new_person = is_ham && records_[address].ham == 0 && !note.names_brand;
+    records_[address].add(testimony);
+
+    const Number site =
+        is_shared_domain(author.site) ? KnownSenders::nobody : number_of(author.site);
+    if (site != KnownSenders::nobody) {
+        records_[site].add(testimony);
+        if (is_new_person && !records_[site].is_crowd()) ++records_[site].people;
+    }
+    // What one user rescued may be a forgery itself.
+    const Record& sender = records_[site == KnownSenders::nobody ? address : site];
+    if (is_ham && earlier_ == nullptr && sender.is_familiar()) add_features(note, site);
+}
+
+KnownSenders::Number KnownSendersBuilder::number_of(const std::string& name) {
+    const std::uint64_t key = hash_of(name);
+    if (const Number number = senders_.find(key); number != Numbering::absent) {
+        const std::uint32_t start = number == 0 ? 0 : name_ends_[number - 1];
+        return names_.compare(start, name_ends_[number] - start, name) == 0 ? number
+                                                                            : KnownSenders::nobody;
+    }
+    if (name.empty() || records_.size() == max_senders) return KnownSenders::nobody;
+    const Record* before = earlier_ == nullptr ? nullptr : earlier_->find(name);
+    records_.push_back(before == nullptr ? Record() : *before);
+    name_ends_.push_back((names_ += name).size());
+    return senders_.add(key);
+}
+
+KnownSenders::Number& KnownSendersBuilder::owner_of(std::uint64_t key, Number otherwise) {
+    const std::uint32_t number = features_.add(key);
+    if (number == owners_.size()) owners_.push_back(otherwise);
+    return owners_[number];
+}
+
+void KnownSendersBuilder::add_features(const SenderNote& note, Number site) {
+    const auto claim = [&](Feature feature, std::string_view text, Number of_site = 0) {
+        if (text.empty()) return;
+        Number& owner = owner_of(KnownSenders::key_of(feature, text, of_site), site);
+        if (owner == KnownSenders::nobody) owner = KnownSenders::several;
+        if (owner < records_.size() && site < records_.size() &&
+            records_[site].ham > records_[owner].ham) {
+            owner = site;
+        }
+    };
+    claim(Feature::list_address, note.list_address);
+    const bool is_recognised = note.is_from_organisation && site != KnownSenders::nobody;
+    if (is_recognised) {
+        const std::string name = outline_of(note.author.name);
+        claim(Feature::name, name);
+        claim(Feature::own_name, name, site);
+        claim(Feature::brand, outline_of(note.author.brand()));
+    }
+    if (features_.size() >= max_features) return;
+    for (const std::string& linked : note.link_sites) {
+        claim(Feature::linked_site, linked);
+        if (is_recognised) claim(Feature::own_link, linked, site);
+    }
+    if (is_recognised) add_fingerprints(note, site);
+}
+
+// A passage that two senders use, such as a template's footer, tells nothing. One sender's two
+// sites are known by their common name.
+void KnownSendersBuilder::add_fingerprints(const SenderNote& note, Number site) {
+    const std::string name = outline_of(note.author.name);
+    std::size_t& count = fingerprint_counts_[site];
+    for (const std::uint64_t fingerprint : note.fingerprints) {
+        if (features_.find(fingerprint) == Numbering::absent) {
+            if (count == max_fingerprints_of_site) continue;
+            ++count;
+        }
+        Number& owner = owner_of(fingerprint, site);
+        if (owner == site || owner == KnownSenders::several) continue;
+        const std::uint64_t same_name = KnownSenders::key_of(Feature::own_name, name, owner);
+        if (features_.find(same_name) == Numbering::absent) owner = KnownSenders::several;
+    }
+}
+
+std::string KnownSendersBuilder::seal() const {
+    const auto by_name = index_of(senders_, [](Number number) { return number; });
+    const auto features = index_of(features_, [this](Number number) { return owners_[number]; });
+    return nearword::seal(KnownSenders::format, {names_, bytes_of(name_ends_), bytes_of(records_),
+                                                 bytes_of(by_name), bytes_of(features)});
+}
+
+}  // namespace nearword

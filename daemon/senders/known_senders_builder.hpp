@@ -1,0 +1,60 @@
+// Makes the file of known senders from labelled mail.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "daemon/senders/author.hpp"
+#include "daemon/senders/known_senders.hpp"
+
+namespace nearword {
+
+// All that the builder needs of a message. Making it is most of the work, and any thread may.
+struct SenderNote {
+    Author author;
+    bool seems_signed = false;
+    bool names_brand = false;
+    std::string list_address;
+    // Of ham only.
+    std::vector<std::string> link_sites;
+    std::vector<std::uint64_t> fingerprints;
+    bool is_from_organisation = false;
+
+    static SenderNote of(const Message& message, Label label);
+};
+
+class KnownSendersBuilder {
+public:
+    static constexpr std::size_t max_senders = 2'000'000;  // addresses and sites; no more are added
+    static constexpr std::size_t max_features = 2'000'000;  // then only names and brands are added
+    static constexpr std::size_t max_fingerprints_of_site = 4096;
+
+    // With `earlier`, the result holds only records, continued from there.
+    explicit KnownSendersBuilder(const KnownSenders* earlier = nullptr) : earlier_(earlier) {}
+
+    // Oldest first.
+    void add(const SenderNote& note, const Testimony& testimony);
+
+    [[nodiscard]] std::string seal() const;
+
+private:
+    using Number = KnownSenders::Number;
+    using Feature = KnownSenders::Feature;
+
+    Number number_of(const std::string& name);
+    void add_features(const SenderNote& note, Number site);
+    void add_fingerprints(const SenderNote& note, Number site);
+    Number& owner_of(std::uint64_t key, Number otherwise);
+
+    const KnownSenders* earlier_;
+    Numbering senders_;
+    std::string names_;
+    std::vector<std::uint32_t> name_ends_;
+    std::vector<Record> records_;
+    Numbering features_;
+    std::vector<Number> owners_;  // of the features
+    std::unordered_map<Number, std::size_t> fingerprint_counts_;
+};
+
+}  // namespace nearword

@@ -1,0 +1,57 @@
+// What people have said of the mail of one address or site, and what that is worth.
+//
+// Trust is earned slowly and lost quickly. Only mail that seemed to be signed counts for or against
+// it, since anybody can write any From.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "classifier/mail/label.hpp"
+
+namespace nearword {
+
+// One message's label.
+struct Testimony {
+    enum class Witness {
+        folder,  // where a user left the message
+        user,    // who moved it
+        administrator,
+    };
+
+    Label label = Label::ham;
+    Witness witness = Witness::administrator;
+    std::string_view person;
+    std::int64_t time = 0;
+    bool is_signed = false;
+};
+
+// Stored as it is in the file of known senders.
+struct Record {
+    std::uint32_t ham = 0;
+    std::uint32_t spam = 0;
+    std::uint32_t signed_ham = 0;
+    std::uint32_t last_credit_day = 0;
+    std::uint32_t last_person = 0;  // a hash
+    std::uint16_t people = 0;       // of a site: its ham's authors who do not bear its name
+    std::uint16_t vouchers = 0;
+    float credit = 0;
+    float debit = 0;
+
+    // In the order of time.
+    void add(const Testimony& testimony);
+
+    // In log-odds, above zero for spam. At most one of them is not zero.
+    [[nodiscard]] double benefit() const;
+    [[nodiscard]] double penalty() const;
+
+    // What remains of any other trust in this sender, from 1 down to 0.
+    [[nodiscard]] double standing() const;
+
+    // It has sent good mail, on more than one user's word.
+    [[nodiscard]] bool is_familiar() const { return vouchers >= 2; }
+    [[nodiscard]] bool always_signs() const { return ham >= 3 && signed_ham == ham; }
+    [[nodiscard]] bool is_crowd() const { return people >= 4; }
+};
+
+}  // namespace nearword

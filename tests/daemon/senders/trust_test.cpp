@@ -1,0 +1,119 @@
+// Records, correspondence and the limits on outgoing mail.
+#include <catch2/catch.hpp>
+
+#include "classifier/mail/parse.hpp"
+#include "daemon/senders/correspondence.hpp"
+#include "daemon/senders/outgoing_limits.hpp"
+#include "daemon/senders/record.hpp"
+
+namespace nearword {
+namespace {
+
+using namespace std::chrono_literals;
+using Witness = Testimony::Witness;
+
+Record kept_for(int days, int messages_a_day = 1, bool is_signed = true) {
+    Record record;
+    for (int message = 0; message < days * messages_a_day; ++message) {
+        record.add({Label::ham, Witness::folder, "ann", 86'400L * (1 + message / messages_a_day),
+                    is_signed});
+    }
+    return record;
+}
+
+Testimony junked_by(std::string_view person, bool is_signed = true) {
+    return {Label::spam, Witness::user, person, 0, is_signed};
+}
+
+TEST_CASE("record: trust takes many days of signed mail") {
+    CHECK(kept_for(10).benefit() == -9);
+    CHECK(kept_for(2, 500).benefit() == 0);
+    CHECK(kept_for(100, 1, false).benefit() == 0);
+}
+
+TEST_CASE("record: two signed spams end any trust, and unsigned ones none") {
+    Record record = kept_for(1000);
+    for (int forgery = 0; forgery < 10; ++forgery) record.add(junked_by("ann", false));
+    CHECK(record.benefit() == -9);
+    record.add(junked_by("ann"));
+    CHECK(record.benefit() > -2);
+    record.add(junked_by("ann"));
+    CHECK(record.benefit() == 0);
+}
+
+TEST_CASE("record: one user can neither condemn a sender nor make one familiar") {
+    Record record;
+    for (int message = 0; message < 10; ++message) record.add(junked_by("ann"));
+    CHECK(record.penalty() == 0);
+    record.add(junked_by("bob"));
+    CHECK(record.penalty() > 0);
+
+    Record rescued;
+    for (int message = 0; message < 10; ++message) rescued.add({Label::ham, Witness::user, "ann"});
+    CHECK_FALSE(rescued.is_familiar());
+    rescued.add({Label::ham, Witness::user, "bob"});
+    CHECK(rescued.is_familiar());
+}
+
+struct Exchange {
+    Correspondence known;
+
+    explicit Exchange(const std::string& headers) {
+        learn(acquaintances_of(
+            parse_message("From: ann@example.org\nMessage-ID: <1@example.org>\n" + headers), "", {},
+            {}, 0));
+    }
+
+    void learn(const std::vector<Acquaintance>& acquaintances) {
+        for (const Acquaintance& one : acquaintances) known.add({&one.key, 1});
+    }
+
+    [[nodiscard]] bool is_reply(const std::string& from, const std::string& id = "1",
+                                const std::string& recipient = "Ann+shop@example.org") const {
+        const Message reply =
+            parse_message("From: " + from + "\nIn-Reply-To: <" + id + "@example.org>\n");
+        return known.is_reply(reply, Author::of(reply), {&recipient, 1});
+    }
+};
+
+TEST_CASE("correspondence: a reply comes from whom the recipient wrote to, and names the message") {
+    const Exchange exchange("To: desk@shop.example\nCc: friend@gmail.com\n");
+    CHECK(exchange.is_reply("desk@shop.example"));
+    CHECK(exchange.is_reply("agent@help.shop.example"));
+    CHECK(exchange.is_reply("friend@gmail.com"));
+    CHECK_FALSE(exchange.is_reply("stranger@gmail.com"));
+    CHECK_FALSE(exchange.is_reply("desk@other.example"));
+    CHECK_FALSE(exchange.is_reply("desk@shop.example", "2"));
+    CHECK_FALSE(exchange.is_reply("desk@shop.example", "1", "bob@example.org"));
+}
+
+TEST_CASE("correspondence: what went to a list, or was sent by a robot, earns nothing") {
+    CHECK_FALSE(Exchange("To: talk@lists.club.example\n").is_reply("talk@lists.club.example"));
+    CHECK(Exchange("To: a@shop.example\nAuto-Submitted: auto-replied\n").known.size() == 0);
+
+    Exchange exchange("To: talk@club.example\n");
+    CHECK(exchange.is_reply("talk@club.example"));
+    const Message copy = parse_message(
+        "From: ann@example.org\nMessage-ID: <1@example.org>\nList-Post: "
+        "<mailto:talk@club.example>\n");
+    exchange.learn(exchange.known.published_by(copy, Author::of(copy), 0));
+    CHECK_FALSE(exchange.is_reply("talk@club.example"));
+}
+
+TEST_CASE("outgoing limits: each login has its hour, which retries do not prolong") {
+    const OutgoingSettings settings{
+        .messages_per_hour = 3, .recipients_per_hour = 10, .spam_per_hour = 1, .enforce = true};
+    OutgoingLimits limits;
+    const OutgoingLimits::Time start;
+    CHECK_FALSE(limits.admit({"ann", 1, true}, settings, start));
+    CHECK(limits.admit({"ann", 1, true}, settings, start) == OutgoingLimit::spam);
+    CHECK(limits.admit({"ann", 10}, settings, start) == OutgoingLimit::recipients);
+    CHECK_FALSE(limits.admit({"ann", 8}, settings, start));
+    CHECK_FALSE(limits.admit({"ann"}, settings, start));
+    CHECK_FALSE(limits.admit({"bob"}, settings, start));
+    for (int retry = 0; retry < 5; ++retry) CHECK(limits.admit({"Ann"}, settings, start + 59min));
+    CHECK_FALSE(limits.admit({"ann"}, settings, start + 61min));
+}
+
+}  // namespace
+}  // namespace nearword
