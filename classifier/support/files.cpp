@@ -70,7 +70,17 @@ void replace_file(const Path& path, std::string_view bytes, unsigned mode) {
         unlink(draft.c_str());
         throw;
     }
+    sync_folder(folder);
+}
+
+void sync_folder(const Path& folder) {
     if (fsync(open_for_reading(folder).get()) != 0) throw system_failure(Exit::io, folder);
+}
+
+std::vector<Path> files_in(const Path& folder) {
+    std::error_code none;
+    return {std::filesystem::directory_iterator(folder, none),
+            std::filesystem::directory_iterator()};
 }
 
 void replace_link(const Path& path, const Path& target) {
@@ -83,8 +93,7 @@ void replace_link(const Path& path, const Path& target) {
     }
 }
 
-MappedFile::MappedFile(const Path& path) {
-    const FileDescriptor file = open_for_reading(path);
+MappedFile::MappedFile(const FileDescriptor& file, const Path& path) {
     const std::size_t size = size_of(file.get(), path);
     if (size == 0) return;
     void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace nearword {
 
@@ -38,13 +39,20 @@ std::string read_file(const Path& path);
 // After a crash at any point, `path` holds its old content or the whole of the new.
 void replace_file(const Path& path, std::string_view bytes, unsigned mode = 0600);
 
-// The same for a symbolic link.
+// Makes its entries outlive a power cut.
+void sync_folder(const Path& folder);
+
+// Empty if there is no such folder, or if it is closed to us.
+std::vector<Path> files_in(const Path& folder);
+
+// Like replace_file(), for a symbolic link.
 void replace_link(const Path& path, const Path& target);
 
 class MappedFile {
 public:
     MappedFile() = default;
-    explicit MappedFile(const Path& path);
+    explicit MappedFile(const Path& path) : MappedFile(open_for_reading(path), path) {}
+    MappedFile(const FileDescriptor& file, const Path& path);
     MappedFile(MappedFile&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
     MappedFile& operator=(MappedFile&& other) noexcept {
         std::swap(bytes_, other.bytes_);

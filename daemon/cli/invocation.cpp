@@ -7,7 +7,7 @@
 #include "classifier/support/privilege.hpp"
 #include "daemon/config/salvage.hpp"
 #include "daemon/log.hpp"
-#include "daemon/store/state_directory.hpp"
+#include "daemon/training/session.hpp"
 
 namespace nearword {
 namespace {
@@ -57,12 +57,13 @@ const Config& Invocation::config() {
     return *config_;
 }
 
-const StateDirectory& Invocation::state() {
-    if (!state_) {
+const Store& Invocation::store() {
+    if (!store_) {
         become_owner_of(config().state);
-        state_ = std::make_shared<const StateDirectory>(config().state);
+        store_ = std::make_shared<const Store>(config().state);
+        recover(*store_, config().training);
     }
-    return *state_;
+    return *store_;
 }
 
 }  // namespace nearword

@@ -11,7 +11,7 @@ namespace nearword {
 
 struct Config;
 struct Mistake;
-class StateDirectory;
+class Store;
 
 class Invocation {
 public:
@@ -29,12 +29,13 @@ public:
     // old settings. Throws Failure if one of the `needed` settings is in doubt.
     std::vector<Mistake> tolerate_config_mistakes(const std::vector<std::string>& needed);
 
-    // Creates the directory if need be. Root becomes the directory's owner here.
-    const StateDirectory& state();
+    // Creates the directory if need be. Root becomes the directory's owner here, and what a
+    // killed command left is finished.
+    const Store& store();
 
 private:
     std::shared_ptr<const Config> config_;
-    std::shared_ptr<const StateDirectory> state_;
+    std::shared_ptr<const Store> store_;
 };
 
 }  // namespace nearword

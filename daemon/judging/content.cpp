@@ -5,8 +5,8 @@
 #include "daemon/judging/encoding_queue.hpp"
 #include "daemon/judging/stages.hpp"
 #include "daemon/log.hpp"
-#include "daemon/store/second_look_store.hpp"
 #include "daemon/store/snapshot.hpp"
+#include "daemon/store/stored_second_look.hpp"
 
 namespace nearword {
 namespace {

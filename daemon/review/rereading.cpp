@@ -37,10 +37,10 @@ void reread(const Encoder& encoder, DecisionLog& log, const std::string& text,
 }  // namespace
 
 std::vector<SimilarDecision> find_and_reread(
-    const StateDirectory& state, DecisionLog& log, DecisionQuery query, std::string text,
+    const Store& store, DecisionLog& log, DecisionQuery query, std::string text,
     const std::function<std::vector<SimilarDecision>(const DecisionQuery&)>& find) {
-    const VectorStore vectors(state.root());
-    if (!std::filesystem::exists(vectors.encoder_path())) return find(query);
+    const VectorStore vectors = store.vectors();
+    if (!vectors.has_encoder()) return find(query);
 
     const std::int64_t limit = query.limit.value_or(INT64_MAX);
     query.limit = std::max(limit, max_reread_matches);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "daemon/store/decision_meaning.hpp"
-#include "daemon/store/state_directory.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 
@@ -17,7 +17,7 @@ inline constexpr std::int64_t max_reread_matches = 40;
 // Matches that are read again change places among themselves and get the encoder's cosine; one
 // whose content has expired keeps its place.
 std::vector<SimilarDecision> find_and_reread(
-    const StateDirectory& state, DecisionLog& log, DecisionQuery query, std::string text,
+    const Store& store, DecisionLog& log, DecisionQuery query, std::string text,
     const std::function<std::vector<SimilarDecision>(const DecisionQuery&)>& find);
 
 }  // namespace nearword

@@ -27,9 +27,9 @@ std::vector<std::int8_t> meaning_of_decision(DecisionLog& log, const VectorTable
                               id.text()));
 }
 
-void search_by_meaning(const StateDirectory& state, DecisionLog& log, const SearchTerms& terms,
+void search_by_meaning(const Store& store, DecisionLog& log, const SearchTerms& terms,
                        const SearchVisitor& visit) {
-    const auto table = VectorStore(state.root()).current();
+    const auto table = store.vectors().current();
     if (!table) {
         throw Failure(Exit::unavailable,
                       "a search by meaning needs word vectors: run `nearword vectors get`");
@@ -42,7 +42,7 @@ void search_by_meaning(const StateDirectory& state, DecisionLog& log, const Sear
     const auto find = [&](const DecisionQuery& wider) {
         return find_similar(log, *table, meaning, wider);
     };
-    for (const SimilarDecision& each : find_and_reread(state, log, query, terms.like, find)) {
+    for (const SimilarDecision& each : find_and_reread(store, log, query, terms.like, find)) {
         visit(each.decision, each.similarity);
     }
 }
@@ -69,9 +69,9 @@ DecisionQuery query_of(const SearchTerms& terms) {
     return query;
 }
 
-void search(const StateDirectory& state, DecisionLog& log, const SearchTerms& terms,
+void search(const Store& store, DecisionLog& log, const SearchTerms& terms,
             const SearchVisitor& visit) {
-    if (terms.by_meaning()) return search_by_meaning(state, log, terms, visit);
+    if (terms.by_meaning()) return search_by_meaning(store, log, terms, visit);
     visit_decisions(log, query_of(terms),
                     [&](const LoggedDecision& decision) { visit(decision, std::nullopt); });
 }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "daemon/store/decision_query.hpp"
-#include "daemon/store/state_directory.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 
@@ -29,7 +29,7 @@ DecisionQuery query_of(const SearchTerms& terms);
 using SearchVisitor = std::function<void(const LoggedDecision&, std::optional<double> similarity)>;
 
 // Newest first or, by meaning, nearest first.
-void search(const StateDirectory& state, DecisionLog& log, const SearchTerms& terms,
+void search(const Store& store, DecisionLog& log, const SearchTerms& terms,
             const SearchVisitor& visit);
 
 }  // namespace nearword

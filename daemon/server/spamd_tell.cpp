@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "daemon/account.hpp"
 #include "daemon/config/endpoint.hpp"
+#include "daemon/labels/protocol.hpp"
 #include "daemon/log.hpp"
-#include "daemon/server/account.hpp"
 #include "daemon/service/service.hpp"
-#include "daemon/training/label_protocol.hpp"
 
 namespace nearword {
 namespace {
@@ -31,8 +31,8 @@ std::string tell(Service& service, const Peer& peer, const SpamdRequest& request
     const Message message = parse_message(request.message.view(), config->read_options());
     const Submitter submitter = submitter_named(request.user.empty() ? client : request.user);
     const LabelOutcome outcome =
-        sets ? submit_label(service.state, config->training, message, label.value(), submitter)
-             : withdraw_label(service.state, config->training, message, submitter);
+        sets ? submit_label(service.store, config->training, message, label.value(), submitter)
+             : withdraw_label(service.store, config->training, message, submitter);
     if (outcome == LabelOutcome::over_rate) {
         throw Failure(Exit::try_later, "this user has reached training.max_labels_per_day");
     }

@@ -18,6 +18,7 @@ LoggedDecision row_of(const Arrival& arrival, const Envelope& envelope, const De
                        .helo = envelope.helo,
                        .envelope_sender = envelope.sender,
                        .recipients = envelope.recipients,
+                       .login = envelope.login,
                        .size = static_cast<std::int64_t>(arrival.size),
                        .model = decision.model,
                        .judgement = decision.verdict,

@@ -20,9 +20,9 @@ std::string description_of(const ModelInfo& model) {
 
 }  // namespace
 
-Service::Service(const StateDirectory& directory, Config config)
-    : state(directory),
-      decisions(state.decisions(), retention_of(config.log)),
+Service::Service(const Store& opened, Config config)
+    : store(opened),
+      decisions(store, retention_of(config.log)),
       config_(std::make_shared<const Config>(std::move(config))) {
     load_snapshot();
 }
@@ -46,7 +46,7 @@ void Service::set_config(Config config) {
 
 void Service::load_snapshot() {
     const std::shared_ptr<const Snapshot> old = snapshot();
-    const std::shared_ptr<const Snapshot> fresh = Snapshot::load(state, old.get());
+    const std::shared_ptr<const Snapshot> fresh = Snapshot::load(store, old.get());
     {
         const std::lock_guard lock(mutex_);
         snapshot_ = fresh;

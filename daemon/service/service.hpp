@@ -15,7 +15,7 @@ namespace nearword {
 
 class Service {
 public:
-    Service(const StateDirectory& directory, Config config);
+    Service(const Store& opened, Config config);
 
     // Snapshots, for any thread. A message keeps the pair that it began its scan with.
     [[nodiscard]] std::shared_ptr<const Config> config() const;
@@ -25,7 +25,7 @@ public:
     void set_config(Config config);
     void load_snapshot();
 
-    const StateDirectory& state;
+    const Store& store;
     Counters counters;
     LogQueue log{counters.log_lines_dropped};
     DecisionWriter decisions;

@@ -23,6 +23,9 @@ inline Moment present_moment() {
     return std::chrono::floor<Moment::duration>(std::chrono::system_clock::now());
 }
 
+// Later decisions were logged under a wrong clock. Whatever follows the log must not wait for them.
+inline Moment end_of_present() { return present_moment() + std::chrono::seconds(1); }
+
 // The microsecond of the decision, then a byte drawn anew by each process. So ids need no stored
 // counter to be unique across restarts, and the order of ids is the order of time.
 struct DecisionId {
@@ -57,6 +60,7 @@ struct LoggedDecision {
     std::string helo;
     std::string envelope_sender;  // without angle brackets, as are the recipients
     std::vector<std::string> recipients;
+    std::string login;
     std::int64_t size = 0;  // bytes
 
     std::string model;

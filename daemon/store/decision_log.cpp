@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/unicode.hpp"
 #include "daemon/store/decision_row.hpp"
 #include "daemon/store/decision_schema.hpp"
@@ -19,7 +18,7 @@ constexpr std::size_t rows_per_step = 1000;
 constexpr std::int64_t bytes_per_step = 8 << 20;
 constexpr int pages_per_step = 4000;
 
-std::string party_named(std::string_view address) { return lowered(storable(trimmed(address))); }
+constexpr std::chrono::days believable_leap{4};
 
 }  // namespace
 
@@ -55,56 +54,49 @@ std::optional<Message> DecisionLog::content(DecisionId id) {
 
 void DecisionLog::set_label(std::string_view identity, std::optional<Label> label) {
     if (identity.empty()) return;
-    if (!set_label_) {
-        set_label_ = database_.prepare(
-            "UPDATE decision SET label = ?2 WHERE identity = ?1 AND label IS NOT ?2");
-    }
-    set_label_->with(identity, label ? std::optional(name_of(*label)) : std::nullopt).run();
+    database_.run(
+        "UPDATE decision SET label = ?2 WHERE identity = ?1 AND label IS DISTINCT FROM ?2",
+        identity, label ? std::optional(name_of(*label)) : std::nullopt);
 }
 
-std::set<std::string> DecisionLog::identities_involving(
-    std::string_view address, const std::function<bool(const Message&)>& wanted) {
-    std::set<std::string> identities;
-    Statement named =
-        database_.prepare("SELECT identity FROM party JOIN decision USING (id) WHERE address = ?");
-    for (named.with(party_named(address)); named.next_row();) identities.emplace(named.bytes(0));
-    Statement kept =
-        database_.prepare("SELECT identity, message FROM content JOIN decision USING (id)");
-    while (kept.next_row()) {
-        if (wanted(deserialise(kept.bytes(1)))) identities.emplace(kept.bytes(0));
+std::vector<std::int64_t> DecisionLog::find_involving(
+    const std::function<bool(std::string_view)>& party,
+    const std::function<bool(const Message&)>& wanted, std::set<std::string>& identities) {
+    std::set<std::int64_t> ids;
+    for (Statement& rows = database_.sql("SELECT id, address FROM party"); rows.next_row();) {
+        if (party(rows.bytes(1))) ids.insert(rows.integer(0));
+    }
+    for (Statement& rows = database_.sql("SELECT id, message FROM content"); rows.next_row();) {
+        if (wanted(deserialise(rows.bytes(1)))) ids.insert(rows.integer(0));
+    }
+    for (const std::int64_t id : ids) {
+        Statement& rows = database_.sql("SELECT identity FROM decision WHERE id = ?", id);
+        while (rows.next_row()) identities.emplace(rows.bytes(0));
     }
     identities.erase("");  // shared by all mail that was not read
-    return identities;
-}
-
-std::size_t DecisionLog::erase_messages(const std::set<std::string>& identities) {
-    std::vector<std::int64_t> ids;
-    Transaction erasure(database_);
-    Statement rows = database_.prepare("SELECT id FROM decision WHERE identity = ?");
     for (const std::string& identity : identities) {
-        for (rows.with(identity); rows.next_row();) ids.push_back(rows.integer(0));
+        Statement& rows = database_.sql("SELECT id FROM decision WHERE identity = ?", identity);
+        while (rows.next_row()) ids.insert(rows.integer(0));
     }
-    remove(ids);
-    erasure.commit();
-    return ids.size();
+    return {ids.begin(), ids.end()};
 }
 
-std::size_t DecisionLog::erase_address(std::string_view address) {
-    std::vector<std::int64_t> ids;
-    Transaction erasure(database_);
-    Statement rows = database_.prepare("SELECT id FROM party WHERE address = ?");
-    for (rows.with(party_named(address)); rows.next_row();) ids.push_back(rows.integer(0));
-    remove(ids);
-    erasure.commit();
-    return ids.size();
+DecisionLog::Losses DecisionLog::losses() {
+    return {database_.integer("SELECT lost FROM upkeep"),
+            database_.integer("SELECT last_loss FROM upkeep")};
 }
 
-void DecisionLog::scrub() {
-    std::filesystem::remove(damaged_copy_of(file_));
-    if (database_.integer("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
-        throw Failure(Exit::try_later,
-                      file_.string() + ": a reader keeps old pages of the log alive; erase again");
-    }
+void DecisionLog::add_losses(std::int64_t decisions) {
+    database_.run("UPDATE upkeep SET lost = lost + ?, last_loss = ?", decisions,
+                  seconds_of(present_moment()));
+}
+
+Moment DecisionLog::trusted_time(Moment now, std::chrono::seconds running) {
+    const Moment last{std::chrono::seconds(database_.integer("SELECT clock FROM upkeep"))};
+    const bool leapt = last != Moment() && now - last > believable_leap;
+    const Moment trusted = leapt ? std::min(now, last + 2 * running) : now;
+    database_.run("UPDATE upkeep SET clock = ?1 WHERE clock < ?1", seconds_of(trusted));
+    return trusted;
 }
 
 bool DecisionLog::expire_some(const Retention& retention, Moment now) {

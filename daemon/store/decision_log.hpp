@@ -17,8 +17,8 @@
 
 #include "classifier/mail/message.hpp"
 #include "daemon/config/log_settings.hpp"
+#include "daemon/store/database.hpp"
 #include "daemon/store/decision.hpp"
-#include "daemon/store/sqlite.hpp"
 
 namespace nearword {
 
@@ -59,17 +59,27 @@ public:
     // a Transaction on database().
     void set_label(std::string_view identity, std::optional<Label> label);
 
-    // Of the messages that have this address as sender, From or recipient, and of those whose
-    // kept content is `wanted`. It reads all the content, but locks nothing.
-    [[nodiscard]] std::set<std::string> identities_involving(
-        std::string_view address, const std::function<bool(const Message&)>& wanted);
+    // The ids of the decisions that have a `party` in their envelope or From, whose kept content is
+    // `wanted`, or that are about the same messages as those or as `identities`, which it extends.
+    // It reads all the content, but locks nothing.
+    [[nodiscard]] std::vector<std::int64_t> find_involving(
+        const std::function<bool(std::string_view)>& party,
+        const std::function<bool(const Message&)>& wanted, std::set<std::string>& identities);
 
-    // These delete decisions and return how many. Their bytes may stay until scrub().
-    std::size_t erase_messages(const std::set<std::string>& identities);
-    std::size_t erase_address(std::string_view address);
+    // Within a Transaction.
+    void remove(std::span<const std::int64_t> ids);
 
-    // Leaves no trace of deleted rows in the file, its journal or a damaged copy.
-    void scrub();
+    // Decisions that the daemon could not write, and when it last said so.
+    struct Losses {
+        std::int64_t decisions = 0;
+        std::int64_t latest = 0;
+    };
+    [[nodiscard]] Losses losses();
+    void add_losses(std::int64_t decisions);
+
+    // The time to expire by. A clock that has leapt ahead by more than a long weekend may be wrong,
+    // so it is approached at twice the speed of `running`, the real time since the last call.
+    Moment trusted_time(Moment now, std::chrono::seconds running);
 
     // Deletes some of the rows that are past their time or over the size, and gives
     // their space back to the file system. True if there is more to do.
@@ -79,13 +89,11 @@ public:
     [[nodiscard]] Database& database() { return database_; }
 
 private:
-    void remove(std::span<const std::int64_t> ids);
     std::size_t expire_content(DecisionId before, std::int64_t enough_bytes);
     std::size_t expire_decisions(DecisionId before, std::size_t limit);
 
     Path file_;
     Database database_;
-    std::optional<Statement> set_label_;
 };
 
 }  // namespace nearword

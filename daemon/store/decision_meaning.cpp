@@ -43,9 +43,10 @@ bool index_some_meanings(DecisionLog& log, const VectorTable& table) {
     Statement waiting = database.prepare(
         "SELECT id, message FROM content "
         "WHERE id > ifnull((SELECT through FROM meaning_progress WHERE space = ?), 0) "
-        "ORDER BY id LIMIT ?");
+        "AND id < ? ORDER BY id LIMIT ?");
     std::vector<std::pair<std::int64_t, std::vector<std::int8_t>>> made;
-    for (waiting.with(space, messages_per_step); waiting.next_row();) {
+    const DecisionId end = DecisionId::first_at(end_of_present());
+    for (waiting.with(space, end.number, messages_per_step); waiting.next_row();) {
         made.emplace_back(waiting.integer(0), vector_of_stored(table, waiting.bytes(1)));
     }
     if (made.empty()) return false;

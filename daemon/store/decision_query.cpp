@@ -47,6 +47,10 @@ public:
         if (!query.anything.empty()) add_anything(trimmed(query.anything));
         if (!query.queue_id.empty()) add_queue_id(query.queue_id);
         if (!query.message_id.empty()) add_message_id(query.message_id);
+        if (!query.identity.empty()) {
+            use_index("decision_identity");
+            add("identity = {}", query.identity);
+        }
         if (query.mistaken) {
             use_index("decision_mistaken");
             add("label <> iif(verdict = 'spam', 'spam', 'ham') AND log_odds IS NOT NULL");

@@ -23,6 +23,7 @@ struct DecisionQuery {
 
     std::string queue_id;
     std::string message_id;
+    std::string identity;  // identity_of() the message
     // "name@example.org", "@example.org", or any part of an address. A sender is that of the
     // envelope or of From.
     std::string sender;

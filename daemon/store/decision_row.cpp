@@ -101,6 +101,7 @@ std::vector<Party> parties_of(const LoggedDecision& decision) {
         parties.push_back({std::move(address), role});
     };
     add(decision.envelope_sender, sender_role);
+    add(decision.login, sender_role);
     const std::string from = from_address_of(decision);
     if (!equal_ignoring_case(from, decision.envelope_sender)) add(from, sender_role);
     for (const std::string& recipient : kept_recipients(decision)) add(recipient, recipient_role);
@@ -136,6 +137,7 @@ LoggedDecision read_decision(const Statement& row) {
     decision.why_unjudged = next.text();
     decision.note = next.text();
     decision.thresholds = {next.real(), next.real(), next.real(), next.real(), next.real()};
+    decision.login = next.text();
     return decision;
 }
 
@@ -154,7 +156,7 @@ DecisionInserter::DecisionInserter(Database& database)
     : database_(&database),
       decision_(database.prepare("INSERT OR IGNORE INTO decision VALUES "
                                  "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                                 "?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+                                 "?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
       party_(database.prepare("INSERT OR IGNORE INTO party VALUES (?1, ?2, ?3) "
                               "ON CONFLICT DO UPDATE SET roles = roles | ?3")),
       evidence_(database.prepare("INSERT OR IGNORE INTO evidence VALUES (?, ?)")),
@@ -174,7 +176,8 @@ bool DecisionInserter::insert(const LogEntry& entry) {
               storable(d.envelope_sender), recipients_json(d), storable(d.queue_id),
               storable(bare_message_id(d.message_id)), entry.identity, d.source, storable(d.client),
               storable(d.helo), d.size, d.scan_time.count(), d.model, storable(d.why_unjudged),
-              storable(d.note), at.unsure, at.spam, at.subject_tag, at.quarantine, at.reject)
+              storable(d.note), at.unsure, at.spam, at.subject_tag, at.quarantine, at.reject,
+              storable(d.login))
         .run();
     if (database_->changed_rows() == 0) return false;
     for (const Party& party : parties_of(d)) party_.with(party.address, id, party.roles).run();

@@ -98,10 +98,18 @@ CREATE VIEW hourly AS
     FROM tally WHERE messages > 0 GROUP BY hour, verdict, action, label;
 )sql";
 
+constexpr const char* version_2 = R"sql(
+ALTER TABLE decision ADD COLUMN login TEXT NOT NULL DEFAULT '';
+
+-- One row. Times are seconds since 1970; `clock` is the latest that expiry has believed, or 0.
+CREATE TABLE upkeep (clock INTEGER NOT NULL, lost INTEGER NOT NULL, last_loss INTEGER NOT NULL);
+INSERT INTO upkeep SELECT ifnull(max(id) / 256000000, 0), 0, 0 FROM decision;
+)sql";
+
 }  // namespace
 
 const DatabaseFormat& decision_log_format() {
-    static constexpr std::array migrations = {version_1};
+    static constexpr std::array migrations = {version_1, version_2};
     static constexpr DatabaseFormat format{"decision log", 0x6E776463 /* "nwdc" */, migrations};
     return format;
 }

@@ -1,7 +1,7 @@
 // The tables of the decision log. Only the views are promised to stay: see docs/reviewing.md.
 #pragma once
 
-#include "daemon/store/sqlite.hpp"
+#include "daemon/store/database.hpp"
 
 namespace nearword {
 

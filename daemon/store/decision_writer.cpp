@@ -6,7 +6,7 @@
 #include <random>
 #include <thread>
 
-#include "daemon/store/decision_keeper.hpp"
+#include "daemon/store/log_connection.hpp"
 
 namespace nearword {
 namespace {
@@ -52,7 +52,8 @@ private:
 
 class DecisionWriter::Worker {
 public:
-    Worker(Path file, Retention retention) : keeper_(std::move(file)), retention_(retention) {}
+    Worker(LogConnection connection, Retention retention)
+        : connection_(std::move(connection)), retention_(retention) {}
 
     ~Worker() {
         {
@@ -108,10 +109,20 @@ private:
         for (auto pause = 0ms; !collect(pause);) {
             pause = pause_after(batch_.size());
             write(false);
+            note_losses();
             // Even with more to do we pause, so that other processes get the write lock.
-            if (keeper_.tidy(retention())) pause = 20ms;
+            if (connection_.tidy(retention())) pause = 20ms;
         }
         write(true);
+        note_losses();
+    }
+
+    // In the log itself, so that `status` can tell, and a restart does not forget.
+    void note_losses() {
+        const WriterCounts now = counts();
+        if (now.failing || now.dropped == losses_noted_) return;
+        if (connection_.add_losses(static_cast<std::int64_t>(now.dropped - losses_noted_)))
+            losses_noted_ = now.dropped;
     }
 
     // Returns whether this is the last batch.
@@ -128,7 +139,7 @@ private:
     void write(bool last) {
         if (batch_.empty()) return;
         const std::optional<std::size_t> added =
-            last ? keeper_.add_last(batch_) : keeper_.add(batch_);
+            last ? connection_.add_last(batch_) : connection_.add(batch_);
         const std::size_t count = batch_.size();
         if (added) batch_.clear();
         const std::lock_guard lock(mutex_);
@@ -141,9 +152,10 @@ private:
     }
 
     // The thread's own.
-    LogKeeper keeper_;
+    LogConnection connection_;
     std::vector<LogEntry> batch_;
     std::size_t batch_bytes_ = 0;
+    std::uint64_t losses_noted_ = 0;
 
     mutable std::mutex mutex_;
     std::condition_variable wake_;
@@ -157,8 +169,9 @@ private:
     std::thread thread_{[this] { run(); }};
 };
 
-DecisionWriter::DecisionWriter(Path file, Retention retention)
-    : worker_(std::make_unique<Worker>(std::move(file), retention)) {}
+DecisionWriter::DecisionWriter(const Store& store, Retention retention)
+    : worker_(std::make_unique<Worker>(LogConnection(store.state_.decisions(), store.vectors()),
+                                       retention)) {}
 
 DecisionWriter::~DecisionWriter() = default;
 

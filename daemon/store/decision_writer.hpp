@@ -10,8 +10,8 @@
 #include <optional>
 
 #include "classifier/mail/message.hpp"
-#include "classifier/support/files.hpp"
 #include "daemon/store/decision_log.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 
@@ -27,7 +27,7 @@ public:
     // Half of this may hold content; after that, decisions wait without theirs.
     static constexpr std::size_t max_waiting_bytes = std::size_t{32} << 20;
 
-    DecisionWriter(Path file, Retention retention);
+    DecisionWriter(const Store& store, Retention retention);
     ~DecisionWriter();  // writes what is waiting
 
     // Safe from any thread. Move both arguments in. Returns the decision's id at once.

@@ -4,12 +4,9 @@
 #include <ctime>
 #include <set>
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
+#include "classifier/model/second_look.hpp"
 #include "classifier/support/sealed_file.hpp"
-#include "daemon/log.hpp"
+#include "daemon/store/state_directory.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -26,18 +23,13 @@ struct RecordNumbers {
     std::uint64_t recipe;
 };
 
-Path record_path(const StateDirectory& state, const std::string& id) {
-    return state.models() / (id + ".record");
+Path model_file(const Path& root, const std::string& id, const char* extension) {
+    return root / StateDirectory::models_folder / (id + extension);
 }
 
-std::string live_id(const StateDirectory& state) {
-    std::error_code none;
-    return fs::read_symlink(state.live_model(), none).stem();
-}
-
-std::optional<SealedFile> open_record(const StateDirectory& state, const std::string& id) {
+std::optional<SealedFile> open_record(const Path& root, const std::string& id) {
     try {
-        SealedFile file = SealedFile::open(record_format, record_path(state, id));
+        SealedFile file = SealedFile::open(record_format, model_file(root, id, ".record"));
         file.require(file.array<RecordNumbers>(numbers_section).size() == 1, "no numbers");
         return file;
     } catch (const Failure&) {
@@ -45,8 +37,22 @@ std::optional<SealedFile> open_record(const StateDirectory& state, const std::st
     }
 }
 
-std::optional<ModelRecord> read_record(const StateDirectory& state, const std::string& id) {
-    const std::optional<SealedFile> file = open_record(state, id);
+std::shared_ptr<const Model> open_with_vectors(const Path& root, const Path& file) {
+    return Model::open(
+        file, [&](const std::string& fingerprint) { return VectorStore(root).find(fingerprint); });
+}
+
+}  // namespace
+
+bool ModelStore::has_live() const { return fs::is_symlink(root_ / StateDirectory::live_link); }
+
+std::string ModelStore::live_id() const {
+    std::error_code none;
+    return fs::read_symlink(root_ / StateDirectory::live_link, none).stem();
+}
+
+std::optional<ModelRecord> ModelStore::record(const std::string& id) const {
+    const std::optional<SealedFile> file = open_record(root_, id);
     if (!file) return std::nullopt;
     const RecordNumbers& numbers = file->array<RecordNumbers>(numbers_section).front();
     return ModelRecord{.info = {.id = std::string(file->section(id_section)),
@@ -58,119 +64,97 @@ std::optional<ModelRecord> read_record(const StateDirectory& state, const std::s
                        .sequence = numbers.sequence,
                        .revision = numbers.revision,
                        .recipe = numbers.recipe,
-                       .live = id == live_id(state)};
+                       .live = id == live_id()};
 }
 
-std::vector<Path> files_of(const StateDirectory& state) {
-    std::error_code no_folder;
-    return {fs::directory_iterator(state.models(), no_folder), fs::directory_iterator()};
-}
-
-// A killed trainer leaves drafts, whose names start with a dot, or a model without a record.
-void remove_leftovers(const StateDirectory& state) {
-    for (const Path& path : files_of(state)) {
-        const std::string id = path.stem();
-        if (id.starts_with('.') || (id != live_id(state) && !fs::exists(record_path(state, id)))) {
-            fs::remove(path);
-        }
-    }
-}
-
-void keep_newest(const StateDirectory& state, std::size_t keep) {
-    std::set<std::string> vectors;
-    std::size_t kept = 0;
-    for (const ModelRecord& record : list_models(state)) {
-        if (record.live || kept < keep) {
-            ++kept;
-            vectors.insert(record.info.vectors);
-        } else {
-            fs::remove(record_path(state, record.info.id));
-        }
-    }
-    remove_leftovers(state);
-    VectorStore(state.root()).keep_only(vectors);
-}
-
-}  // namespace
-
-Path model_path(const StateDirectory& state, const std::string& id) {
-    return state.models() / (id + ".model");
-}
-
-std::shared_ptr<const Model> open_model(const StateDirectory& state, const Path& path) {
-    return Model::open(path, [&](const std::string& fingerprint) {
-        return VectorStore(state.root()).find(fingerprint);
-    });
-}
-
-std::vector<ModelRecord> list_models(const StateDirectory& state) {
+std::vector<ModelRecord> ModelStore::list() const {
     std::vector<ModelRecord> records;
-    for (const Path& path : files_of(state)) {
+    for (const Path& path : files_in(root_ / StateDirectory::models_folder)) {
         if (path.extension() != ".model") continue;
-        if (auto record = read_record(state, path.stem())) records.push_back(std::move(*record));
+        if (auto found = record(path.stem())) records.push_back(std::move(*found));
     }
     std::ranges::sort(records, std::greater(), &ModelRecord::sequence);
     return records;
 }
 
-std::optional<ModelRecord> live_model_record(const StateDirectory& state) {
-    const std::string id = live_id(state);
-    return id.empty() ? std::nullopt : read_record(state, id);
+std::vector<std::string> ModelStore::ids() const {
+    std::vector<std::string> ids;
+    for (const ModelRecord& each : list()) ids.push_back(each.info.id);
+    return ids;
 }
 
-std::vector<ScoredSample> out_of_fold_scores(const StateDirectory& state) {
-    const std::optional<SealedFile> file = open_record(state, live_id(state));
+std::optional<ModelRecord> ModelStore::live() const {
+    return has_live() ? record(live_id()) : std::nullopt;
+}
+
+std::shared_ptr<const Model> ModelStore::open(const std::string& id) const {
+    return open_with_vectors(root_, model_file(root_, id, ".model"));
+}
+
+std::shared_ptr<const Model> ModelStore::open_live() const {
+    return open_with_vectors(root_, root_ / StateDirectory::live_link);
+}
+
+std::vector<ScoredSample> ModelStore::out_of_fold_scores() const {
+    const std::optional<SealedFile> file = open_record(root_, live_id());
     if (!file) return {};
     const auto scores = file->array<ScoredSample>(scores_section);
     return {scores.begin(), scores.end()};
 }
 
-TrainingLock::TrainingLock(const StateDirectory& state)
-    : file_(open(state.training_lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
-    if (!file_) throw system_failure(Exit::cannot_create, state.training_lock());
-    if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
-    log_info("waiting for another training to finish");
-    while (flock(file_.get(), LOCK_EX) != 0) {
-        if (errno != EINTR) throw system_failure(Exit::io, state.training_lock());
+Path ModelStore::second_look_path(const std::string& id) const {
+    return model_file(root_, id, ".second-look");
+}
+
+std::unique_ptr<SecondLook> ModelStore::second_look(const std::string& id) const {
+    try {
+        return std::make_unique<SecondLook>(second_look_path(id));
+    } catch (const Failure&) {
+        return nullptr;
     }
 }
 
-void promote_model(const StateDirectory& state, const TrainingLock& lock, const Model& model,
-                   const Provenance& provenance, std::size_t keep) {
-    fs::create_directories(state.models());
-    remove_leftovers(state);
+void ModelStore::set_second_look(const std::string& id, std::string_view bytes) const {
+    replace_file(second_look_path(id), bytes);
+}
+
+void ModelStore::remove_second_looks() const {
+    for (const std::string& id : ids()) fs::remove(second_look_path(id));
+}
+
+void ModelStore::add(const Model& model, const Provenance& provenance,
+                     const ModelStore& earlier) const {
+    fs::create_directories(root_ / StateDirectory::models_folder);
     const ModelInfo& info = model.info();
-    const std::vector<ModelRecord> earlier = list_models(state);
+    const std::vector<ModelRecord> records = earlier.list();
     const RecordNumbers numbers{.ham = info.ham,
                                 .spam = info.spam,
                                 .words = info.words,
                                 .promoted = std::time(nullptr),
-                                .sequence = earlier.empty() ? 1 : earlier.front().sequence + 1,
+                                .sequence = records.empty() ? 1 : records.front().sequence + 1,
                                 .revision = provenance.revision,
                                 .recipe = provenance.recipe};
-    replace_file(model_path(state, info.id), model.bytes());
-    replace_file(record_path(state, info.id),
+    replace_file(model_file(root_, info.id, ".model"), model.bytes());
+    replace_file(model_file(root_, info.id, ".record"),
                  seal(record_format, {bytes_of(std::span(&numbers, 1)), info.id, info.vectors,
                                       bytes_of(provenance.scores)}));
-    make_model_live(state, lock, info.id);
-    keep_newest(state, keep);
+    sync_folder(root_);
 }
 
-void make_model_live(const StateDirectory& state, const TrainingLock& /*lock*/,
-                     const std::string& id) {
-    replace_link(state.live_model(), model_path(state, id).lexically_relative(state.root()));
-}
-
-void remove_model(const StateDirectory& state, const TrainingLock& /*lock*/,
-                  const std::string& id) {
-    fs::remove(record_path(state, id));
-    remove_leftovers(state);
-}
-
-void remove_old_models(const StateDirectory& state, const TrainingLock& /*lock*/) {
-    for (const Path& path : files_of(state)) {
-        if (path.stem() != live_id(state)) fs::remove(path);
+void ModelStore::make_live(const std::string& id, const std::vector<std::string>& kept) const {
+    const Path link = root_ / StateDirectory::live_link;
+    if (id.empty()) {
+        fs::remove(link);
+    } else {
+        replace_link(link, model_file("", id, ".model"));
     }
+    for (const Path& path : files_in(root_ / StateDirectory::models_folder)) {
+        const std::string owner = path.stem();
+        if (owner != id && std::ranges::count(kept, owner) == 0) fs::remove(path);
+    }
+    std::set<std::string> vectors;
+    for (const ModelRecord& each : list()) vectors.insert(each.info.vectors);
+    VectorStore(root_).keep_only(vectors);
 }
 
 }  // namespace nearword

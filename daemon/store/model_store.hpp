@@ -1,7 +1,7 @@
-// The models of a state: the live one, and a few before it to roll back to.
+// The models of a store: the live one, and a few before it to roll back to.
 //
-// Beside each lies its record: when it was promoted, and the out-of-fold score of each sample.
-// Whoever changes the store holds a TrainingLock. Errors throw Failure.
+// Beside each lie its record, which says when it was promoted and has the out-of-fold score of each
+// sample, and its second look if the store has an encoder. Store::commit() changes which is live.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +11,10 @@
 #include <vector>
 
 #include "classifier/model/model.hpp"
-#include "daemon/store/state_directory.hpp"
 
 namespace nearword {
+
+class SecondLook;
 
 struct ScoredSample {
     std::int64_t sample = 0;   // its row in the sample store
@@ -23,49 +24,55 @@ struct ScoredSample {
     float weight = 1;
 };
 
+struct Provenance {
+    std::int64_t revision = 0;  // of the sample store; later corrections are not in the model
+    std::uint64_t recipe = 0;   // a hash of all that went into it; 0 if it was imported
+    std::vector<ScoredSample> scores;
+};
+
 struct ModelRecord {
     ModelInfo info;
     std::int64_t promoted = 0;  // seconds since 1970
     std::int64_t sequence = 0;  // counts promotions
-    std::int64_t revision = 0;  // of the sample store; later corrections are not in the model
-    std::uint64_t recipe = 0;   // a hash of all that went into it
+    std::int64_t revision = 0;
+    std::uint64_t recipe = 0;
     bool live = false;
 
     [[nodiscard]] bool imported() const { return recipe == 0; }
 };
 
-// With its vectors from this state.
-std::shared_ptr<const Model> open_model(const StateDirectory& state, const Path& path);
-
-// Newest first. A model whose record cannot be read is left out.
-std::vector<ModelRecord> list_models(const StateDirectory& state);
-std::optional<ModelRecord> live_model_record(const StateDirectory& state);
-
-// Of the live model, oldest sample first; empty if there is none, or if it was imported.
-std::vector<ScoredSample> out_of_fold_scores(const StateDirectory& state);
-
-// Waits until no other process trains. The system releases it however the process ends.
-class TrainingLock {
+class ModelStore {
 public:
-    explicit TrainingLock(const StateDirectory& state);
+    // Newest first. A model whose record cannot be read is left out.
+    [[nodiscard]] std::vector<ModelRecord> list() const;
+    [[nodiscard]] std::vector<std::string> ids() const;
+    [[nodiscard]] std::optional<ModelRecord> live() const;
+
+    // With its vectors. They throw Failure.
+    [[nodiscard]] std::shared_ptr<const Model> open(const std::string& id) const;
+    [[nodiscard]] std::shared_ptr<const Model> open_live() const;
+
+    // Of the live model, oldest sample first; empty if there is none, or if it was imported.
+    [[nodiscard]] std::vector<ScoredSample> out_of_fold_scores() const;
+
+    // Null if there is none, or if it is damaged.
+    [[nodiscard]] std::unique_ptr<SecondLook> second_look(const std::string& id) const;
+    void set_second_look(const std::string& id, std::string_view bytes) const;
+    void remove_second_looks() const;
 
 private:
-    FileDescriptor file_;
+    friend class Snapshot;
+    friend class Store;
+    explicit ModelStore(Path root) : root_(std::move(root)) {}
+
+    [[nodiscard]] bool has_live() const;
+    [[nodiscard]] std::string live_id() const;
+    [[nodiscard]] Path second_look_path(const std::string& id) const;
+    [[nodiscard]] std::optional<ModelRecord> record(const std::string& id) const;
+    void add(const Model& model, const Provenance& provenance, const ModelStore& earlier) const;
+    void make_live(const std::string& id, const std::vector<std::string>& kept) const;
+
+    Path root_;
 };
-
-struct Provenance {
-    std::int64_t revision = 0;
-    std::uint64_t recipe = 0;
-    std::vector<ScoredSample> scores;
-};
-
-// Stores the model and makes it live in one step, then keeps only the newest `keep` models.
-void promote_model(const StateDirectory& state, const TrainingLock& lock, const Model& model,
-                   const Provenance& provenance, std::size_t keep);
-
-void make_model_live(const StateDirectory& state, const TrainingLock& lock, const std::string& id);
-void remove_model(const StateDirectory& state, const TrainingLock& lock, const std::string& id);
-void remove_old_models(const StateDirectory& state, const TrainingLock& lock);
-Path model_path(const StateDirectory& state, const std::string& id);
 
 }  // namespace nearword

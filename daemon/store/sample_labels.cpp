@@ -1,216 +1,132 @@
-#include "daemon/store/sample_labels.hpp"
-
+// The part of SampleStore that reads and writes labels.
+#include <algorithm>
 #include <ctime>
 
-#include "classifier/mail/stored.hpp"
+#include "daemon/store/sample_store.hpp"
 
 namespace nearword {
 namespace {
 
-std::optional<Label> only_label(Statement& rows) {
-    std::optional<Label> label;
-    while (rows.next_row()) label = static_cast<Label>(rows.integer(0));
-    return label;
+// Of a row of `SELECT * FROM labels`.
+Example example_in(const Statement& row) {
+    return {
+        {.source = static_cast<LabelSource>(row.integer(1)),
+         .submitter = std::string(row.bytes(2)),
+         .label = static_cast<Label>(row.integer(3)),
+         .contradicts_model = row.is_null(6) ? std::nullopt : std::optional(row.integer(6) != 0),
+         .sketch = std::string(row.bytes(9)),
+         .given = row.integer(4),
+         .revision = row.integer(5),
+         .withdrawn = row.integer(7) != 0,
+         .decides = row.integer(8) != 0},
+        row.integer(0)};
 }
 
-void settle(SampleStore& store, SampleId sample) {
-    store
-        .sql(R"(UPDATE labels SET decides = (origin, submitter) IS (
-                    SELECT origin, submitter FROM labels WHERE sample = ?1 AND NOT withdrawn
-                    ORDER BY min(origin, 2) DESC, iif(origin >= 2, -revision, label), submitter
-                    LIMIT 1)
-                WHERE sample = ?1)",
-             sample)
-        .run();
-}
-
-struct Standing {
-    bool labelled = false;  // by anybody, ever
-    std::optional<Label> deciding;
-    bool same_claim = false;
-    bool withdrawn = false;
-};
-
-Standing standing_of(SampleStore& store, SampleId sample, const Claim& claim) {
-    Standing standing;
-    Statement& rows = store.sql(
-        "SELECT label, decides, origin, submitter, withdrawn FROM labels WHERE sample = ?", sample);
-    while (rows.next_row()) {
-        standing.labelled = true;
-        const auto label = static_cast<Label>(rows.integer(0));
-        if (rows.integer(1) != 0) standing.deciding = label;
-        if (label == claim.label && static_cast<Origin>(rows.integer(2)) == claim.origin &&
-            rows.bytes(3) == claim.submitter) {
-            standing.same_claim = true;
-            standing.withdrawn = rows.integer(4) != 0;
-        }
-    }
-    return standing;
-}
-
-std::vector<Lesson> lessons_in(Statement& rows) {
-    std::vector<Lesson> lessons;
-    while (rows.next_row()) {
-        Lesson& lesson =
-            lessons.emplace_back(Lesson{.sample = rows.integer(0),
-                                        .claim = {.origin = static_cast<Origin>(rows.integer(1)),
-                                                  .submitter = std::string(rows.bytes(2)),
-                                                  .label = static_cast<Label>(rows.integer(3)),
-                                                  .sketch = std::string(rows.bytes(5))},
-                                        .given = rows.integer(6),
-                                        .revision = rows.integer(7),
-                                        .stored = rows.integer(8),
-                                        .arrived = rows.integer(9),
-                                        .size = rows.integer(10),
-                                        .checksum = rows.integer(11)});
-        if (!rows.is_null(4)) lesson.claim.disputed = rows.integer(4) != 0;
-    }
-    return lessons;
+std::vector<Example> examples_in(Statement& rows) {
+    std::vector<Example> examples;
+    while (rows.next_row()) examples.push_back(example_in(rows));
+    return examples;
 }
 
 }  // namespace
 
-std::string_view name_of(LabelOutcome outcome) {
-    switch (outcome) {
-        case LabelOutcome::learned:
-            return "learned";
-        case LabelOutcome::relabelled:
-            return "relabelled";
-        case LabelOutcome::duplicate:
-            return "duplicate";
-        case LabelOutcome::outranked:
-            return "outranked";
-        case LabelOutcome::forgotten:
-            return "forgotten";
-        case LabelOutcome::withdrawn:
-            return "withdrawn";
-        case LabelOutcome::over_rate:
-            return "over the daily limit";
+SampleCounts SampleStore::counts() {
+    SampleCounts counts;
+    Statement& row = database_.sql(
+        "SELECT sum(decides * (1 - label)), sum(decides * label), max(given), "
+        "max(given) FILTER (WHERE source = 1), (SELECT count(*) FROM known_words) FROM labels");
+    while (row.next_row()) {
+        counts.ham = row.integer(0);
+        counts.spam = row.integer(1);
+        if (!row.is_null(2)) counts.last_label = row.integer(2);
+        if (!row.is_null(3)) counts.last_user_label = row.integer(3);
+        counts.known_words = row.integer(4);
     }
-    return {};
+    return counts;
 }
 
-LabelOutcome give_label(SampleStore& store, SampleId sample, const Claim& claim,
-                        std::int64_t revision) {
-    const Standing before = standing_of(store, sample, claim);
-    std::optional<Label> after = before.deciding;
-    // Whoever repeats a correction insists on it; a mailbox that is read again says nothing new.
-    if (!before.same_claim || is_correction(claim.origin)) {
-        const auto sketch = claim.sketch.empty() ? std::nullopt : std::optional(Blob{claim.sketch});
-        store
-            .sql("REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?, 0, 1, ?)", sample,
-                 static_cast<int>(claim.origin), claim.submitter, static_cast<int>(claim.label),
-                 std::time(nullptr), revision, claim.disputed, sketch)
-            .run();
-        if (before.labelled) settle(store, sample);
-        after = before.labelled ? label_of(store, sample) : claim.label;
-    } else if (before.withdrawn) {
-        return LabelOutcome::forgotten;
+Dataset SampleStore::dataset() {
+    const ReadTransaction consistent(database_);
+    Dataset dataset{.revision = database_.integer("SELECT revision FROM counters")};
+    Statement& samples =
+        database_.sql("SELECT id, stored, arrived, size, checksum FROM samples WHERE state = 0");
+    while (samples.next_row()) {
+        dataset.samples[samples.integer(0)].info = {samples.integer(1), samples.integer(2),
+                                                    samples.integer(3), samples.integer(4)};
     }
-    if (after != claim.label) return LabelOutcome::outranked;
-    if (!before.deciding) return LabelOutcome::learned;
-    return before.deciding == after ? LabelOutcome::duplicate : LabelOutcome::relabelled;
-}
-
-void take_label_back(SampleStore& store, SampleId sample, Origin origin,
-                     std::string_view submitter) {
-    store
-        .sql("DELETE FROM labels WHERE sample = ? AND origin = ? AND submitter = ?", sample,
-             static_cast<int>(origin), submitter)
-        .run();
-    settle(store, sample);
-}
-
-std::vector<SampleId> withdraw_submitter(SampleStore& store, std::string_view submitter) {
-    std::vector<SampleId> samples;
-    Statement& rows = store.sql(
-        "SELECT DISTINCT sample FROM labels WHERE submitter = ? AND NOT withdrawn", submitter);
-    while (rows.next_row()) samples.push_back(rows.integer(0));
-    store.sql("UPDATE labels SET withdrawn = 1, sketch = NULL WHERE submitter = ?", submitter)
-        .run();
-    for (const SampleId sample : samples) {
-        // Otherwise the folder that the user moved it to would teach the same tonight.
-        store
-            .sql(
-                "REPLACE INTO labels SELECT sample, 0, submitter, label, given, revision, "
-                "disputed, 1, 0, NULL FROM labels WHERE sample = ? AND origin = 1 AND submitter = "
-                "?",
-                sample, submitter)
-            .run();
-        settle(store, sample);
+    for (Statement& labels = database_.sql("SELECT * FROM labels"); labels.next_row();) {
+        Example example = example_in(labels);
+        std::string().swap(example.sketch);
+        dataset.samples[example.sample].labels.push_back(example);
     }
-    return samples;
+    for (Statement& words = database_.sql("SELECT word, label FROM known_words");
+         words.next_row();) {
+        dataset.known_words.emplace(words.bytes(0), static_cast<Label>(words.integer(1)));
+    }
+    return dataset;
 }
 
-void drop_orphaned_labels(SampleStore& store) {
-    store.sql("DELETE FROM labels WHERE sample IN (SELECT id FROM samples WHERE custody <> 0)")
-        .run();
+void SampleStore::for_each(const std::function<void(const Message&, Label)>& visit) {
+    const ReadTransaction consistent(database_);
+    Statement& rows = database_.sql(
+        "SELECT sample, label FROM labels JOIN samples ON id = sample WHERE decides = 1 "
+        "ORDER BY arrived, sample");
+    while (rows.next_row()) visit(content(rows.integer(0)), static_cast<Label>(rows.integer(1)));
 }
 
-std::optional<Label> label_of(SampleStore& store, SampleId sample) {
-    return only_label(store.sql("SELECT label FROM labels WHERE sample = ? AND decides", sample));
+SampleLabels SampleStore::labels(SampleId sample) {
+    const auto found = examples_in(database_.sql("SELECT * FROM labels WHERE sample = ?", sample));
+    return {found.begin(), found.end()};
 }
 
-bool has_folder_label(SampleStore& store, SampleId sample, std::string_view owner) {
-    return only_label(store.sql("SELECT label FROM labels WHERE sample = ? AND origin = 0 AND "
-                                "submitter = ?",
-                                sample, owner))
-        .has_value();
+std::optional<Label> SampleStore::label_of(SampleId sample) {
+    const SampleLabels all = labels(sample);
+    const SampleLabel* deciding = deciding_label(all);
+    return deciding != nullptr ? std::optional(deciding->label) : std::nullopt;
 }
 
-void note_dispute(SampleStore& store, const Lesson& lesson) {
-    const Claim& claim = lesson.claim;
-    store
-        .sql(
-            "UPDATE labels SET disputed = ? "
-            "WHERE sample = ? AND origin = ? AND submitter = ? AND revision = ?",
-            claim.disputed, lesson.sample, static_cast<int>(claim.origin), claim.submitter,
-            lesson.revision)
-        .run();
+void SampleStore::set_labels(SampleId sample, const SampleLabels& labels) {
+    database_.run("DELETE FROM labels WHERE sample = ?", sample);
+    for (const SampleLabel& each : labels) {
+        database_.run("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", sample,
+                      static_cast<int>(each.source), each.submitter, static_cast<int>(each.label),
+                      each.given, each.revision, each.contradicts_model, each.withdrawn,
+                      each.decides,
+                      each.sketch.empty() ? std::nullopt : std::optional(Blob{each.sketch}));
+    }
 }
 
-bool spend_rate(SampleStore& store, std::string_view submitter, std::int64_t limit) {
-    store.sql("DELETE FROM rates WHERE day <> ?", std::time(nullptr) / seconds_per_day).run();
-    store
-        .sql(
-            "INSERT INTO rates VALUES (?, ?, 1) "
-            "ON CONFLICT DO UPDATE SET labels = labels + 1 WHERE labels < ?",
-            submitter, std::time(nullptr) / seconds_per_day, limit)
-        .run();
-    return store.database().changed_rows() > 0;
-}
-
-void forget_rate(SampleStore& store, std::string_view submitter) {
-    store.sql("DELETE FROM rates WHERE submitter = ?", submitter).run();
-}
-
-std::vector<Lesson> all_lessons(SampleStore& store) {
-    return lessons_in(store.sql(
-        "SELECT sample, origin, submitter, label, disputed, NULL, given, revision, stored, "
-        "arrived, "
-        "size, checksum FROM labels JOIN samples ON id = sample WHERE decides ORDER BY sample"));
-}
-
-std::vector<Lesson> corrections_after(SampleStore& store, std::int64_t revision) {
-    return lessons_in(store.sql(
-        "SELECT sample, origin, submitter, label, disputed, sketch, given, revision, 0, 0, 0, 0 "
-        "FROM labels WHERE sketch IS NOT NULL AND revision > ? AND decides ORDER BY revision DESC",
+std::vector<Example> SampleStore::corrections_after(std::int64_t revision) {
+    return examples_in(database_.sql(
+        "SELECT * FROM labels WHERE sketch IS NOT NULL AND revision > ? AND decides = 1 "
+        "ORDER BY revision DESC",
         revision));
 }
 
-std::set<std::string> identities_involving(SampleStore& store, std::string_view submitter,
-                                           const std::function<bool(const Message&)>& wanted) {
-    std::set<std::string> identities;
-    Statement& rows = store.sql(
-        "SELECT identity, bytes, EXISTS (SELECT 1 FROM labels WHERE sample = id AND submitter = ?) "
-        "FROM samples JOIN contents ON contents.sample = id",
-        submitter);
-    while (rows.next_row()) {
-        if (rows.integer(2) != 0 || wanted(deserialise(rows.bytes(1)))) {
-            identities.emplace(rows.bytes(0));
-        }
-    }
-    return identities;
+std::vector<Example> SampleStore::corrections_from(std::string_view submitter) {
+    return examples_in(
+        database_.sql("SELECT * FROM labels WHERE source = 1 AND submitter = ? AND withdrawn = 0 "
+                      "ORDER BY revision DESC",
+                      submitter));
+}
+
+std::int64_t SampleStore::next_revision() {
+    database_.run("UPDATE counters SET revision = revision + 1");
+    return database_.integer("SELECT revision FROM counters");
+}
+
+bool SampleStore::count_label(std::string_view submitter, std::int64_t daily_limit) {
+    const std::int64_t today = std::time(nullptr) / seconds_per_day;
+    database_.run("DELETE FROM rates WHERE day <> ?", today);
+    database_.run(
+        "INSERT INTO rates VALUES (?, ?, 1) "
+        "ON CONFLICT (submitter) DO UPDATE SET labels = rates.labels + 1 WHERE rates.labels < ?",
+        submitter, today, daily_limit);
+    return database_.changed_rows() > 0;
+}
+
+void SampleStore::forget_label_count(std::string_view submitter) {
+    database_.run("DELETE FROM rates WHERE submitter = ?", submitter);
 }
 
 }  // namespace nearword

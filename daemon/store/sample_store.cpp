@@ -6,205 +6,238 @@
 
 #include "classifier/mail/stored.hpp"
 #include "classifier/support/hash.hpp"
+#include "daemon/store/sample_schema.hpp"
 
 namespace nearword {
 namespace {
 
-constexpr std::array migrations{R"(
-CREATE TABLE samples (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: model records refer to it
-    identity TEXT NOT NULL UNIQUE,
-    custody INTEGER NOT NULL,              -- 0 held, 1 evicted, 2 forgotten
-    stored INTEGER NOT NULL,
-    arrived INTEGER NOT NULL,
-    size INTEGER NOT NULL,
-    checksum INTEGER NOT NULL
-);
-CREATE TABLE contents (sample INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
-CREATE TABLE labels (
-    sample INTEGER NOT NULL,
-    origin INTEGER NOT NULL,               -- 0 folder, 1 user, 2 listed, 3 administrator
-    submitter TEXT NOT NULL,
-    label INTEGER NOT NULL,                -- 0 ham, 1 spam
-    given INTEGER NOT NULL,
-    revision INTEGER NOT NULL,
-    disputed INTEGER,                      -- whether the model disagreed; NULL if none was asked
-    withdrawn INTEGER NOT NULL,
-    decides INTEGER NOT NULL,
-    sketch BLOB,                           -- of a correction
-    PRIMARY KEY (sample, origin, submitter)
-) WITHOUT ROWID;
-CREATE INDEX corrections ON labels (revision) WHERE sketch IS NOT NULL;
-CREATE TABLE rates (submitter TEXT PRIMARY KEY, day INTEGER NOT NULL, labels INTEGER NOT NULL);
-CREATE TABLE files (stamp INTEGER PRIMARY KEY, identity TEXT NOT NULL, flagged INTEGER NOT NULL);
-CREATE TABLE known_words (word TEXT PRIMARY KEY, label INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE counters (revision INTEGER NOT NULL);
-INSERT INTO counters VALUES (0);
-)"};
+constexpr std::chrono::seconds sample_patience{20};
 
-constexpr DatabaseFormat format{"sample store", 0x4E57534D, migrations};
-constexpr std::chrono::seconds patience{20};
+constexpr std::string_view recipient_field = "recipient";
+constexpr std::array<std::pair<std::string_view, std::string Envelope::*>, 4> envelope_fields{
+    {{"sender", &Envelope::sender},
+     {"client", &Envelope::client},
+     {"helo", &Envelope::helo},
+     {"login", &Envelope::login}}};
 
-Sample sample_at(const Statement& row, int column) {
-    return {row.integer(column), static_cast<Custody>(row.integer(column + 1))};
+SampleRef sample_at(const Statement& row, int column) {
+    return {row.integer(column), static_cast<SampleState>(row.integer(column + 1))};
 }
 
-std::int64_t checksum_of(const SampleContent& content) {
-    return static_cast<std::int64_t>(hash_of(content.bytes));
+std::int64_t checksum_of(const NewSample& sample) {
+    return static_cast<std::int64_t>(hash_of(sample.bytes));
 }
 
 }  // namespace
 
-SampleContent SampleContent::of(const Message& message, std::int64_t arrived) {
+NewSample NewSample::of(const Message& message, std::int64_t arrived) {
     const std::int64_t now = std::time(nullptr);
     return {identity_of(message), serialise(message), arrived > 0 ? std::min(arrived, now) : now};
 }
 
-SampleStore::SampleStore(const Path& file) : database_(file, format, patience) {
+SampleStore::SampleStore(const Path& file)
+    : database_(file, sample_store_format(), sample_patience) {
     database_.execute("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
 }
 
-SampleStore::SampleStore(const StateDirectory& state, Mode mode)
-    : SampleStore(mode == Mode::real ? state.samples() : Path(":memory:")) {
-    mode_ = mode;
-    if (mode == Mode::real || !std::filesystem::exists(state.samples())) return;
-    const SampleStore version_check(state.samples());
-    sql("ATTACH ? AS real", state.samples().string()).run();
-    database_.execute(
-        "BEGIN; INSERT INTO main.samples SELECT * FROM real.samples;"
-        "INSERT INTO main.labels SELECT * FROM real.labels;"
-        "INSERT INTO main.files SELECT * FROM real.files;"
-        "REPLACE INTO main.known_words SELECT * FROM real.known_words;"
-        "UPDATE main.counters SET revision = (SELECT revision FROM real.counters);"
-        "COMMIT; DETACH real");
+SampleStore SampleStore::scratch_copy_of(const Path& file) {
+    SampleStore copy(":memory:");
+    copy.keeps_content_ = false;
+    if (!std::filesystem::exists(file)) return copy;
+    const SampleStore migrated(file);
+    copy.database_.sql("ATTACH ? AS real", file.string()).run();
+    copy.transaction([&] {
+        copy.database_.execute("DELETE FROM main.counters");
+        for (const std::string table : {"samples", "labels", "files", "first_folders",
+                                        "known_words", "properties", "counters"}) {
+            copy.database_.execute(std::string("INSERT INTO main.")
+                                       .append(table)
+                                       .append(" SELECT * FROM real.")
+                                       .append(table)
+                                       .c_str());
+        }
+    });
+    copy.database_.execute("DETACH real");
+    return copy;
 }
 
-Statement& SampleStore::prepared(const char* text) {
-    auto found = statements_.find(text);
-    if (found == statements_.end())
-        found = statements_.emplace(text, database_.prepare(text)).first;
-    return found->second;
+void SampleStore::transaction(const std::function<void()>& work) {
+    Transaction transaction(database_);
+    work();
+    transaction.commit();
 }
 
-std::size_t SampleStore::size() { return database_.integer("SELECT count(*) FROM samples"); }
-
-std::optional<Sample> SampleStore::find(std::string_view identity) {
-    std::optional<Sample> sample;
-    Statement& rows = sql("SELECT id, custody FROM samples WHERE identity = ?", identity);
+std::optional<SampleRef> SampleStore::find(std::string_view identity) {
+    std::optional<SampleRef> sample;
+    Statement& rows = database_.sql("SELECT id, state FROM samples WHERE identity = ?", identity);
     while (rows.next_row()) sample = sample_at(rows, 0);
     return sample;
 }
 
 std::string SampleStore::identity(SampleId sample) {
     std::string identity;
-    Statement& rows = sql("SELECT identity FROM samples WHERE id = ?", sample);
+    Statement& rows = database_.sql("SELECT identity FROM samples WHERE id = ?", sample);
     while (rows.next_row()) identity = rows.bytes(0);
     return identity;
 }
 
 Message SampleStore::content(SampleId sample) {
     Message message;
-    Statement& rows = sql("SELECT bytes FROM contents WHERE sample = ?", sample);
+    Statement& rows = database_.sql("SELECT bytes FROM contents WHERE sample = ?", sample);
     while (rows.next_row()) message = deserialise(rows.bytes(0));
     return message;
 }
 
-Sample SampleStore::add(const SampleContent& content, bool may_replace) {
-    if (const std::optional<Sample> known = find(content.identity)) {
-        if (!may_replace || known->custody != Custody::held) return *known;
-        sql("UPDATE samples SET size = ?2, checksum = ?3 WHERE id = ?1 AND checksum > ?3",
-            known->id, content.bytes.size(), checksum_of(content))
-            .run();
-        if (database_.changed_rows() > 0) write_content(known->id, content);
+Envelope SampleStore::envelope(SampleId sample) {
+    Envelope envelope;
+    Statement& rows = database_.sql(
+        "SELECT name, value FROM sample_fields WHERE sample = ? ORDER BY position", sample);
+    while (rows.next_row()) {
+        if (rows.bytes(0) == recipient_field) envelope.recipients.emplace_back(rows.bytes(1));
+        for (const auto& [name, field] : envelope_fields) {
+            if (rows.bytes(0) == name) envelope.*field = rows.bytes(1);
+        }
+    }
+    return envelope;
+}
+
+SampleRef SampleStore::add(const NewSample& sample, bool may_replace) {
+    if (const std::optional<SampleRef> known = find(sample.identity)) {
+        if (!may_replace || known->state != SampleState::stored) return *known;
+        database_.run("UPDATE samples SET size = ?2, checksum = ?3 WHERE id = ?1 AND checksum > ?3",
+                      known->id, sample.bytes.size(), checksum_of(sample));
+        if (database_.changed_rows() > 0) write_content(known->id, sample);
         return *known;
     }
-    Sample sample;
-    Statement& rows =
-        sql("INSERT INTO samples VALUES (NULL, ?, 0, ?, ?, ?, ?) RETURNING id", content.identity,
-            std::time(nullptr), content.arrived, content.bytes.size(), checksum_of(content));
-    while (rows.next_row()) sample.id = rows.integer(0);
-    write_content(sample.id, content);
-    return sample;
+    SampleRef added;
+    Statement& rows = database_.sql(
+        "INSERT INTO samples (identity, state, stored, arrived, size, checksum) "
+        "VALUES (?, 0, ?, ?, ?, ?) RETURNING id",
+        sample.identity, std::time(nullptr), sample.arrived, sample.bytes.size(),
+        checksum_of(sample));
+    while (rows.next_row()) added.id = rows.integer(0);
+    write_content(added.id, sample);
+    return added;
 }
 
-void SampleStore::revive(SampleId sample, const SampleContent& content) {
-    sql("UPDATE samples SET custody = 0, stored = ?, arrived = ?, size = ?, checksum = ? "
-        "WHERE id = ?",
-        std::time(nullptr), content.arrived, content.bytes.size(), checksum_of(content), sample)
-        .run();
-    write_content(sample, content);
+void SampleStore::revive(SampleId id, const NewSample& sample) {
+    database_.run(
+        "UPDATE samples SET state = 0, stored = ?, arrived = ?, size = ?, checksum = ? WHERE id = "
+        "?",
+        std::time(nullptr), sample.arrived, sample.bytes.size(), checksum_of(sample), id);
+    write_content(id, sample);
 }
 
-void SampleStore::write_content(SampleId sample, const SampleContent& content) {
-    if (mode_ == Mode::rehearsal) return;
-    sql("REPLACE INTO contents VALUES (?, ?)", sample, Blob{content.bytes}).run();
+void SampleStore::write_content(SampleId id, const NewSample& sample) {
+    if (!keeps_content_) return;
+    database_.run(
+        "INSERT INTO contents VALUES (?, ?) ON CONFLICT (sample) DO UPDATE SET bytes = "
+        "excluded.bytes",
+        id, Blob{sample.bytes});
+    int position = 0;
+    const auto write = [&](std::string_view name, const std::string& value) {
+        if (value.empty()) return;
+        if (position == 0) database_.run("DELETE FROM sample_fields WHERE sample = ?", id);
+        database_.run("INSERT INTO sample_fields VALUES (?, ?, ?, ?)", id, position++, name, value);
+    };
+    for (const auto& [name, field] : envelope_fields) write(name, sample.envelope.*field);
+    for (const std::string& recipient : sample.envelope.recipients)
+        write(recipient_field, recipient);
 }
 
-void SampleStore::drop(SampleId sample, Custody mark) {
-    sql("DELETE FROM contents WHERE sample = ?", sample).run();
-    sql("DELETE FROM labels WHERE sample = ?", sample).run();
-    sql("UPDATE samples SET custody = ?, stored = ?, arrived = 0, size = 0, checksum = 0 "
-        "WHERE id = ?",
-        static_cast<int>(mark), std::time(nullptr), sample)
-        .run();
+void SampleStore::drop(SampleId sample, SampleState tombstone) {
+    database_.run("DELETE FROM contents WHERE sample = ?", sample);
+    database_.run("DELETE FROM sample_fields WHERE sample = ?", sample);
+    set_labels(sample, {});
+    database_.run(
+        "UPDATE samples SET state = ?, stored = ?, arrived = 0, size = 0, checksum = 0 WHERE id = "
+        "?",
+        static_cast<int>(tombstone), std::time(nullptr), sample);
 }
 
 void SampleStore::forget(std::string_view identity) {
-    drop(add({.identity = std::string(identity)}, false).id, Custody::forgotten);
+    drop(add({.identity = std::string(identity)}, false).id, SampleState::forgotten);
+}
+
+void SampleStore::remove_unused(std::int64_t cutoff) {
+    std::vector<SampleId> unused;
+    Statement& rows = database_.sql(
+        "SELECT id FROM samples WHERE (state = 0 AND NOT EXISTS (SELECT 1 FROM labels "
+        "WHERE sample = id AND (decides = 1 OR given >= ?1))) "
+        "OR (state = 1 AND stored < ?1 AND identity NOT IN (SELECT identity FROM files))",
+        cutoff);
+    while (rows.next_row()) unused.push_back(rows.integer(0));
+    for (const SampleId sample : unused) {
+        drop(sample, SampleState::evicted);
+        database_.run("DELETE FROM samples WHERE id = ?", sample);
+    }
+    database_.release_space();
+}
+
+void SampleStore::readmit_evicted() { database_.run("DELETE FROM samples WHERE state = 1"); }
+
+void SampleStore::set_known_word(const LabelledWord& word) {
+    database_.run(
+        "INSERT INTO known_words VALUES (?, ?) ON CONFLICT (word) DO UPDATE SET label = "
+        "excluded.label",
+        word.word, static_cast<int>(word.label));
+}
+
+bool SampleStore::forget_known_word(std::string_view word) {
+    database_.run("DELETE FROM known_words WHERE word = ?", word);
+    return database_.changed_rows() > 0;
 }
 
 KnownFiles SampleStore::known_files() {
     KnownFiles files;
-    Statement& rows =
-        sql("SELECT stamp, identity, flagged, id, custody FROM files LEFT JOIN samples USING "
-            "(identity)");
+    Statement& rows = database_.sql(
+        "SELECT stamp, identity, flagged, id, state FROM files LEFT JOIN samples USING (identity)");
     while (rows.next_row()) {
         KnownFile& file = files[static_cast<std::uint64_t>(rows.integer(0))];
-        file = {std::string(rows.bytes(1)), rows.integer(2) != 0};
+        file = {std::string(rows.bytes(1)), static_cast<SpamFlag>(rows.integer(2))};
         if (!rows.is_null(3)) file.sample = sample_at(rows, 3);
     }
     return files;
 }
 
 void SampleStore::remember_file(std::uint64_t stamp, const KnownFile& file) {
-    sql("REPLACE INTO files VALUES (?, ?, ?)", stamp, file.identity, file.flagged).run();
+    database_.run(
+        "INSERT INTO files VALUES (?1, ?2, ?3) "
+        "ON CONFLICT (stamp) DO UPDATE SET identity = ?2, flagged = ?3",
+        stamp, file.identity, static_cast<int>(file.flag));
 }
 
-void SampleStore::forget_file(std::uint64_t stamp) {
-    sql("DELETE FROM files WHERE stamp = ?", stamp).run();
+void SampleStore::forget_files(const std::vector<std::uint64_t>& stamps) {
+    for (const std::uint64_t stamp : stamps)
+        database_.run("DELETE FROM files WHERE stamp = ?", stamp);
+    database_.run("DELETE FROM first_folders WHERE identity NOT IN (SELECT identity FROM files)");
 }
 
-std::vector<LabelledWord> SampleStore::known_words() {
-    std::vector<LabelledWord> words;
-    Statement& rows = sql("SELECT word, label FROM known_words ORDER BY word");
-    while (rows.next_row()) {
-        words.push_back({std::string(rows.bytes(0)), static_cast<Label>(rows.integer(1))});
-    }
-    return words;
+std::unordered_map<std::uint64_t, Label> SampleStore::first_folders() {
+    std::unordered_map<std::uint64_t, Label> sides;
+    Statement& rows = database_.sql("SELECT key, label FROM first_folders");
+    while (rows.next_row()) sides.emplace(rows.integer(0), static_cast<Label>(rows.integer(1)));
+    return sides;
 }
 
-void SampleStore::set_known_word(const LabelledWord& word) {
-    sql("REPLACE INTO known_words VALUES (?, ?)", word.word, static_cast<int>(word.label)).run();
+void SampleStore::note_first_folder(std::uint64_t key, std::string_view identity, Label side) {
+    database_.run("INSERT INTO first_folders VALUES (?, ?, ?) ON CONFLICT DO NOTHING", key,
+                  identity, static_cast<int>(side));
 }
 
-bool SampleStore::forget_known_word(std::string_view word) {
-    sql("DELETE FROM known_words WHERE word = ?", word).run();
-    return database_.changed_rows() > 0;
+std::vector<std::string> SampleStore::property(std::string_view name) {
+    std::vector<std::string> values;
+    Statement& rows =
+        database_.sql("SELECT value FROM properties WHERE name = ? ORDER BY position", name);
+    while (rows.next_row()) values.emplace_back(rows.bytes(0));
+    return values;
 }
 
-std::int64_t SampleStore::revision() { return database_.integer("SELECT revision FROM counters"); }
-
-std::int64_t SampleStore::next_revision() {
-    database_.execute("UPDATE counters SET revision = revision + 1");
-    return revision();
-}
-
-void SampleStore::scrub() {
-    database_.execute("PRAGMA incremental_vacuum");
-    if (database_.integer("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
-        throw Failure(Exit::try_later,
-                      "another process keeps reading the sample store, so deleted mail may "
-                      "linger in its journal; run this again");
+void SampleStore::set_property(std::string_view name, const std::vector<std::string>& values) {
+    database_.run("DELETE FROM properties WHERE name = ?", name);
+    int position = 0;
+    for (const std::string& value : values) {
+        database_.run("INSERT INTO properties VALUES (?, ?, ?)", name, position++, value);
     }
 }
 

@@ -1,100 +1,122 @@
 // The labelled samples: the source of truth that every model is derived from.
 //
-// A sample is a message's extracted content under its identity; sample_labels.hpp says who called
-// it what. Any number of processes may have the store open. Callers wrap changes in a Transaction.
+// It stores and finds; daemon/labels says what a label means. One thread uses one of these, and any
+// number may be open. Changes belong inside transaction(). Errors throw Failure.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
+#include <functional>
 #include <string_view>
 #include <unordered_map>
-#include <vector>
 
+#include "classifier/mail/envelope.hpp"
 #include "classifier/mail/message.hpp"
-#include "classifier/mailbox/sources.hpp"
-#include "daemon/store/sqlite.hpp"
-#include "daemon/store/state_directory.hpp"
+#include "daemon/store/database.hpp"
+#include "daemon/store/sample.hpp"
 
 namespace nearword {
 
-using SampleId = std::int64_t;
+// A sample without content stays as a tombstone, so that its mailbox does not bring it back.
+enum class SampleState { stored, evicted, forgotten };
 
-// A sample without content stays as a mark, so that its mailbox does not bring it back.
-enum class Custody { held, evicted, forgotten };
-
-struct Sample {
+struct SampleRef {
     SampleId id = 0;
-    Custody custody = Custody::held;
+    SampleState state = SampleState::stored;
 };
 
-struct SampleContent {
+struct NewSample {
     std::string identity;
     std::string bytes;
     std::int64_t arrived = 0;
+    Envelope envelope;  // empty if the log does not know the message
 
-    static SampleContent of(const Message& message, std::int64_t arrived);
+    static NewSample of(const Message& message, std::int64_t arrived);
 };
 
-// What an earlier run found in a file, or in a stretch of an mbox.
+struct SampleCounts {
+    std::size_t ham = 0;
+    std::size_t spam = 0;
+    std::size_t known_words = 0;
+    std::optional<std::int64_t> last_label;
+    std::optional<std::int64_t> last_user_label;  // through the label socket or TELL
+};
+
+enum class SpamFlag { none, foreign, ours };
+
+// What an earlier training found in a file, or in a stretch of an mbox.
 struct KnownFile {
     std::string identity;
-    bool flagged = false;  // it carries our spam flag
-    std::optional<Sample> sample;
+    SpamFlag flag = SpamFlag::none;
+    std::optional<SampleRef> sample;
 };
 using KnownFiles = std::unordered_map<std::uint64_t, KnownFile>;  // by RawMessage::stamp
 
 class SampleStore {
 public:
-    enum class Mode { real, rehearsal };  // a rehearsal works on a copy in memory, without content
-
-    explicit SampleStore(const StateDirectory& state, Mode mode = Mode::real);
     explicit SampleStore(const Path& file);
 
-    [[nodiscard]] std::size_t size();  // in any custody
-    [[nodiscard]] std::optional<Sample> find(std::string_view identity);
+    // A copy in memory that keeps no content, for a dry run.
+    static SampleStore scratch_copy_of(const Path& file);
+
+    // All of `work` or none of it, with no other writer meanwhile.
+    void transaction(const std::function<void()>& work);
+
+    [[nodiscard]] SampleCounts counts();
+    [[nodiscard]] Dataset dataset();
+    [[nodiscard]] std::optional<SampleRef> find(std::string_view identity);
     [[nodiscard]] std::string identity(SampleId sample);
     [[nodiscard]] Message content(SampleId sample);
+    [[nodiscard]] Envelope envelope(SampleId sample);
+
+    // Each labelled sample, oldest mail first.
+    void for_each(const std::function<void(const Message&, Label)>& visit);
 
     // Stores it unless its identity is known. Copies may differ in the headers of relays; with
     // `may_replace`, the same one is kept in whatever order they come.
-    Sample add(const SampleContent& content, bool may_replace);
-    void revive(SampleId sample, const SampleContent& content);
+    SampleRef add(const NewSample& sample, bool may_replace);
+    void revive(SampleId id, const NewSample& sample);
+    void drop(SampleId sample, SampleState tombstone);  // with its content and labels
+    void forget(std::string_view identity);             // even if it was never stored
 
-    // Deletes content and labels.
-    void drop(SampleId sample, Custody mark);
-    void forget(std::string_view identity);
+    // Deletes content that nobody labelled, and what has had no use since `cutoff`.
+    void remove_unused(std::int64_t cutoff);
+    void readmit_evicted();
 
-    [[nodiscard]] KnownFiles known_files();
-    void remember_file(std::uint64_t stamp, const KnownFile& file);
-    void forget_file(std::uint64_t stamp);
+    [[nodiscard]] SampleLabels labels(SampleId sample);
+    [[nodiscard]] std::optional<Label> label_of(SampleId sample);
+    void set_labels(SampleId sample, const SampleLabels& labels);
 
-    [[nodiscard]] std::vector<LabelledWord> known_words();
+    // Newest first: the deciding corrections since a revision, and all of one user's own.
+    [[nodiscard]] std::vector<Example> corrections_after(std::int64_t revision);
+    [[nodiscard]] std::vector<Example> corrections_from(std::string_view submitter);
+
+    // Counts changes of labels, so that a model can say which it has learned.
+    std::int64_t next_revision();
+
+    // Counts one more label for today, unless that would pass the limit.
+    bool count_label(std::string_view submitter, std::int64_t daily_limit);
+    void forget_label_count(std::string_view submitter);
+
     void set_known_word(const LabelledWord& word);
     bool forget_known_word(std::string_view word);
 
-    // Counts changes of labels, so that a model can say which it has learned.
-    [[nodiscard]] std::int64_t revision();
-    std::int64_t next_revision();
+    [[nodiscard]] KnownFiles known_files();
+    void remember_file(std::uint64_t stamp, const KnownFile& file);
+    void forget_files(const std::vector<std::uint64_t>& stamps);
 
-    // Leaves no trace of deleted rows in the file or its journal. Not within a transaction.
-    void scrub();
+    // Where flagged mail was first seen, by a key of the message and the mailbox's owner.
+    [[nodiscard]] std::unordered_map<std::uint64_t, Label> first_folders();
+    void note_first_folder(std::uint64_t key, std::string_view identity, Label side);
 
-    [[nodiscard]] Database& database() { return database_; }
-
-    // Prepared once. `text` is a literal, and its rows must be read to the end.
-    template <class... Values>
-    Statement& sql(const char* text, const Values&... values) {
-        return prepared(text).with(values...);
-    }
+    // A named list of values, such as how the last training ended. Empty if it is not set.
+    [[nodiscard]] std::vector<std::string> property(std::string_view name);
+    void set_property(std::string_view name, const std::vector<std::string>& values);
 
 private:
-    Statement& prepared(const char* text);
-    void write_content(SampleId sample, const SampleContent& content);
+    friend class Store;
+    void write_content(SampleId id, const NewSample& sample);
 
     Database database_;
-    Mode mode_ = Mode::real;
-    std::unordered_map<const char*, Statement> statements_;
+    bool keeps_content_ = true;
 };
 
 }  // namespace nearword

@@ -7,7 +7,7 @@
 #include "classifier/model/corrections.hpp"
 #include "classifier/support/file_stamp.hpp"
 #include "daemon/store/model_store.hpp"
-#include "daemon/store/second_look_store.hpp"
+#include "daemon/store/stored_second_look.hpp"
 
 namespace nearword {
 namespace {
@@ -20,57 +20,57 @@ Failure with_remedy(const std::exception& error) {
 
 }  // namespace
 
-std::shared_ptr<const Snapshot> Snapshot::load(const StateDirectory& state,
-                                               const Snapshot* previous) {
+std::shared_ptr<const Snapshot> Snapshot::load(const Store& store, const Snapshot* previous) {
     auto snapshot = std::make_shared<Snapshot>(previous != nullptr ? *previous : Snapshot());
     snapshot->problem_.reset();
     // Stamps come first, so that a file replaced while we load is found stale afterwards.
-    snapshot->model_stamp_ = stamp_at(state.live_model());
-    snapshot->corrections_stamp_ = stamp_at(state.corrections());
+    snapshot->model_stamp_ = stamp_at(store.state_.live_model());
+    snapshot->corrections_stamp_ = stamp_at(store.state_.corrections());
     try {
-        snapshot->corrections_ = snapshot->corrections_stamp_ == no_file_stamp
-                                     ? nullptr
-                                     : std::make_shared<const Corrections>(state.corrections());
+        snapshot->corrections_ =
+            snapshot->corrections_stamp_ == no_file_stamp
+                ? nullptr
+                : std::make_shared<const Corrections>(store.state_.corrections());
     } catch (const std::exception& error) {
         snapshot->problem_ = with_remedy(error);
     }
     if (snapshot->model_stamp_ == no_file_stamp) {
         snapshot->model_ = nullptr;  // an erasure removed it, so it must not live on here
-        snapshot->problem_.emplace(
-            Exit::no_input, state.root().string() + ": no model yet; `nearword train` makes one");
+        snapshot->problem_.emplace(Exit::no_input,
+                                   store.name() + ": no model yet; `nearword train` makes one");
     } else if (previous == nullptr || previous->problem_ ||
                previous->model_stamp_ != snapshot->model_stamp_) {
         try {
-            snapshot->model_ = open_model(state, state.live_model());
+            snapshot->model_ = store.models().open_live();
         } catch (const std::exception& error) {
             snapshot->problem_ = with_remedy(error);
         }
     }
-    snapshot->load_second_look(state);
+    snapshot->load_second_look(store);
     return snapshot;
 }
 
-std::uint64_t Snapshot::second_look_stamp(const StateDirectory& state) const {
-    return model_ ? stamp_at(second_look_path(state, model_->info().id)) : no_file_stamp;
+std::uint64_t Snapshot::second_look_stamp(const Store& store) const {
+    return model_ ? stamp_at(store.models().second_look_path(model_->info().id)) : no_file_stamp;
 }
 
-void Snapshot::load_second_look(const StateDirectory& state) {
-    const std::uint64_t stamp = second_look_stamp(state);
+void Snapshot::load_second_look(const Store& store) {
+    const std::uint64_t stamp = second_look_stamp(store);
     if (std::exchange(second_look_stamp_, stamp) == stamp && second_look_) return;
     second_look_ = nullptr;
     if (stamp == no_file_stamp) return;
     try {
         second_look_ = std::make_shared<const StoredSecondLook>(
-            state, second_look_path(state, model_->info().id));
+            store.vectors(), store.models().second_look_path(model_->info().id));
     } catch (const std::exception& error) {
         if (!problem_) problem_ = with_remedy(error);
     }
 }
 
-bool Snapshot::is_stale(const StateDirectory& state) const {
-    return stamp_at(state.live_model()) != model_stamp_ ||
-           stamp_at(state.corrections()) != corrections_stamp_ ||
-           second_look_stamp(state) != second_look_stamp_;
+bool Snapshot::is_stale(const Store& store) const {
+    return stamp_at(store.state_.live_model()) != model_stamp_ ||
+           stamp_at(store.state_.corrections()) != corrections_stamp_ ||
+           second_look_stamp(store) != second_look_stamp_;
 }
 
 std::size_t Snapshot::correction_count() const { return corrections_ ? corrections_->size() : 0; }

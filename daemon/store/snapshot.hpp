@@ -9,7 +9,7 @@
 
 #include "classifier/model/model.hpp"
 #include "classifier/support/failure.hpp"
-#include "daemon/store/state_directory.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 
@@ -20,11 +20,11 @@ class Snapshot {
 public:
     // Never throws for a missing or damaged file: problem() tells. For a damaged one, what
     // `previous` had stays in use. A model that has not changed is shared with `previous`.
-    static std::shared_ptr<const Snapshot> load(const StateDirectory& state,
+    static std::shared_ptr<const Snapshot> load(const Store& store,
                                                 const Snapshot* previous = nullptr);
 
     // Whether load() would now find other files. It costs only stat calls.
-    [[nodiscard]] bool is_stale(const StateDirectory& state) const;
+    [[nodiscard]] bool is_stale(const Store& store) const;
 
     [[nodiscard]] const std::shared_ptr<const Model>& model() const { return model_; }  // or null
     [[nodiscard]] std::string model_id() const { return model_ ? model_->info().id : ""; }
@@ -41,8 +41,8 @@ public:
     [[nodiscard]] const std::optional<Failure>& problem() const { return problem_; }
 
 private:
-    [[nodiscard]] std::uint64_t second_look_stamp(const StateDirectory& state) const;
-    void load_second_look(const StateDirectory& state);
+    [[nodiscard]] std::uint64_t second_look_stamp(const Store& store) const;
+    void load_second_look(const Store& store);
 
     std::shared_ptr<const Model> model_;
     std::shared_ptr<const Corrections> corrections_;

@@ -1,7 +1,11 @@
-#include "daemon/store/sqlite.hpp"
+#include <cstdlib>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <unistd.h>
+
+#include "daemon/store/database.hpp"
 
 namespace nearword {
 namespace {
@@ -15,6 +19,13 @@ void check_result(sqlite3* database, int code) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
     throw DatabaseFailure(code, fmt::format("{}: {}", sqlite3_db_filename(database, "main"),
                                             sqlite3_errmsg(database)));
+}
+
+// For the calls that leave no message on the connection.
+void check_code(sqlite3* database, int code) {
+    if (code == SQLITE_OK || code == SQLITE_DONE) return;
+    throw DatabaseFailure(
+        code, fmt::format("{}: {}", sqlite3_db_filename(database, "main"), sqlite3_errstr(code)));
 }
 
 // SQLite takes a null pointer for NULL, whatever the length.
@@ -33,6 +44,7 @@ void Statement::check(int code) const { check_result(sqlite3_db_handle(statement
 
 bool Statement::next_row() {
     const int code = sqlite3_step(statement_.get());
+    if (code == SQLITE_BUSY) reset();  // or it would stay in progress, and block every commit
     check(code);
     return code == SQLITE_ROW;
 }
@@ -143,15 +155,60 @@ std::int64_t Database::integer(std::string_view sql) {
 
 std::int64_t Database::changed_rows() const { return sqlite3_changes64(handle()); }
 
-void Database::copy_to(const Path& file) { prepare("VACUUM INTO ?").with(file.string()).run(); }
+Statement& Database::prepared(const char* text) {
+    auto found = statements_.find(text);
+    if (found == statements_.end()) found = statements_.emplace(text, prepare(text)).first;
+    return found->second;
+}
 
-void Database::replace_with(Database& source) {
-    sqlite3_backup* backup = sqlite3_backup_init(handle(), "main", source.handle(), "main");
-    const int code = backup != nullptr ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
-    sqlite3_backup_finish(backup);
-    if (code == SQLITE_DONE) return;
-    throw DatabaseFailure(
-        code, fmt::format("{}: {}", sqlite3_db_filename(handle(), "main"), sqlite3_errstr(code)));
+void Database::check() {
+    Statement check = prepare("PRAGMA quick_check(1)");
+    if (check.next_row() && check.bytes(0) == "ok") return;
+    throw DatabaseFailure(SQLITE_CORRUPT,
+                          fmt::format("{}: it is damaged", sqlite3_db_filename(handle(), "main")));
+}
+
+void Database::flush() { check_code(handle(), sqlite3_db_cacheflush(handle())); }
+
+void Database::release_space() { execute("PRAGMA incremental_vacuum"); }
+
+bool Database::scrub() { return integer("PRAGMA wal_checkpoint(TRUNCATE)") == 0; }
+
+FileDescriptor Database::nameless_copy(const Path& folder) {
+    check();
+    std::string name = folder / ".draft-XXXXXX";
+    FileDescriptor file(mkostemp(name.data(), O_CLOEXEC));
+    if (!file) throw system_failure(Exit::cannot_create, folder);
+    sqlite3* opened = nullptr;
+    const int code = sqlite3_open(name.c_str(), &opened);
+    const decltype(database_) copy(opened, sqlite3_close_v2);
+    unlink(name.c_str());
+    check_result(opened, code);
+    check_result(opened, sqlite3_exec(opened, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF",
+                                      nullptr, nullptr, nullptr));
+    const ReadTransaction consistent(*this);
+    [[maybe_unused]] const std::int64_t begun = integer("PRAGMA schema_version");
+    Replacement(opened, *this).commit();
+    return file;
+}
+
+void remove_database(const Path& file) {
+    for (const char* suffix : {"", "-wal", "-shm", "-journal"})
+        std::filesystem::remove(file.string() + suffix);
+}
+
+Replacement::Replacement(sqlite3* target, Database& source)
+    : target_(target),
+      backup_(sqlite3_backup_init(target, "main", source.handle(), "main"), sqlite3_backup_finish) {
+    if (!backup_) check_result(target, sqlite3_errcode(target));
+    // SQLite commits with the last page.
+    copy_pages(0);
+    copy_pages(sqlite3_backup_remaining(backup_.get()) - 1);
+    check_code(target, sqlite3_db_cacheflush(target));
+}
+
+void Replacement::copy_pages(int count) {
+    check_code(target_, sqlite3_backup_step(backup_.get(), count));
 }
 
 Transaction::Transaction(Database& database, const char* begin) : database_(&database) {

@@ -1,4 +1,5 @@
 // The one directory that holds all that nearword has learned and decided. Only its owner may enter.
+// Callers outside this folder use Store.
 #pragma once
 
 #include "classifier/support/files.hpp"
@@ -7,6 +8,9 @@ namespace nearword {
 
 class StateDirectory {
 public:
+    static constexpr std::string_view models_folder = "models";
+    static constexpr std::string_view live_link = "model";  // leads into that folder
+
     // Creates it if need be, and closes it to other users. Throws Failure.
     explicit StateDirectory(const Path& root);
 
@@ -14,12 +18,17 @@ public:
     [[nodiscard]] Path samples() const { return root_ / "samples.db"; }
     [[nodiscard]] Path decisions() const { return root_ / "decisions.db"; }
     [[nodiscard]] Path corrections() const { return root_ / "corrections"; }
-    [[nodiscard]] Path live_model() const { return root_ / "model"; }  // a link into models()
+    [[nodiscard]] Path live_model() const { return root_ / live_link; }
     [[nodiscard]] Path training_lock() const { return root_ / "training.lock"; }
+    [[nodiscard]] Path erasure_marker() const { return root_ / "erasure-unfinished"; }
 
     // Whoever first writes to one of these folders creates it.
-    [[nodiscard]] Path models() const { return root_ / "models"; }
+    [[nodiscard]] Path models() const { return root_ / models_folder; }
     [[nodiscard]] Path vectors() const { return root_ / "vectors"; }
+
+    // It exists only during a change, and holds new files as they will lie in the root.
+    [[nodiscard]] Path staging() const { return root_ / ".staging"; }
+    [[nodiscard]] Path staged(const Path& file) const { return staging() / file.filename(); }
 
 private:
     Path root_;

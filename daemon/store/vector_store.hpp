@@ -46,14 +46,16 @@ public:
 
     // Null unless this state asked for one. Loading it takes a while.
     [[nodiscard]] std::shared_ptr<const Encoder> encoder() const;
-    [[nodiscard]] Path encoder_path() const { return folder_ / "encoder"; }
+    [[nodiscard]] bool has_encoder() const { return std::filesystem::exists(encoder_path()); }
     [[nodiscard]] bool has_encoder(const Encoder& encoder) const;
     void set_encoder(const Encoder& encoder) const;
+    void remove_encoder() const { std::filesystem::remove(encoder_path()); }
 
     // One line for `status`: the current table, or what is missing and how to get it.
     [[nodiscard]] std::string describe() const;
 
 private:
+    [[nodiscard]] Path encoder_path() const { return folder_ / "encoder"; }
     [[nodiscard]] Path path_of(const std::string& fingerprint) const;
     void store(const Path& path, std::string_view bytes) const;
 

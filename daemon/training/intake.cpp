@@ -1,13 +1,16 @@
 #include "daemon/training/intake.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <unordered_set>
 
-#include "classifier/mailbox/file_names.hpp"
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/support/ascii.hpp"
+#include "classifier/support/hash.hpp"
 #include "classifier/support/privilege.hpp"
-#include "daemon/training/dispute.hpp"
+#include "daemon/labels/influence.hpp"
+#include "daemon/store/envelope_lookup.hpp"
+#include "daemon/store/sample_store.hpp"
 
 namespace nearword {
 namespace {
@@ -17,74 +20,80 @@ constexpr std::size_t max_batch_bytes = 16 << 20;
 constexpr std::size_t spare_files = 10'000;
 
 // What a thread found out about one message.
-struct Reading {
+struct Finding {
     RawMessage raw;  // without bytes
     KnownFile file;
-    std::optional<SampleContent> content;
-    std::optional<bool> disputed;
+    std::optional<NewSample> content;
+    std::optional<bool> contradicts_model;
     bool fresh = false;
     bool uncut_mbox = false;
-    bool our_opinion = false;  // and nothing else is known
 };
 
-bool has_spam_flag(std::string_view raw) {
-    return equal_ignoring_case(raw_header(raw, "x-spam-flag"), "yes");
-}
-
 // SpamAssassin writes both headers too, but no verdict.
-bool flagged_by_us(std::string_view raw) {
-    return has_spam_flag(raw) &&
-           raw_header(raw, "x-spam-status").find("verdict=spam") != std::string::npos;
+SpamFlag spam_flag_of(std::string_view raw) {
+    if (!equal_ignoring_case(raw_header(raw, "x-spam-flag"), "yes")) return SpamFlag::none;
+    const std::string status(raw_header(raw, "x-spam-status"));
+    return status.empty() || status.find("verdict=") != std::string::npos ? SpamFlag::ours
+                                                                          : SpamFlag::foreign;
 }
 
-// Unless something files it, flagged spam waits in the inbox, where --ham would vouch for it.
-bool is_unopened_maildir_ham(const RawMessage& raw, const MailSource& source) {
-    if (source.kind != MailSource::Kind::mailbox || raw.label != Label::ham || raw.opened ||
-        raw.name == source.path) {
-        return false;
-    }
+// Mail lands in a Maildir by itself. Into an mbox or an index, somebody put it.
+bool lies_where_delivered(const RawMessage& raw, const MailSource& source) {
+    if (!raw.mailbox_owner.empty()) return true;
+    if (source.kind != MailSource::Kind::mailbox || raw.name == source.path) return false;
     // `cur` and `new` may have been named themselves, and are then read as plain folders.
-    const Path file = raw.name;
-    const Path folder = file.parent_path();
-    const bool seen = maildir_flags(file.filename().native()).find('S') != std::string_view::npos;
-    if (folder.filename() == "cur") return !seen;
+    const Path folder = Path(raw.name).parent_path();
+    if (folder.filename() != "new") return folder.filename() == "cur";
     const InputAccess access;
     std::error_code absent;
-    return folder.filename() == "new" &&
-           std::filesystem::is_directory(folder.parent_path() / "cur", absent);
+    return std::filesystem::is_directory(folder.parent_path() / "cur", absent);
+}
+
+std::uint64_t folder_key(const RawMessage& raw, const KnownFile& file) {
+    return hash_of(file.identity, hash_of(raw.mailbox_owner));
 }
 
 class MailboxIntake {
 public:
-    MailboxIntake(SampleStore& store, const IntakeOptions& options)
-        : store_(store), options_(options), known_(store.known_files()) {}
+    MailboxIntake(const Store& store, SampleStore& samples, const std::vector<MailSource>& sources,
+                  const IntakeOptions& options)
+        : samples_(samples), envelopes_(store), sources_(sources), options_(options) {}
 
-    Intake run(const std::vector<MailSource>& sources) {
-        intake_.found.resize(sources.size());
+    Intake run() {
+        intake_.found.resize(sources_.size());
         const MailboxOptions mailbox{
             .mail_only = true,
-            .needs_bytes =
-                [&](const RawMessage& raw) {
-                    const KnownFile* file = recalled(raw);
-                    return file == nullptr ||
-                           (file->flagged && is_unopened_maildir_ham(raw, sources[raw.source]));
-                },
+            .needs_bytes = [&](const RawMessage& raw) { return recalled(raw) == nullptr; },
             .progress = options_.progress};
         intake_.skipped.merge(read_mail(
-            sources, mailbox,
-            [&](const RawMessage& raw) { return examine(raw, sources[raw.source]); },
-            [&](Reading reading) { queue(std::move(reading)); }));
+            sources_, mailbox, [&](const RawMessage& raw) { return examine(raw); },
+            [&](Finding finding) { queue(std::move(finding)); }));
         flush();
         forget_vanished_files();
         return std::move(intake_);
     }
 
 private:
+    // Its place may be no more than our own verdict, whether or not somebody has opened it.
+    [[nodiscard]] bool needs_a_move(const RawMessage& raw, const KnownFile& file) const {
+        return file.flag == SpamFlag::ours && lies_where_delivered(raw, sources_[raw.source]);
+    }
+
     // Why the folder that a message lies in says nothing about it yet; empty if it does.
-    [[nodiscard]] std::string_view reason_to_wait(const RawMessage& raw, bool flagged) const {
+    [[nodiscard]] std::string_view reason_to_wait(const RawMessage& raw,
+                                                  const KnownFile& file) const {
+        if (needs_a_move(raw, file)) {
+            const auto first = first_folders_.find(folder_key(raw, file));
+            if (first != first_folders_.end() && first->second != raw.label) return {};
+            return raw.label == Label::ham ? "we flagged it and nobody has moved it; if it is ham, "
+                                             "run `nearword learn ham FILE`"
+                                           : "we flagged it and nobody has moved it";
+        }
         if (raw.mailbox_owner.empty()) return {};
         if (raw.label == Label::spam) {
-            return flagged && !raw.opened ? "we flagged it and nobody has opened it" : "";
+            return file.flag == SpamFlag::foreign && !raw.opened
+                       ? "another filter flagged it and nobody has opened it"
+                       : "";
         }
         if (!raw.opened) return "unread";
         const std::int64_t days = (now_ - std::min(raw.arrived, now_)) / seconds_per_day;
@@ -96,86 +105,97 @@ private:
         const auto found = known_.find(raw.stamp);
         if (found == known_.end()) return nullptr;
         const KnownFile& file = found->second;
-        return file.sample || !reason_to_wait(raw, file.flagged).empty() ? &file : nullptr;
+        if (needs_a_move(raw, file) && !first_folders_.contains(folder_key(raw, file)))
+            return nullptr;
+        return file.sample || !reason_to_wait(raw, file).empty() ? &file : nullptr;
     }
 
-    [[nodiscard]] Reading examine(const RawMessage& raw, const MailSource& source) const {
-        Reading reading{.raw = raw};
-        reading.raw.bytes = {};
-        reading.our_opinion = flagged_by_us(raw.bytes) && is_unopened_maildir_ham(raw, source);
-        if (reading.our_opinion) return reading;
+    [[nodiscard]] Finding examine(const RawMessage& raw) const {
+        Finding finding{.raw = raw};
+        finding.raw.bytes = {};
         if (const KnownFile* file = recalled(raw)) {
-            reading.file = *file;
-            return reading;
+            finding.file = *file;
+            return finding;
         }
         const Message message = parse_message(raw.bytes, options_.reading);
-        SampleContent content = SampleContent::of(message, raw.arrived);
-        reading.fresh = true;
-        reading.uncut_mbox = holds_several_messages(raw.bytes);
-        reading.file = {content.identity, has_spam_flag(raw.bytes)};
-        if (reason_to_wait(raw, reading.file.flagged).empty()) reading.content = std::move(content);
-        if (options_.referee != nullptr && !raw.mailbox_owner.empty() && raw.label) {
-            reading.disputed = contradicts(*options_.referee, message, *raw.label);
+        NewSample content = NewSample::of(message, raw.arrived);
+        finding.fresh = true;
+        finding.uncut_mbox = holds_several_messages(raw.bytes);
+        finding.file = {content.identity, spam_flag_of(raw.bytes)};
+        if (reason_to_wait(raw, finding.file).empty()) finding.content = std::move(content);
+        if (options_.model != nullptr && !raw.mailbox_owner.empty() && raw.label) {
+            finding.contradicts_model =
+                contradicts(log_odds_under(*options_.model, message), *raw.label);
         }
-        return reading;
+        return finding;
     }
 
-    void queue(Reading reading) {
-        ++intake_.found[reading.raw.source];
-        met_.insert(reading.raw.stamp);
-        if (reading.our_opinion) {
-            ++intake_.read;
-            return skip(reading.raw,
-                        "we flagged it as spam and nobody has opened it; if it is ham, run "
-                        "`nearword learn ham FILE`");
-        }
-        if (!reading.fresh) return propose(reading);
+    void queue(Finding finding) {
+        ++intake_.found[finding.raw.source];
+        met_.insert(finding.raw.stamp);
+        if (!finding.fresh) return propose(finding);
         ++intake_.read;
-        if (reading.uncut_mbox) intake_.uncut_mboxes.add(reading.raw.name);
-        batch_bytes_ += reading.content ? reading.content->bytes.size() : 0;
-        batch_.push_back(std::move(reading));
+        if (finding.uncut_mbox) intake_.uncut_mboxes.add(finding.raw.name);
+        if (finding.content) {
+            finding.content->envelope = envelopes_.of(finding.file.identity);
+            batch_bytes_ += finding.content->bytes.size();
+        }
+        batch_.push_back(std::move(finding));
         if (batch_.size() >= max_batch_messages || batch_bytes_ >= max_batch_bytes) flush();
     }
 
     // The write lock is held only here, so corrections get in while mail is being parsed.
     void flush() {
         if (batch_.empty()) return;
-        Transaction transaction(store_.database());
-        for (Reading& reading : batch_) {
-            reading.file.sample =
-                reading.content ? store_.add(*reading.content, reading.raw.mailbox_owner.empty())
-                                : store_.find(reading.file.identity);
-            store_.remember_file(reading.raw.stamp, reading.file);
-            propose(reading);
-        }
-        transaction.commit();
+        samples_.transaction([&] {
+            for (Finding& finding : batch_) store(finding);
+        });
         batch_.clear();
         batch_bytes_ = 0;
     }
 
-    void propose(const Reading& reading) {
-        const RawMessage& raw = reading.raw;
-        const std::optional<Sample>& sample = reading.file.sample;
-        const std::string_view wait = reason_to_wait(raw, reading.file.flagged);
-        // If it was in one of this user's folders before, its new place is their doing.
-        if (!sample || !raw.label ||
-            (!wait.empty() && !has_folder_label(store_, sample->id, raw.mailbox_owner))) {
+    void store(Finding& finding) {
+        const RawMessage& raw = finding.raw;
+        KnownFile& file = finding.file;
+        file.sample = finding.content ? samples_.add(*finding.content, raw.mailbox_owner.empty())
+                                      : samples_.find(file.identity);
+        samples_.remember_file(raw.stamp, file);
+        if (raw.label && needs_a_move(raw, file)) {
+            samples_.note_first_folder(folder_key(raw, file), file.identity, *raw.label);
+        }
+        propose(finding);
+    }
+
+    // If it was learned from one of this user's folders before, its new place is their doing.
+    bool was_in_a_folder(SampleId sample, const RawMessage& raw) {
+        return std::ranges::any_of(samples_.labels(sample), [&](const SampleLabel& label) {
+            return label.source == LabelSource::folder && label.submitter == raw.mailbox_owner;
+        });
+    }
+
+    void propose(const Finding& finding) {
+        const RawMessage& raw = finding.raw;
+        const std::optional<SampleRef>& sample = finding.file.sample;
+        const std::string_view wait = reason_to_wait(raw, finding.file);
+        if (!sample || !raw.label || (!wait.empty() && !was_in_a_folder(sample->id, raw))) {
             return skip(raw, wait);
         }
-        if (sample->custody == Custody::forgotten) return skip(raw, "forgotten");
-        if (sample->custody == Custody::evicted) return skip(raw, "past the store's limits");
+        if (sample->state == SampleState::forgotten) return skip(raw, "forgotten");
+        if (sample->state == SampleState::evicted) return skip(raw, "past the store's limits");
 
-        Claim claim{.origin = raw.mailbox_owner.empty() ? Origin::listed : Origin::folder,
-                    .submitter = raw.mailbox_owner,
-                    .label = *raw.label,
-                    .disputed = reading.disputed};
+        Example label{
+            {.source = raw.mailbox_owner.empty() ? LabelSource::listed : LabelSource::folder,
+             .submitter = raw.mailbox_owner,
+             .label = *raw.label,
+             .contradicts_model = finding.contradicts_model},
+            sample->id};
         const auto [place, is_new] =
-            places_.try_emplace({sample->id, claim.submitter}, intake_.labels.size());
-        if (is_new) return intake_.labels.push_back({sample->id, std::move(claim)});
-        Claim& earlier = intake_.labels[place->second].claim;
+            places_.try_emplace({sample->id, label.submitter}, intake_.labels.size());
+        if (is_new) return intake_.labels.push_back(std::move(label));
+        Example& earlier = intake_.labels[place->second];
         ++intake_.copies;
-        if (earlier.label != claim.label) ++intake_.conflicts;
-        if (earlier.label == Label::spam) earlier = std::move(claim);
+        if (earlier.label != label.label) ++intake_.conflicts;
+        if (earlier.label == Label::spam) earlier = std::move(label);
     }
 
     void skip(const RawMessage& raw, std::string_view reason) {
@@ -184,20 +204,24 @@ private:
 
     // A run may cover only some mailboxes, so what it did not meet goes only once it piles up.
     void forget_vanished_files() {
-        if (known_.size() < 2 * (met_.size() + store_.size()) + spare_files) return;
-        Transaction transaction(store_.database());
+        const SampleCounts counts = samples_.counts();
+        if (known_.size() < 2 * (met_.size() + counts.ham + counts.spam) + spare_files) return;
+        std::vector<std::uint64_t> vanished;
         for (const auto& [stamp, file] : known_) {
-            if (!met_.contains(stamp)) store_.forget_file(stamp);
+            if (!met_.contains(stamp)) vanished.push_back(stamp);
         }
-        transaction.commit();
+        samples_.transaction([&] { samples_.forget_files(vanished); });
     }
 
-    SampleStore& store_;
+    SampleStore& samples_;
+    EnvelopeLookup envelopes_;
+    const std::vector<MailSource>& sources_;
     const IntakeOptions& options_;
-    const KnownFiles known_;
+    const KnownFiles known_ = samples_.known_files();
+    const std::unordered_map<std::uint64_t, Label> first_folders_ = samples_.first_folders();
     const std::int64_t now_ = std::time(nullptr);
     std::unordered_set<std::uint64_t> met_;
-    std::vector<Reading> batch_;
+    std::vector<Finding> batch_;
     std::size_t batch_bytes_ = 0;
     std::map<std::pair<SampleId, std::string>, std::size_t> places_;  // in intake_.labels
     Intake intake_;
@@ -205,28 +229,10 @@ private:
 
 }  // namespace
 
-Intake read_into_store(SampleStore& store, const std::vector<MailSource>& sources,
-                       const IntakeOptions& options) {
-    return MailboxIntake(store, options).run(sources);
-}
-
-StoredLabels store_labels(SampleStore& store, const std::vector<ProposedLabel>& labels,
-                          const std::vector<LabelledWord>& words) {
-    StoredLabels stored;
-    Transaction transaction(store.database());
-    const std::int64_t revision = store.next_revision();
-    for (const auto& [sample, claim] : labels) {
-        const LabelOutcome outcome = give_label(store, sample, claim, revision);
-        ++stored.outcomes[outcome];
-        if (outcome == LabelOutcome::learned) ++stored.learned[claim.label];
-        if (outcome == LabelOutcome::learned || outcome == LabelOutcome::relabelled) {
-            stored.changed.push_back(sample);
-        }
-    }
-    drop_orphaned_labels(store);  // somebody may have forgotten a message since we read it
-    for (const LabelledWord& word : words) store.set_known_word(word);
-    transaction.commit();
-    return stored;
+Intake read_into_store(const Store& store, SampleStore& samples,
+                       const std::vector<MailSource>& sources, const IntakeOptions& options) {
+    if (sources.empty()) return {};
+    return MailboxIntake(store, samples, sources, options).run();
 }
 
 }  // namespace nearword

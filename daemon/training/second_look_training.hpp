@@ -1,8 +1,7 @@
 // Derives the live model's second look from the samples that the model learned.
 #pragma once
 
-#include "daemon/store/model_store.hpp"
-#include "daemon/store/sample_store.hpp"
+#include "daemon/training/session.hpp"
 
 namespace nearword {
 
@@ -11,6 +10,6 @@ inline constexpr std::size_t max_look_samples = 2000;
 
 // Says whether the live model has one afterwards: it needs an encoder and enough samples.
 // A failure is only a warning, as the model works without it.
-bool learn_second_look(const StateDirectory& state, const TrainingLock& lock, SampleStore& store);
+bool learn_second_look(const TrainingSession& session);
 
 }  // namespace nearword

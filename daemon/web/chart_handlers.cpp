@@ -76,7 +76,7 @@ json::object map_as_json(const WordMap& map) {
 Response get_overview(const WebContext& context, const Request& request) {
     const std::string period = request.parameter("since");
     const Moment since = parse_moment(period.empty() ? "7d" : period, present_moment());
-    DecisionLog log(context.state.decisions());
+    DecisionLog log = context.store.decisions();
     const PeriodSummary summary = summarise(log, since, Moment::max());
     const auto config = context.config();
     json::object result;
@@ -91,15 +91,15 @@ Response get_overview(const WebContext& context, const Request& request) {
     const std::vector<std::string> problems = problems_of(context);
     result["problems"] = json::array(problems.begin(), problems.end());
     if (request.parameter("held_out") == "1") {
-        result["held_out"] = held_out_as_json(HeldOutScores(out_of_fold_scores(context.state)),
-                                              config->thresholds.spam);
+        result["held_out"] = held_out_as_json(
+            HeldOutScores(context.store.models().out_of_fold_scores()), config->thresholds.spam);
     }
     return json_response(result);
 }
 
 Response get_models(const WebContext& context, const Request& /*request*/) {
     json::array models;
-    for (const ModelRecord& record : list_models(context.state)) {
+    for (const ModelRecord& record : context.store.models().list()) {
         const ModelInfo& info = record.info;
         models.emplace_back(json::object{{"id", info.id},
                                          {"promoted", record.promoted},

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "daemon/store/state_directory.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 
@@ -14,7 +14,7 @@ class DecisionWriter;
 class Snapshot;
 
 struct WebContext {
-    StateDirectory state;
+    Store store;
     std::function<std::shared_ptr<const Config>()> config;
     std::function<std::shared_ptr<const Snapshot>()> snapshot;
     const Counters* counters = nullptr;

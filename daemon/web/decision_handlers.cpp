@@ -8,13 +8,13 @@
 #include "classifier/mail/parse.hpp"
 #include "classifier/support/ascii.hpp"
 #include "daemon/judging/pipeline.hpp"
+#include "daemon/labels/submission.hpp"
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/evidence.hpp"
 #include "daemon/review/label_queue.hpp"
 #include "daemon/review/search.hpp"
 #include "daemon/review/written.hpp"
 #include "daemon/store/snapshot.hpp"
-#include "daemon/training/labelling.hpp"
 #include "daemon/web/handlers.hpp"
 #include "daemon/web/message_json.hpp"
 
@@ -85,7 +85,7 @@ SearchTerms terms_of(const Request& request) {
 // The daemon looks for new corrections a few times a second; the page must see its own at once.
 std::shared_ptr<const Snapshot> fresh_snapshot(const WebContext& context) {
     auto snapshot = context.snapshot();
-    return snapshot->is_stale(context.state) ? Snapshot::load(context.state, snapshot.get())
+    return snapshot->is_stale(context.store) ? Snapshot::load(context.store, snapshot.get())
                                              : snapshot;
 }
 
@@ -137,9 +137,9 @@ LabelOrder label_order_of(std::string_view body) {
 }  // namespace
 
 Response get_decisions(const WebContext& context, const Request& request) {
-    DecisionLog log(context.state.decisions());
+    DecisionLog log = context.store.decisions();
     json::array found;
-    search(context.state, log, terms_of(request),
+    search(context.store, log, terms_of(request),
            [&](const LoggedDecision& decision, std::optional<double> similarity) {
                found.emplace_back(decision_as_json(decision, similarity));
            });
@@ -147,7 +147,7 @@ Response get_decisions(const WebContext& context, const Request& request) {
 }
 
 Response get_decision(const WebContext& context, const Request& request) {
-    DecisionLog log(context.state.decisions());
+    DecisionLog log = context.store.decisions();
     const std::string_view path = request.path();
     const LoggedDecision decision = decision_named(log, path.substr(path.rfind('/') + 1));
     json::object result = decision_as_json(decision);
@@ -164,7 +164,7 @@ Response get_decision(const WebContext& context, const Request& request) {
 }
 
 Response get_queue(const WebContext& context, const Request& /*request*/) {
-    DecisionLog log(context.state.decisions());
+    DecisionLog log = context.store.decisions();
     json::array groups;
     for (const LabelGroup& group : worth_labelling(log, queue_length)) {
         json::array& members = groups.emplace_back(nullptr).emplace_array();
@@ -177,17 +177,17 @@ Response get_queue(const WebContext& context, const Request& /*request*/) {
 
 Response post_labels(const WebContext& context, const Request& request) {
     const LabelOrder order = label_order_of(request.body);
-    DecisionLog log(context.state.decisions());
+    DecisionLog log = context.store.decisions();
     // All are read first, so that one wrong id changes nothing.
     std::vector<Message> messages;
     messages.reserve(order.ids.size());
     for (const std::string& id : order.ids) messages.push_back(content_named(log, id));
     const auto config = context.config();
     if (order.label) {
-        submit_labels(context.state, config->training, messages, *order.label);
+        submit_labels(context.store, config->training, messages, *order.label);
     } else {
         for (const Message& message : messages)
-            withdraw_label(context.state, config->training, message);
+            withdraw_label(context.store, config->training, message);
     }
     json::array labelled;
     for (const std::string& id : order.ids)

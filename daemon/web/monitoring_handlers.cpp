@@ -91,9 +91,8 @@ void add_log(Metrics& metrics, const WebContext& context) {
     metrics.gauge("decisions_waiting", "Decisions not yet written.", rows.waiting);
     metrics.gauge("decision_log_failing", "1 while the log cannot be written.",
                   rows.failing ? 1 : 0);
-    std::error_code absent;
-    const auto bytes = std::filesystem::file_size(context.state.decisions(), absent);
-    metrics.gauge("decision_log_bytes", "Size of the log's file.", absent ? 0 : bytes);
+    metrics.gauge("decision_log_bytes", "Size of the log's file.",
+                  context.store.decision_log_bytes());
 }
 
 void add_model(Metrics& metrics, const Snapshot& snapshot) {

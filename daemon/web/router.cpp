@@ -73,7 +73,7 @@ Access access_of(const WebContext& context, const Request& request) {
     constexpr std::string_view scheme = "Bearer ";
     const std::string_view header = request.authorization;
     if (!starts_ignoring_case(header, scheme)) return Access::none;
-    return access_of(context.state, trimmed(header.substr(scheme.size())));
+    return access_of(context.store, trimmed(header.substr(scheme.size())));
 }
 
 std::optional<Response> screen(const WebContext& context, const Request& request) {

@@ -2,11 +2,9 @@
 
 #include <array>
 #include <cstdint>
-#include <filesystem>
 
 #include <unistd.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
 #include "classifier/support/hash.hpp"
 
@@ -15,14 +13,13 @@ namespace {
 
 constexpr std::size_t shortest_token = 32;
 
-Path file_of(const StateDirectory& state, Access access) {
-    return state.root() / (access == Access::review ? "web-token" : "monitoring-token");
+std::string_view secret_name(Access access) {
+    return access == Access::review ? "web-token" : "monitoring-token";
 }
 
 // Empty if there is none, or none that is long enough to be a secret.
-std::string stored_token(const StateDirectory& state, Access access) {
-    if (!std::filesystem::exists(file_of(state, access))) return {};
-    std::string token(trimmed(read_file(file_of(state, access))));
+std::string stored_token(const Store& store, Access access) {
+    const std::string token = store.secret(secret_name(access));
     return token.size() < shortest_token ? "" : token;
 }
 
@@ -37,23 +34,21 @@ bool same_secret(std::string_view given, std::string_view secret) {
 
 }  // namespace
 
-std::string token_for(const StateDirectory& state, Access access) {
-    if (std::string token = stored_token(state, access); !token.empty()) return token;
+std::string token_for(const Store& store, Access access) {
+    if (std::string token = stored_token(store, access); !token.empty()) return token;
     std::array<std::uint64_t, 2> random{};
     if (getentropy(random.data(), sizeof random) != 0)
         throw system_failure(Exit::system, "getentropy");
     std::string token = to_hex(random[0]) + to_hex(random[1]);
-    replace_file(file_of(state, access), token + '\n');
+    store.set_secret(secret_name(access), token);
     return token;
 }
 
-void revoke_token(const StateDirectory& state, Access access) {
-    std::filesystem::remove(file_of(state, access));
-}
+void revoke_token(const Store& store, Access access) { store.set_secret(secret_name(access), ""); }
 
-Access access_of(const StateDirectory& state, std::string_view token) {
+Access access_of(const Store& store, std::string_view token) {
     for (const Access access : {Access::review, Access::monitoring}) {
-        if (same_secret(token, stored_token(state, access))) return access;
+        if (same_secret(token, stored_token(store, access))) return access;
     }
     return Access::none;
 }

@@ -188,7 +188,8 @@ def test_an_address_that_matches_nothing_costs_no_model_unless_forced(nearword):
 
 
 def test_an_erasure_that_leaves_one_class_removes_the_model(nearword):
-    assert "No model" in trained(nearword).run("forget", "--address", "user@example.org")
+    report = trained(nearword).run("forget", "--address", "user@example.org", "--force")
+    assert "No model" in report
     assert os.listdir(nearword.state / "models") == []
 
 

@@ -221,13 +221,13 @@ def test_a_failed_copy_leaves_no_file_in_the_way(corrected, scratch, command, da
 
 
 @needs_root
-def test_a_failed_backup_names_the_file_that_it_may_not_remove(nearword, scratch):
+def test_a_failed_backup_is_removed_though_root_has_given_up_its_rights(nearword, scratch):
     nearword.state.mkdir()
     (nearword.state / "samples.db").write_text("What a bad disk left behind. " * 100)
     give_away(nearword.state)
     done = nearword.attempt("backup", scratch / "copy")
     assert done.returncode == 65
-    assert f"remove the unfinished {scratch / 'copy'}" in done.stderr
+    assert not (scratch / "copy").exists()
 
 
 @pytest.mark.parametrize("sound_bytes", [0, 16384])
@@ -253,7 +253,7 @@ def test_an_exported_model_judges_alike_elsewhere_and_holds_no_mail(nearword, sc
     assert log_odds(host, VARIANT) == log_odds(nearword, VARIANT)
     host.run("learn", "spam", stdin=MISSED)
     host.run("learn", "ham", stdin=made("ham", 1)[0])
-    assert "imported" in host.attempt("train").stderr
+    assert "imported" in host.run("train")
     assert live_model(host) == live_model(nearword)
 
 
@@ -304,9 +304,9 @@ def test_newer_formats_are_refused_untouched(corrected):
     content[8] += 1
     overlay.write_bytes(content)
     with contextlib.closing(sqlite3.connect(samples)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     before = overlay.read_bytes(), samples.read_bytes()
     assert "corrections file format 2" in corrected.attempt("check", stdin=VARIANT).stderr
     for command in (["train"], ["train", "--dry-run"], ["learn", "ham"], ["forget"]):
-        assert "sample store format 2" in corrected.attempt(*command, stdin=MISSED).stderr
+        assert "sample store format 99" in corrected.attempt(*command, stdin=MISSED).stderr
     assert (overlay.read_bytes(), samples.read_bytes()) == before

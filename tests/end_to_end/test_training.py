@@ -26,6 +26,7 @@ from milter_client import scan
 HAM = [*made("ham", 49), MISSED + "\nFrom here on we meet at noon.\n"]
 SPAM = made("spam", 30)
 FLAG = "X-Spam-Flag: YES\n"
+FOREIGN = FLAG + "X-Spam-Status: Yes, score=6.1 required=5.0 tests=BAYES_99\n"
 
 
 def delivered(message):
@@ -167,7 +168,7 @@ def test_maildirs_teach_only_what_people_decided(nearword, scratch):
     as_maildir(ann, made("spam", 2, 100), flags="")
     as_maildir(ann, made("spam", 3, 110), days_old=1)
     junk = as_maildir(ann / ".Junk", made("spam", 25), flags="")
-    as_maildir(ann / ".Junk", [FLAG + message for message in made("spam", 4, 120)])
+    as_maildir(ann / ".Junk", [FOREIGN + message for message in made("spam", 4, 120)])
     ours = as_maildir(ann / ".Junk", [FLAG + mail for mail in made("ham", 5, 130)], flags="")
     for folder in (".Trash", ".Drafts", ".Sent"):
         as_maildir(ann / folder, made("spam", 1, 140))
@@ -182,31 +183,31 @@ def test_maildirs_teach_only_what_people_decided(nearword, scratch):
     junk[0].rename(ann / "cur/rescued:2,")
     junk[1].rename(ann / ".Trash/cur/emptied:2,")
     ours[0].rename(f"{ours[0]}S")
+    ours[1].rename(ann / "cur/not-junk:2,")
     assert "learned 1, relabelled 2" in nearword.run("train")
-    assert counts(nearword) == (45, 30)
+    assert counts(nearword) == (46, 29)
 
 
-def test_unopened_mail_that_we_flagged_is_not_ham_for_lying_in_the_inbox(nearword, scratch):
+def test_mail_that_we_flagged_is_not_ham_for_lying_in_the_inbox(nearword, scratch):
     trained(nearword).configure("thresholds.spam = 0.5")
     flagged = [nearword.run("check", "--filter", stdin=mail) for mail in made("spam", 4, 100)]
     assert all(FLAG in mail for mail in flagged)
     inbox = scratch / "Maildir"
     unopened = as_maildir(inbox, flagged[:3], flags="")
     as_maildir(inbox, flagged[3:])
-    foreign = FLAG + "X-Spam-Status: Yes, score=6.1 required=5.0 tests=BAYES_99\n"
-    as_maildir(inbox, [foreign + MISSED, *made("ham", 1, 100)], flags="")
+    as_maildir(inbox, [FOREIGN + MISSED, *made("ham", 1, 100)], flags="")
     unopened[0].rename(inbox / "new/1.M1.host")
     for named in ([inbox], [inbox], [inbox / "cur", inbox / "new"]):
         summary = nearword.run("train", "--ham", *named)
-        assert re.search("skipped 3: we flagged it.*learn ham", summary)
-        assert counts(nearword) == (63, 60)
+        assert re.search("skipped 4: we flagged it.*learn ham", summary)
+        assert counts(nearword) == (62, 60)
 
     (scratch / "index").write_text(f"ham {inbox}/new/1.M1.host\n")
     nearword.run("train", "--ham", unopened[1], "--index", scratch / "index")
-    assert counts(nearword) == (65, 60)
-    assert "skipped 3: we flagged it" in nearword.run("train", "--ham", inbox)
+    assert counts(nearword) == (64, 60)
+    assert "skipped 4: we flagged it" in nearword.run("train", "--ham", inbox)
     nearword.run("learn", "ham", unopened[2])
-    assert counts(nearword) == (66, 60)
+    assert counts(nearword) == (65, 60)
 
 
 def test_a_missing_path_is_noticed_before_any_mail_is_read(nearword, scratch):
@@ -255,9 +256,10 @@ def test_swapped_classes_are_refused(nearword, start):
     assert live_model(nearword) == model
 
 
-def test_swapped_classes_in_a_first_training_get_a_warning(nearword):
+def test_swapped_classes_in_a_first_training_are_refused(nearword):
     replies = ["In-Reply-To: <1@example.org>\n" + message for message in HAM]
-    assert "swapped" in train_on(nearword, SPAM, replies).stderr
+    assert "look swapped" in train_on(nearword, SPAM, replies).stderr
+    assert counts(nearword) == (0, 0)
     assert "swapped" not in train_on(other_state(nearword, "right"), replies, SPAM).stderr
 
 

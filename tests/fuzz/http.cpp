@@ -5,9 +5,9 @@
 #include "daemon/config/config.hpp"
 #include "daemon/service/counters.hpp"
 #include "daemon/store/decision_writer.hpp"
-#include "daemon/store/model_store.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "daemon/store/vector_store.hpp"
+#include "daemon/training/session.hpp"
 #include "daemon/web/router.hpp"
 #include "daemon/web/tokens.hpp"
 #include "tests/fuzz/fixtures.hpp"
@@ -18,13 +18,15 @@ namespace {
 
 struct Site {
     Site() {
-        const VectorStore vectors(state.root());
+        const VectorStore vectors = store.vectors();
         vectors.add(*small_model().vectors());
         vectors.make_current(small_model().vectors()->fingerprint());
-        promote_model(state, TrainingLock(state), small_model(), {}, 1);
-        snapshot = Snapshot::load(state);
+        const TrainingSettings settings;
+        const TrainingSession session(store, settings);
+        session.commit(session.promotion_of({std::shared_ptr<void>(), &small_model()}, {}));
+        snapshot = Snapshot::load(store);
         const Message message = parse_message(sample_mail);
-        DecisionWriter writer(state.decisions(), {});
+        DecisionWriter writer(store, {});
         id = writer
                  .record({.queue_id = "A1",
                           .judgement = snapshot->model()->judge(message, {}),
@@ -34,13 +36,13 @@ struct Site {
     }
 
     Scratch scratch;
-    StateDirectory state{scratch.path() / "state"};
-    std::string token = token_for(state, Access::review);
+    Store store{scratch.path() / "state"};
+    std::string token = token_for(store, Access::review);
     std::string id;
     Counters counters;
     std::shared_ptr<const Config> config = std::make_shared<Config>();
     std::shared_ptr<const Snapshot> snapshot;
-    WebContext context{state, [this] { return config; }, [this] { return snapshot; }, &counters};
+    WebContext context{store, [this] { return config; }, [this] { return snapshot; }, &counters};
 };
 
 // "$" stands for the id of a decision.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "daemon/store/decision_query.hpp"
-#include "daemon/store/state_directory.hpp"
+#include "daemon/store/store.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace nearword {
@@ -32,8 +32,8 @@ inline LoggedDecision decision_scoring(double log_odds) {
 
 struct LogRig {
     Scratch scratch;
-    StateDirectory state{scratch.path() / "state"};
-    DecisionLog log{state.decisions()};
+    Store store{scratch.path() / "state"};
+    DecisionLog log{store.decisions()};
     Moment now = present_moment();
     Moment next = now - std::chrono::minutes(1);  // the time of the next decision
 

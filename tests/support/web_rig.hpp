@@ -13,8 +13,8 @@ namespace nearword {
 struct WebRig : LogRig {
     Config config;
     Counters counters;
-    WebContext context{state, [this] { return std::make_shared<const Config>(config); },
-                       [this] { return Snapshot::load(state); }, &counters};
+    WebContext context{store, [this] { return std::make_shared<const Config>(config); },
+                       [this] { return Snapshot::load(store); }, &counters};
 
     // As the page would send it.
     [[nodiscard]] Request request(std::string target, std::string body = "") const {
@@ -22,7 +22,7 @@ struct WebRig : LogRig {
                 std::move(target),
                 "127.0.0.1:8025",
                 "",
-                "Bearer " + token_for(state, Access::review),
+                "Bearer " + token_for(store, Access::review),
                 std::move(body)};
     }
 };

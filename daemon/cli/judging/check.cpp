@@ -15,6 +15,7 @@
 #include "daemon/log.hpp"
 #include "daemon/review/evidence.hpp"
 #include "daemon/store/snapshot.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 namespace {
@@ -60,7 +61,7 @@ std::string filtered(Invocation& invocation, std::string raw, const PipelineOpti
     try {
         const Config& config = invocation.config();
         if (config.policy.shadow) return raw;
-        const auto snapshot = Snapshot::load(invocation.state());
+        const auto snapshot = Snapshot::load(invocation.store());
         if (const auto& problem = snapshot->problem()) log_error(problem->what());
         Delivery delivery{.raw = raw};
         return marked(raw, marks_for(decide(config, *snapshot, delivery, options),
@@ -86,7 +87,7 @@ void check(Invocation& invocation, const CheckArguments& arguments) {
                          "standard output");
     }
     const Config& config = invocation.config();
-    const auto snapshot = Snapshot::load(invocation.state());
+    const auto snapshot = Snapshot::load(invocation.store());
     if (const auto& problem = snapshot->problem()) {
         if (!snapshot->model()) throw Failure(*problem);
         log_warning(problem->what());

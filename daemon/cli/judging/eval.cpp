@@ -14,8 +14,9 @@
 #include "daemon/config/config.hpp"
 #include "daemon/judging/pipeline.hpp"
 #include "daemon/review/written.hpp"
-#include "daemon/store/sample_queries.hpp"
+#include "daemon/store/sample_store.hpp"
 #include "daemon/store/snapshot.hpp"
+#include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -65,7 +66,7 @@ void interleave_by_age(std::vector<Entry>& entries) {
 
 // Oldest first, and each message once. An index is taken to be in that order already.
 std::vector<Entry> read_entries(Invocation& invocation, const EvalArguments& arguments) {
-    const StateDirectory& state = invocation.state();
+    const Store& store = invocation.store();
     std::vector<Entry> entries;
     std::unordered_set<std::string> seen;
     const auto keep = [&](Entry entry) {
@@ -85,9 +86,8 @@ std::vector<Entry> read_entries(Invocation& invocation, const EvalArguments& arg
     } else if (arguments.live) {
         throw Failure(Exit::usage, "--live needs mail that was not learned: give --ham and --spam");
     } else {
-        for_each_sample(state, [&](const Message& message, Label label) {
-            keep(entry_for(message, label, "", 0));
-        });
+        store.samples().for_each(
+            [&](const Message& message, Label label) { keep(entry_for(message, label, "", 0)); });
     }
     if (has_mailboxes || arguments.index.empty()) interleave_by_age(entries);
     return entries;
@@ -95,7 +95,7 @@ std::vector<Entry> read_entries(Invocation& invocation, const EvalArguments& arg
 
 Scores live_scores(const std::vector<learning::Sample>& mail, Invocation& invocation) {
     const Config& config = invocation.config();
-    const auto snapshot = Snapshot::load(invocation.state());
+    const auto snapshot = Snapshot::load(invocation.store());
     if (const auto& problem = snapshot->problem()) throw Failure(*problem);
     Scores scores(mail.size());
     parallel_for(mail.size(), [&](std::size_t at) {
@@ -111,7 +111,7 @@ std::pair<std::string, Scores> score(const std::vector<learning::Sample>& mail,
                                      Invocation& invocation, const EvalArguments& arguments) {
     if (arguments.live) return {"with the live model", live_scores(mail, invocation)};
     const Evaluation evaluation(
-        mail, arguments.no_near_words ? nullptr : VectorStore(invocation.state().root()).current());
+        mail, arguments.no_near_words ? nullptr : invocation.store().vectors().current());
     if (arguments.online) return {"each before it was learned", evaluation.online()};
     if (const auto folds = arguments.folds) {
         return {fmt::format("by {}-fold cross-validation", *folds),

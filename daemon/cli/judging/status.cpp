@@ -6,11 +6,13 @@
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
+#include "daemon/config/config.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/written.hpp"
-#include "daemon/store/sample_queries.hpp"
 #include "daemon/store/snapshot.hpp"
+#include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"
+#include "daemon/training/health.hpp"
 
 namespace nearword {
 namespace {
@@ -20,20 +22,20 @@ struct StatusArguments {
 };
 
 struct Status {
-    SampleCounts samples;
+    LearningHealth health;
     std::shared_ptr<const Snapshot> snapshot;
     VectorStore::Table vectors;
     std::vector<std::string> missing;  // each says what to do about it
 };
 
-Status status_of(const StateDirectory& state) {
-    Status status{count_samples(state), Snapshot::load(state)};
+Status status_of(const Store& store, const Config& config) {
+    Status status{learning_health(store, config), Snapshot::load(store)};
     if (const auto& problem = status.snapshot->problem())
         status.missing.emplace_back(problem->what());
-    const VectorStore store(state.root());
+    const VectorStore tables = store.vectors();
     try {
-        status.vectors = store.current();
-        if (!status.vectors) status.missing.push_back("vectors: " + store.describe());
+        status.vectors = tables.current();
+        if (!status.vectors) status.missing.push_back("vectors: " + tables.describe());
     } catch (const Failure& failure) {
         status.missing.emplace_back(failure.what());
     }
@@ -58,15 +60,20 @@ std::string time_as_text(std::optional<std::int64_t> seconds) {
     return seconds ? local_time(moment_of(*seconds)) : "none";
 }
 
-void print_json(const StateDirectory& state, const Status& status) {
-    const SampleCounts& samples = status.samples;
+void print_json(const Store& store, const Status& status) {
+    const LearningHealth& health = status.health;
+    const SampleCounts& samples = health.samples;
     const auto& model = status.snapshot->model();
     boost::json::object json{
-        {"state", state.root().string()},
+        {"state", store.name()},
         {"samples",
          {{"ham", samples.ham}, {"spam", samples.spam}, {"known_words", samples.known_words}}},
         {"last_label", time_as_json(samples.last_label)},
         {"last_user_label", time_as_json(samples.last_user_label)},
+        {"labels_waiting", health.labels_waiting},
+        {"last_training", nullptr},
+        {"samples_expiring", health.samples_expiring},
+        {"decisions_lost", health.decisions_lost},
         {"corrections", status.snapshot->correction_count()},
         {"model", nullptr},
         {"vectors", nullptr},
@@ -75,11 +82,14 @@ void print_json(const StateDirectory& state, const Status& status) {
         {"missing", boost::json::array(status.missing.begin(), status.missing.end())}};
     if (model) {
         const ModelInfo& info = model->info();
-        json["model"] = {{"id", info.id},
-                         {"ham", info.ham},
-                         {"spam", info.spam},
-                         {"words", info.words},
-                         {"vectors", info.vectors}};
+        json["model"] = {{"id", info.id},       {"promoted", time_as_json(health.model_promoted)},
+                         {"ham", info.ham},     {"spam", info.spam},
+                         {"words", info.words}, {"vectors", info.vectors}};
+    }
+    if (const auto& last = health.last_training) {
+        json["last_training"] = {{"time", time_as_json(last->time)},
+                                 {"outcome", last->outcome},
+                                 {"reason", last->reason}};
     }
     if (status.vectors) {
         json["vectors"] = {{"fingerprint", status.vectors->fingerprint()},
@@ -90,29 +100,43 @@ void print_json(const StateDirectory& state, const Status& status) {
     fmt::print("{}\n", json_text(json));
 }
 
-void print_text(const StateDirectory& state, const Status& status) {
+void print_text(const Store& store, const Status& status) {
     const auto line = [](std::string_view name, std::string_view value) {
         fmt::print("{:12} {}\n", name, printable(value));
     };
-    const SampleCounts& samples = status.samples;
+    const LearningHealth& health = status.health;
+    const SampleCounts& samples = health.samples;
     const auto& model = status.snapshot->model();
-    line("state", state.root().string());
+    line("state", store.name());
     line("samples", fmt::format("{} ham, {} spam, {}", samples.ham, samples.spam,
                                 counted(samples.known_words, "known word")));
     line("last label", time_as_text(samples.last_label));
     line("from a user", time_as_text(samples.last_user_label));
+    if (health.labels_waiting > 0) line("waiting", counted(health.labels_waiting, "label"));
     line("model", !model ? "none"
                          : fmt::format("{}, from {} ham and {} spam, with {} since",
                                        model->info().id, model->info().ham, model->info().spam,
                                        counted(status.snapshot->correction_count(), "correction")));
-    line("vectors", status.vectors ? VectorStore(state.root()).describe() : "none");
+    if (health.model_promoted) line("promoted", time_as_text(health.model_promoted));
+    if (const auto& last = health.last_training) {
+        line("training", fmt::format("{}, {}{}{}", time_as_text(last->time), last->outcome,
+                                     last->reason.empty() ? "" : ": ", last->reason));
+    }
+    if (health.samples_expiring) line("expiry", "some samples are near or past training.keep_days");
+    if (health.last_loss) {
+        line("log",
+             fmt::format("{} lost, the last at {}", counted(health.decisions_lost, "decision"),
+                         time_as_text(health.last_loss)));
+    }
+    line("vectors", status.vectors ? store.vectors().describe() : "none");
     if (status.snapshot->second_look()) line("second look", "on, for unsure mail");
     for (const std::string& missing : status.missing) line("missing", missing);
 }
 
 void print_status(Invocation& invocation, const StatusArguments& arguments) {
-    const StateDirectory& state = invocation.state();
-    (arguments.format == "json" ? print_json : print_text)(state, status_of(state));
+    const Store& store = invocation.store();
+    (arguments.format == "json" ? print_json : print_text)(store,
+                                                           status_of(store, invocation.config()));
 }
 
 }  // namespace

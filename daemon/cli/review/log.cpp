@@ -13,6 +13,7 @@
 #include "daemon/json_text.hpp"
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/search.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 namespace {
@@ -76,10 +77,11 @@ bool wait_a_moment() {
 }
 
 // The log is opened afresh each time, because the daemon may replace a damaged one.
-void follow(const Path& file, DecisionQuery query, Listing& listing) {
+void follow(const Store& store, DecisionQuery query, Listing& listing) {
     do {
-        DecisionLog log(file);
-        const std::vector<LoggedDecision> newest = find_decisions(log, {.limit = 1});
+        DecisionLog log = store.decisions();
+        const std::vector<LoggedDecision> newest =
+            find_decisions(log, {.until = end_of_present(), .limit = 1});
         if (newest.empty()) continue;
         query.before = DecisionId{newest.front().id.number + 1};
         const std::vector<LoggedDecision> found = find_decisions(log, query);
@@ -97,12 +99,12 @@ void list_decisions(Invocation& invocation, const LogArguments& arguments) {
         throw Failure(Exit::usage, "--follow cannot rank by meaning: leave out --like");
     }
     invocation.tolerate_config_mistakes({"state"});
-    const StateDirectory& state = invocation.state();
+    const Store& store = invocation.store();
     Listing listing(arguments);
-    if (arguments.follow) return follow(state.decisions(), query, listing);
+    if (arguments.follow) return follow(store, query, listing);
 
-    DecisionLog log(state.decisions());
-    search(state, log, terms,
+    DecisionLog log = store.decisions();
+    search(store, log, terms,
            [&](const LoggedDecision& decision, std::optional<double> similarity) {
                listing.print(decision, similarity);
            });
@@ -119,7 +121,7 @@ void show_decision(Invocation& invocation, const ShowArguments& arguments) {
         arguments.format.empty() ? arguments.before->format : arguments.format;
     if (format == "csv") throw Failure(Exit::usage, "`log show` prints text or json, not csv");
     invocation.tolerate_config_mistakes({"state"});
-    DecisionLog log(invocation.state().decisions());
+    DecisionLog log = invocation.store().decisions();
     const char* separator = "";
     for (const LoggedDecision& decision : decisions_named(log, arguments.name)) {
         if (format == "json") {

@@ -8,6 +8,7 @@
 #include "daemon/review/search.hpp"
 #include "daemon/review/summary.hpp"
 #include "daemon/review/written.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 namespace {
@@ -63,7 +64,7 @@ void print_table(const PeriodSummary& summary) {
 
 void print_stats(Invocation& invocation, const StatsArguments& arguments) {
     const DecisionQuery period = query_of(arguments.period);
-    DecisionLog log(invocation.state().decisions());
+    DecisionLog log = invocation.store().decisions();
     const PeriodSummary summary =
         summarise(log, period.since.value_or(Moment()), period.until.value_or(Moment::max()));
     arguments.format == "json" ? print_json(summary) : print_table(summary);

@@ -3,6 +3,7 @@
 
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/review/commands.hpp"
+#include "daemon/store/store.hpp"
 #include "daemon/web/tokens.hpp"
 
 namespace nearword {
@@ -15,8 +16,8 @@ struct TokenArguments {
 
 void print_token(Invocation& invocation, const TokenArguments& arguments) {
     const Access access = arguments.monitoring ? Access::monitoring : Access::review;
-    if (arguments.renew) revoke_token(invocation.state(), access);
-    fmt::print("{}\n", token_for(invocation.state(), access));
+    if (arguments.renew) revoke_token(invocation.store(), access);
+    fmt::print("{}\n", token_for(invocation.store(), access));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/tuning.hpp"
 #include "daemon/review/written.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 namespace {
@@ -40,7 +41,7 @@ struct Findings {
 
 Findings find(Invocation& invocation, double max_ham_lost, Moment since) {
     const Config& config = invocation.config();
-    HeldOutScores scores(out_of_fold_scores(invocation.state()));
+    HeldOutScores scores(invocation.store().models().out_of_fold_scores());
     const double current = config.thresholds.spam;
     if (scores.ham_lost(current).trials == 0) {
         throw Failure(Exit::no_input,
@@ -53,7 +54,7 @@ Findings find(Invocation& invocation, double max_ham_lost, Moment since) {
             return thresholds_for(config, recipient).spam == current;
         });
     };
-    DecisionLog log(invocation.state().decisions());
+    DecisionLog log = invocation.store().decisions();
     return {
         std::move(scores), max_ham_lost, since,
         current,           proposed,     replay(log, since, proposed, follows_global_threshold)};

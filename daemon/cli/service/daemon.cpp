@@ -19,6 +19,7 @@
 #include "daemon/server/server.hpp"
 #include "daemon/server/spamd_session.hpp"
 #include "daemon/service/service.hpp"
+#include "daemon/service/upkeep.hpp"
 #include "daemon/web/web_server.hpp"
 
 namespace nearword {
@@ -60,7 +61,7 @@ OpenSession sessions_of(const std::string& protocol, Service& service) {
     }
     if (protocol == "labels") {
         return [&service](const Peer& peer) {
-            return open_label_session(service.state, service.config(), peer);
+            return open_label_session(service.store, service.config(), peer);
         };
     }
     return [&service](const Peer&) { return open_milter_session(service); };
@@ -75,7 +76,7 @@ std::unique_ptr<WebServer> start_web_server(Service& service, FileDescriptor soc
     }
     service.log.add(log_info, "web: `nearword token` prints the token that the page asks for");
     return std::make_unique<WebServer>(
-        std::move(socket), WebContext{service.state, [&service] { return service.config(); },
+        std::move(socket), WebContext{service.store, [&service] { return service.config(); },
                                       [&service] { return service.snapshot(); }, &service.counters,
                                       &service.decisions});
 }
@@ -154,11 +155,11 @@ std::vector<ListeningSocket> open_sockets(const Config& config) {
     return sockets;
 }
 
-void run_daemon(const StateDirectory& state, Config config, std::vector<ListeningSocket>&& sockets,
+void run_daemon(const Store& store, Config config, std::vector<ListeningSocket>&& sockets,
                 const std::function<Config()>& read_config) {
     const std::size_t threads = scoring_threads(config);
     prepare_process(threads);
-    Service service(state, std::move(config));
+    Service service(store, std::move(config));
     const std::shared_ptr<const Config> at_start = service.config();
 
     std::vector<Listener> listeners;
@@ -172,6 +173,7 @@ void run_daemon(const StateDirectory& state, Config config, std::vector<Listenin
         }
     }
     Server server(service, std::move(listeners), threads);
+    const std::jthread upkeep = start_upkeep(service);
     service.log.add(log_info, "ready");
     sd_notify(0, "READY=1");
 
@@ -180,7 +182,7 @@ void run_daemon(const StateDirectory& state, Config config, std::vector<Listenin
         const int signal = sigtimedwait(&signals, nullptr, &model_check_interval);
         if (signal == SIGTERM || signal == SIGINT) break;
         if (signal == SIGHUP) reload(service, *at_start, read_config);
-        if (service.snapshot()->is_stale(state)) service.load_snapshot();
+        if (service.snapshot()->is_stale(store)) service.load_snapshot();
         watchdog.feed(server);
     }
     sd_notify(0, "STOPPING=1");

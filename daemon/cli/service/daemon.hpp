@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "daemon/config/config.hpp"
-#include "daemon/store/state_directory.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 
@@ -23,7 +23,7 @@ std::vector<ListeningSocket> open_sockets(const Config& config);
 
 // Returns after SIGTERM or SIGINT, once connections have drained and the logs are written. SIGHUP
 // calls `read_config`; if that throws, the old settings stay.
-void run_daemon(const StateDirectory& state, Config config, std::vector<ListeningSocket>&& sockets,
+void run_daemon(const Store& store, Config config, std::vector<ListeningSocket>&& sockets,
                 const std::function<Config()>& read_config);
 
 }  // namespace nearword

@@ -2,6 +2,7 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/service/commands.hpp"
 #include "daemon/cli/service/daemon.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 namespace {
@@ -25,9 +26,9 @@ void serve(Invocation& invocation, const Arguments& arguments) {
     };
     Config config = read_config();
     std::vector<ListeningSocket> sockets = open_sockets(config);
-    const StateDirectory& state = invocation.state();
+    const Store& store = invocation.store();
     give_up_input_access();
-    run_daemon(state, std::move(config), std::move(sockets), read_config);
+    run_daemon(store, std::move(config), std::move(sockets), read_config);
 }
 
 }  // namespace

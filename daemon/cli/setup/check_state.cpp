@@ -10,15 +10,17 @@
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/review/written.hpp"
-#include "daemon/store/sample_queries.hpp"
 #include "daemon/store/snapshot.hpp"
+#include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"
+#include "daemon/training/health.hpp"
 
 namespace nearword {
 namespace {
 
 constexpr std::uintmax_t least_free_megabytes = 100;
 constexpr std::int64_t oldest_fresh_label_days = 30;
+constexpr std::int64_t oldest_fresh_training_days = 8;
 constexpr std::string_view train_command = "nearword train --ham GOOD_MAIL --spam SPAM";
 
 // Returns whether what is in it can be examined.
@@ -56,10 +58,10 @@ bool check_directory(const Path& root, Findings& findings) {
     return true;
 }
 
-void check_vectors(const StateDirectory& state, const Model* model) {
-    const VectorStore store(state.root());
+void check_vectors(const Store& store, const Model* model) {
+    const VectorStore tables = store.vectors();
     const VectorStore::Table table =
-        model != nullptr && model->vectors() ? model->vectors() : store.current();
+        model != nullptr && model->vectors() ? model->vectors() : tables.current();
     if (!table) {
         Findings::advice("vectors", "none, so words are only counted",
                          "nearword vectors get && nearword train");
@@ -82,16 +84,64 @@ void check_model(const Snapshot& filter, Findings& findings) {
     findings.problem("model", learned + "; " + shortfall_of(info), train_command);
 }
 
+std::int64_t days_since(std::int64_t time) { return (std::time(nullptr) - time) / seconds_per_day; }
+
+std::string age_of(std::int64_t time) {
+    return days_since(time) <= 0 ? "within a day" : counted(days_since(time), "day") + " ago";
+}
+
+void check_training(const LearningHealth& health, bool reads_mail, Findings& findings) {
+    if (health.model_promoted)
+        Findings::fine("model", "it went live " + age_of(*health.model_promoted));
+    if (health.samples_expiring) {
+        Findings::advice(
+            "samples", "some are near or past training.keep_days, and go as new mail replaces them",
+            "raise training.keep_days to keep them");
+    }
+    if (!health.samples.last_label) return;
+    if (!reads_mail && !health.samples.last_user_label) {
+        Findings::advice("training",
+                         "the nightly run reads no mailbox, and no user has sent a label",
+                         "set training.maildirs, or install the Dovecot hook");
+    }
+    if (!health.last_training) return;
+    const auto& [time, outcome, reason] = *health.last_training;
+    const std::string last = fmt::format("the last, {}, is {}", age_of(time), outcome);
+    if (outcome == "refused") {
+        findings.problem("training", last + ": " + reason, "nearword model suspects");
+    } else if (outcome != "ok" && outcome != "running") {
+        findings.problem("training", reason.empty() ? last : last + ": " + reason,
+                         "nearword train");
+    } else if (days_since(time) > oldest_fresh_training_days) {
+        Findings::advice("training", last, "systemctl enable --now nearword-train.timer");
+    } else {
+        Findings::fine("training", last);
+    }
+}
+
+void check_losses(const LearningHealth& health) {
+    if (health.labels_waiting > 0) {
+        Findings::advice("labels",
+                         counted(health.labels_waiting, "label") + " waiting for the daemon",
+                         "start it; if it runs, its log says why it does not take them");
+    }
+    if (health.last_loss && days_since(*health.last_loss) <= oldest_fresh_training_days) {
+        Findings::advice(
+            "log",
+            fmt::format("{} lost, the last {}", counted(health.decisions_lost, "decision"),
+                        age_of(*health.last_loss)),
+            "free some space, and end any program that keeps the log locked");
+    }
+}
+
 // Where users have sent labels, only theirs count: nightly folder labels would hide a dead hook.
-void check_labels(const StateDirectory& state) {
-    const SampleCounts counts = count_samples(state);
+void check_labels(const SampleCounts& counts) {
     if (!counts.last_label) return;  // the model's line has said so, or the model was imported
     const bool from_users = counts.last_user_label.has_value();
-    const std::int64_t days =
-        (std::time(nullptr) - counts.last_user_label.value_or(*counts.last_label)) / 86'400;
-    const std::string age = fmt::format("the last {}came {}", from_users ? "from a user " : "",
-                                        days <= 0 ? "within a day" : counted(days, "day") + " ago");
-    if (days <= oldest_fresh_label_days) return Findings::fine("labels", age);
+    const std::int64_t last = counts.last_user_label.value_or(*counts.last_label);
+    const std::string age =
+        fmt::format("the last {}came {}", from_users ? "from a user " : "", age_of(last));
+    if (days_since(last) <= oldest_fresh_label_days) return Findings::fine("labels", age);
     Findings::advice(
         "labels", age,
         from_users ? "check the Dovecot hook: move a message to Junk, then run `nearword status`"
@@ -103,16 +153,19 @@ void check_labels(const StateDirectory& state) {
 
 void check_state(Invocation& invocation, Findings& findings) {
     if (!check_directory(invocation.config().state, findings)) return;
-    const StateDirectory& state = invocation.state();
-    const auto filter = Snapshot::load(state);
+    const Store& store = invocation.store();
+    const auto filter = Snapshot::load(store);
     try {
-        check_vectors(state, filter->model().get());
+        check_vectors(store, filter->model().get());
     } catch (const Failure& failure) {
         findings.problem("vectors", failure.what(), "nearword vectors get");
     }
     check_model(*filter, findings);
     try {
-        check_labels(state);
+        const LearningHealth health = learning_health(store, invocation.config());
+        check_training(health, !routine_maildirs(store, invocation.config()).empty(), findings);
+        check_labels(health.samples);
+        check_losses(health);
     } catch (const Failure& failure) {
         findings.problem("labels", failure.what(), "nearword restore BACKUP");
     }

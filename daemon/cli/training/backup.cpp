@@ -5,12 +5,14 @@
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/store/sample_queries.hpp"
-#include "daemon/store/sqlite.hpp"
-#include "daemon/training/transfer.hpp"
+#include "daemon/store/bundle.hpp"
+#include "daemon/store/sample_store.hpp"
+#include "daemon/training/session.hpp"
 
 namespace nearword {
 namespace {
+
+constexpr std::string_view backup_kind = "backup";
 
 struct RestoreArguments {
     std::string file;
@@ -21,14 +23,15 @@ void back_up_to(Invocation& invocation, const std::string& file) {
     if (!std::filesystem::is_directory(invocation.config().state)) {
         throw Failure(Exit::no_input, invocation.config().state.string() + ": no state to back up");
     }
-    BundleWriter::write(file, backup_kind,
-                        [&](BundleWriter& backup) { back_up(invocation.state(), backup); });
+    BundleWriter::write(file, backup_kind, [&](BundleWriter& backup) {
+        TrainingSession(invocation.store(), invocation.config().training).back_up(backup);
+    });
     report_written(file, "the samples, decisions, models and vectors");
 }
 
-bool holds_labels(const StateDirectory& state) {
+bool holds_labels(const Store& store) {
     try {
-        const SampleCounts counts = count_samples(state);
+        const SampleCounts counts = store.samples().counts();
         return counts.ham + counts.spam + counts.known_words > 0;
     } catch (const DatabaseFailure& failure) {
         if (!failure.damaged()) throw;
@@ -37,14 +40,14 @@ bool holds_labels(const StateDirectory& state) {
 }
 
 void restore_from(Invocation& invocation, const RestoreArguments& arguments) {
-    const StateDirectory& state = invocation.state();
+    const Store& store = invocation.store();
     const Bundle backup(arguments.file, backup_kind);
-    if (!arguments.force && holds_labels(state)) {
+    if (!arguments.force && holds_labels(store)) {
         throw Failure(Exit::cannot_create,
-                      state.root().string() + " holds labels that would be lost; add --force");
+                      store.name() + " holds labels that would be lost; add --force");
     }
-    restore(state, invocation.config().training, backup);
-    const SampleCounts counts = count_samples(state);
+    TrainingSession(store, invocation.config().training).restore(backup);
+    const SampleCounts counts = store.samples().counts();
     fmt::print("Restored {} ham and {} spam.\n", counts.ham, counts.spam);
 }
 

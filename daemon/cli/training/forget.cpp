@@ -11,8 +11,10 @@
 #include "daemon/cli/training/named_messages.hpp"
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
+#include "daemon/labels/erasure.hpp"
+#include "daemon/labels/protocol.hpp"
 #include "daemon/review/written.hpp"
-#include "daemon/training/erasure.hpp"
+#include "daemon/training/unlearning.hpp"
 
 namespace nearword {
 namespace {
@@ -22,18 +24,20 @@ struct ForgetArguments {
     std::optional<std::string> submitter;
     std::optional<std::string> address;
     std::vector<std::string> words;
-    bool force = false;
+    UnlearningOptions options;
 };
 
+TrainingSession session_of(Invocation& invocation) {
+    return {invocation.store(), invocation.config().training};
+}
+
 void forget_named(Invocation& invocation, const NamedMessages& named) {
-    std::size_t forgotten = 0;
-    std::size_t all = 0;
+    std::vector<std::string> identities;
     const Skipped skipped = named.read(invocation, std::nullopt, [&](auto messages) {
-        std::vector<std::string> identities(messages.size());
-        std::ranges::transform(messages, identities.begin(), identity_of);
-        forgotten += forget_messages(invocation.state(), invocation.config().training, identities);
-        all += messages.size();
+        std::ranges::transform(messages, std::back_inserter(identities), identity_of);
     });
+    const std::size_t all = identities.size();
+    const std::size_t forgotten = forget_messages(session_of(invocation), identities);
     const std::string unlabelled =
         forgotten < all ? fmt::format(" ({} had no label)", all - forgotten) : "";
     fmt::print("Forgot {}{}. The next `nearword train` leaves {} out.{}\n", counted(all, "message"),
@@ -41,48 +45,61 @@ void forget_named(Invocation& invocation, const NamedMessages& named) {
 }
 
 void forget_words(Invocation& invocation, const std::vector<std::string>& written) {
-    SampleStore store(invocation.state());
-    Transaction transaction(store.database());
-    for (const std::string& text : written) {
-        bool known = false;
-        for (const std::string& word : words_of(text)) known |= store.forget_known_word(word);
-        if (!known) throw Failure(Exit::no_input, text + ": not given with `train --words`");
-    }
-    transaction.commit();
+    session_of(invocation).commit({.edit_samples = [&](SampleStore& samples) {
+        for (const std::string& text : written) {
+            bool known = false;
+            for (const std::string& word : words_of(text)) known |= samples.forget_known_word(word);
+            if (!known) throw Failure(Exit::no_input, text + ": not given with `train --words`");
+        }
+    }});
     fmt::print("The next `nearword train` leaves them out of the known words.\n");
 }
 
-void forget_submitter(Invocation& invocation, const std::string& submitter) {
-    if (submitter.empty()) throw Failure(Exit::usage, "--submitter needs a name");
-    const Erasure erasure =
-        withdraw_labels_of(invocation.state(), invocation.config().training, submitter);
-    fmt::print("Withdrew the labels of {}.\n", counted(erasure.samples, "message"));
-    print_retraining(invocation.state(), erasure.retraining);
+void print_dry_run(const Unlearning& found) {
+    fmt::print(
+        "This would unlearn {} ham and {} spam, and erase {}{}.\nThis was a dry run: nothing was "
+        "changed.\n",
+        found.ham, found.spam, counted(found.decisions, "decision"),
+        found.needs_force ? "; so large a share needs --force" : "");
 }
 
-void forget_address(Invocation& invocation, const std::string& written, bool force) {
+void forget_submitter(Invocation& invocation, const std::string& submitter,
+                      const UnlearningOptions& options) {
+    if (submitter.empty()) throw Failure(Exit::usage, "--submitter needs a name");
+    const Unlearning done = withdraw_submitter(session_of(invocation), submitter, options);
+    if (options.dry_run) return print_dry_run(done);
+    fmt::print("Withdrew the labels of {}.\n", counted(done.ham + done.spam, "message"));
+    print_refit(invocation.store(), done.refitted);
+}
+
+void forget_address(Invocation& invocation, const std::string& written,
+                    const UnlearningOptions& options) {
     const Address address = parse_address(written);
     if (address.domain().empty() || address.address.starts_with('@')) {
         throw Failure(Exit::usage, "--address needs a whole mail address, not \"" + written + '"');
     }
-    const Erasure erasure =
-        erase_address(invocation.state(), invocation.config().training, address.address, force);
-    fmt::print("Erased {}, {} and all earlier models.\n", counted(erasure.samples, "sample"),
-               counted(erasure.decisions, "decision"));
-    print_retraining(invocation.state(), erasure.retraining);
+    if (!options.dry_run) take_spooled_labels(invocation.store(), invocation.config());
+    const Unlearning done = erase_person(session_of(invocation), address.address, options);
+    if (options.dry_run) return print_dry_run(done);
+    erase_spooled_labels(invocation.config(), address.address);
+    fmt::print("Erased {}, {} and all earlier models.\n", counted(done.ham + done.spam, "sample"),
+               counted(done.decisions, "decision"));
+    print_refit(invocation.store(), done.refitted);
 }
 
 void forget(Invocation& invocation, const ForgetArguments& arguments) {
-    const auto& [messages, submitter, address, words, force] = arguments;
+    const auto& [messages, submitter, address, words, options] = arguments;
     const std::initializer_list<bool> given{!messages.paths.empty() || !messages.ids.empty(),
                                             submitter.has_value(), address.has_value(),
                                             !words.empty()};
     if (std::ranges::count(given, true) > 1) {
         throw Failure(Exit::usage, "give only one of: messages, --submitter, --address, --word");
     }
-    if (force && !address) throw Failure(Exit::usage, "--force goes only with --address");
-    if (submitter) return forget_submitter(invocation, *submitter);
-    if (address) return forget_address(invocation, *address, force);
+    if (submitter) return forget_submitter(invocation, *submitter, options);
+    if (address) return forget_address(invocation, *address, options);
+    if (options.force || options.dry_run) {
+        throw Failure(Exit::usage, "--force and --dry-run go only with --address or --submitter");
+    }
     if (!words.empty()) return forget_words(invocation, words);
     forget_named(invocation, messages);
 }
@@ -99,8 +116,10 @@ void add_forget_command(Command& program) {
         .shown_as("ADDRESS");
     command.option("--word", arguments.words, "Drop a word given with train --words")
         .shown_as("WORD");
-    command.flag("--force", arguments.force,
-                 "With --address: replace the models even if no mail matches");
+    command.flag("--dry-run", arguments.options.dry_run,
+                 "Say how much would go, and change nothing");
+    command.flag("--force", arguments.options.force,
+                 "Even if a large share of the samples goes, or if no mail matches --address");
 }
 
 }  // namespace nearword

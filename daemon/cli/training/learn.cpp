@@ -11,7 +11,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/config/endpoint.hpp"
 #include "daemon/config/salvage.hpp"
-#include "daemon/training/label_protocol.hpp"
+#include "daemon/labels/protocol.hpp"
 
 namespace nearword {
 namespace {
@@ -35,12 +35,11 @@ std::optional<Path> socket_for(Invocation& invocation, const LearnArguments& arg
     if (!arguments.socket.empty()) {
         return parse_endpoint(arguments.socket).value_or(Endpoint{arguments.socket}).path;
     }
-    // Dovecot does not try again, so a label that is refused here is lost.
+    // Dovecot does not try again, so a typo elsewhere in the config must not stop this.
     invocation.tolerate_config_mistakes({"state", "labels.listen"});
     const Config& config = invocation.config();
     if (!is_closed_to_us(config.state)) return std::nullopt;
-    const std::optional<Endpoint> configured = parse_endpoint(config.labels.listen);
-    return configured ? Path(configured->path) : Path(default_label_socket);
+    return label_socket_of(config);
 }
 
 void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
@@ -51,13 +50,16 @@ void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
                       "state's owner, without --socket");
     }
     std::size_t sent = 0;
-    const Skipped skipped = read_mail(messages.sources(label), {.threads = 1, .mail_only = true},
-                                      [&](const RawMessage& raw) {
-                                          send_label(socket, label, submitter, raw.bytes);
-                                          return [&] { ++sent; };
-                                      });
-    require_messages(sent, skipped);
-    fmt::print("As {}: submitted {}.{}\n", name_of(label), sent, summary_of(skipped));
+    std::size_t spooled = 0;
+    const Skipped skipped = read_mail(
+        messages.sources(label), {.threads = 1, .mail_only = true}, [&](const RawMessage& raw) {
+            const bool taken = send_label(socket, label, submitter, raw.bytes);
+            return [&, taken] { ++(taken ? sent : spooled); };
+        });
+    require_messages(sent + spooled, skipped);
+    const std::string waiting =
+        spooled > 0 ? fmt::format(", left {} for the daemon to take later", spooled) : "";
+    fmt::print("As {}: submitted {}{}.{}\n", name_of(label), sent, waiting, summary_of(skipped));
 }
 
 void learn(Invocation& invocation, const LearnArguments& arguments) {
@@ -77,7 +79,7 @@ void learn(Invocation& invocation, const LearnArguments& arguments) {
     std::map<LabelOutcome, std::size_t> outcomes;
     const Skipped skipped = arguments.messages.read(invocation, label, [&](auto messages) {
         for (const LabelOutcome outcome : submit_labels(
-                 invocation.state(), invocation.config().training, messages, label, submitter)) {
+                 invocation.store(), invocation.config().training, messages, label, submitter)) {
             ++outcomes[outcome];
         }
     });

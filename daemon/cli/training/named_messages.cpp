@@ -6,17 +6,18 @@
 #include "daemon/config/config.hpp"
 #include "daemon/store/decision_query.hpp"
 #include "daemon/store/sample_store.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 namespace {
 
 constexpr std::size_t max_batch_messages = 200;
 
-Message message_with_id(const StateDirectory& state, const std::string& id) {
-    SampleStore store(state);
-    const std::optional<Sample> sample = store.find(lowered(id));
-    if (sample && sample->custody == Custody::held) return store.content(sample->id);
-    DecisionLog log(state.decisions());
+Message message_with_id(const Store& store, const std::string& id) {
+    SampleStore samples = store.samples();
+    const std::optional<SampleRef> sample = samples.find(lowered(id));
+    if (sample && sample->state == SampleState::stored) return samples.content(sample->id);
+    DecisionLog log = store.decisions();
     return content_named(log, id);
 }
 
@@ -37,7 +38,7 @@ std::vector<MailSource> NamedMessages::sources(std::optional<Label> label) const
 
 Skipped NamedMessages::read(Invocation& invocation, std::optional<Label> label,
                             const std::function<void(std::span<const Message>)>& take) const {
-    const StateDirectory& state = invocation.state();
+    const Store& store = invocation.store();
     const ReadOptions reading = invocation.config().read_options();
     std::vector<Message> batch;
     std::size_t count = 0;
@@ -46,7 +47,7 @@ Skipped NamedMessages::read(Invocation& invocation, std::optional<Label> label,
         batch.push_back(std::move(message));
         if (batch.size() == max_batch_messages) take(std::exchange(batch, {}));
     };
-    for (const std::string& id : ids) add(message_with_id(state, id));
+    for (const std::string& id : ids) add(message_with_id(store, id));
     Skipped skipped = read_mail(
         sources(label), {.mail_only = true},
         [&](const RawMessage& raw) { return parse_message(raw.bytes, reading); }, add);

@@ -8,8 +8,8 @@
 
 #include "classifier/mail/address.hpp"
 #include "classifier/support/unicode.hpp"
-#include "daemon/store/sample_labels.hpp"
-#include "daemon/training/dispute.hpp"
+#include "daemon/labels/influence.hpp"
+#include "daemon/store/snapshot.hpp"
 
 namespace nearword {
 namespace {
@@ -20,19 +20,20 @@ constexpr std::size_t max_shown_bytes = 60;
 std::string shown(std::string_view text) { return printable(shortened(text, max_shown_bytes)); }
 
 // After a refused promotion, the wrong labels are among those that the live model never learned.
-std::vector<ScoredSample> suspects_in(const StateDirectory& state, SampleStore& store) {
+std::vector<ScoredSample> suspects_in(const Store& store, SampleStore& samples) {
     std::unordered_map<SampleId, ScoredSample> learned;
-    for (const ScoredSample& score : out_of_fold_scores(state)) learned[score.sample] = score;
-    const std::shared_ptr<const Model> referee = referee_of(state);
+    for (const ScoredSample& score : store.models().out_of_fold_scores())
+        learned[score.sample] = score;
+    const std::shared_ptr<const Model> model = reliable_model(store);
     std::vector<ScoredSample> suspects;
-    for (const Lesson& lesson : all_lessons(store)) {
-        ScoredSample score{.sample = lesson.sample, .label = lesson.claim.label};
-        if (const auto found = learned.find(lesson.sample); found != learned.end()) {
+    for (const Example& example : samples.dataset().examples()) {
+        ScoredSample score{.sample = example.sample, .label = example.label};
+        if (const auto found = learned.find(example.sample); found != learned.end()) {
             score.log_odds = found->second.log_odds;
             const bool firm = std::abs(score.log_odds) >= log_odds_of(suspect_certainty);
             if (!firm && found->second.label == score.label) continue;
-        } else if (referee) {
-            score.log_odds = referee->judge(store.content(lesson.sample), {.evidence = 0}).log_odds;
+        } else if (model) {
+            score.log_odds = log_odds_under(*model, samples.content(example.sample));
         } else {
             continue;
         }
@@ -63,25 +64,26 @@ void report_written(const std::string& file, std::string_view what) {
     fmt::print("Wrote {} to {}.\n", what, printable(file));
 }
 
-void print_retraining(const StateDirectory& state, const Retraining& retraining) {
-    for (const auto& [submitter, labels] : retraining.capped) {
+void print_refit(const Store& store, const Refit& refitted) {
+    for (const auto& [submitter, labels] : refitted.capped) {
         fmt::print("{} labels from {} count for less or nothing: too many contradict the model.\n",
                    labels, printable(submitter));
     }
-    if (!retraining.model) {
-        const std::optional<ModelRecord> live = live_model_record(state);
-        if (!live) return fmt::print("No model: {}.\n", retraining.reason);
-        return fmt::print("No new model: {}; {} stays live.\n", retraining.reason, live->info.id);
+    if (!refitted.model) {
+        const std::optional<ModelRecord> live = store.models().live();
+        if (!live) return fmt::print("No model: {}.\n", refitted.reason);
+        return fmt::print("No new model: {}; {} stays live.\n", refitted.reason, live->info.id);
     }
-    const ModelInfo& info = retraining.model->info();
+    const ModelInfo& info = refitted.model->info();
     fmt::print("Model {} is {} ({}).\n", info.id,
-               retraining.outcome == Retraining::Outcome::promoted ? "live" : "up to date",
+               refitted.outcome == Refit::Outcome::promoted ? "live" : "up to date",
                summary_of(info));
     if (!info.learned_enough()) fmt::print("Note: {}.\n", shortfall_of(info));
 }
 
-bool print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit) {
-    std::vector<ScoredSample> suspects = suspects_in(state, store);
+bool print_suspects(const Store& store, std::size_t limit) {
+    SampleStore samples = store.samples();
+    std::vector<ScoredSample> suspects = suspects_in(store, samples);
     if (suspects.empty()) return false;
     std::ranges::sort(suspects, std::greater(),
                       [](const ScoredSample& score) { return std::abs(score.log_odds); });
@@ -90,8 +92,8 @@ bool print_suspects(const StateDirectory& state, SampleStore& store, std::size_t
                suspects.size() > limit ? "; `nearword model suspects` lists all" : "");
     suspects.resize(std::min(suspects.size(), limit));
     for (const ScoredSample& suspect : suspects) {
-        const Message message = store.content(suspect.sample);
-        fmt::print("  {}  labelled {:4}  {}  {}\n", store.identity(suspect.sample),
+        const Message message = samples.content(suspect.sample);
+        fmt::print("  {}  labelled {:4}  {}  {}\n", samples.identity(suspect.sample),
                    name_of(suspect.label), shown(parse_address(message.header("from")).address),
                    shown(message.subject));
     }

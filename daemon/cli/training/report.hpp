@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/training/labelling.hpp"
-#include "daemon/training/retraining.hpp"
+#include "daemon/labels/precedence.hpp"
+#include "daemon/training/refit.hpp"
 
 namespace nearword {
 
@@ -20,10 +20,10 @@ std::string summary_of(const ModelInfo& info);
 void report_written(const std::string& file, std::string_view what);
 
 // For every outcome but a refusal.
-void print_retraining(const StateDirectory& state, const Retraining& retraining);
+void print_refit(const Store& store, const Refit& refitted);
 
 // Samples that the live model, had it not seen them, would firmly have called the opposite, and
 // labels that it has not learned and contradicts. False if there are none.
-bool print_suspects(const StateDirectory& state, SampleStore& store, std::size_t limit);
+bool print_suspects(const Store& store, std::size_t limit);
 
 }  // namespace nearword

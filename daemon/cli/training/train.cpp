@@ -1,10 +1,7 @@
-#include <ctime>
 #include <set>
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
-#include "classifier/support/privilege.hpp"
 #include "classifier/words/words.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/progress.hpp"
@@ -14,12 +11,8 @@
 #include "daemon/config/config.hpp"
 #include "daemon/log.hpp"
 #include "daemon/review/written.hpp"
-#include "daemon/store/sample_limits.hpp"
-#include "daemon/store/vector_store.hpp"
-#include "daemon/training/dispute.hpp"
-#include "daemon/training/intake.hpp"
-#include "daemon/training/publication.hpp"
-#include "daemon/training/trial.hpp"
+#include "daemon/training/health.hpp"
+#include "daemon/training/training_run.hpp"
 
 namespace nearword {
 namespace {
@@ -35,6 +28,7 @@ struct TrainArguments {
     bool no_near_words = false;
     bool dry_run = false;
     bool force = false;
+    bool expire = false;
 
     // As the nightly timer runs it. Having nothing to learn yet is then no error.
     [[nodiscard]] bool routine() const {
@@ -42,24 +36,15 @@ struct TrainArguments {
     }
 };
 
-std::vector<MailSource> sources_of(const TrainArguments& arguments, const Config& config) {
+std::vector<MailSource> sources_of(const TrainArguments& arguments, Invocation& invocation) {
     std::vector<MailSource> sources =
         labelled_sources(arguments.ham, arguments.spam, arguments.index);
-    for (const auto& root : arguments.routine() ? config.training.maildirs : arguments.maildirs) {
+    for (const auto& root : arguments.routine()
+                                ? routine_maildirs(invocation.store(), invocation.config())
+                                : arguments.maildirs) {
         sources.push_back({.path = root, .kind = MailSource::Kind::maildirs});
     }
     return sources;
-}
-
-// Reading can take minutes, and the last path should not fail after that.
-void require_paths(const std::vector<MailSource>& sources) {
-    const InputAccess access;
-    for (const MailSource& source : sources) {
-        struct stat status {};
-        if (source.path != "-" && stat(source.path.c_str(), &status) != 0) {
-            throw system_failure(Exit::no_input, source.path);
-        }
-    }
 }
 
 std::vector<LabelledWord> known_words_in(const std::string& list) {
@@ -100,26 +85,15 @@ void require_mail(const std::vector<MailSource>& sources, const Intake& intake, 
     }
 }
 
-void refuse_swap(SampleStore& store, const Model* referee, const Intake& intake) {
-    if (referee == nullptr) {
-        if (const auto hint = hint_of_swap(store, intake.labels)) {
-            log_warning("are --ham and --spam swapped? " + *hint);
-        }
-    } else if (const auto evidence = evidence_of_swap(store, *referee, intake.labels)) {
-        throw Failure(Exit::bad_data, "--ham and --spam look swapped: " + *evidence +
-                                          "\nnothing was learned; if the labels are right and the "
-                                          "model is wrong, add --force");
-    }
-}
-
-void print_intake(const Intake& intake, StoredLabels stored) {
+void print_intake(TrainingReport& report) {
+    const Intake& intake = report.intake;
     std::size_t found = 0;
     for (const std::size_t count : intake.found) found += count;
-    stored.outcomes[LabelOutcome::duplicate] += intake.copies;
-    fmt::print("Found {}: {}.", counted(found, "message"), summary_of(stored.outcomes));
-    if (!stored.learned.empty()) {
-        fmt::print("\n  learned {} ham and {} spam", stored.learned[Label::ham],
-                   stored.learned[Label::spam]);
+    report.outcomes[LabelOutcome::duplicate] += intake.copies;
+    fmt::print("Found {}: {}.", counted(found, "message"), summary_of(report.outcomes));
+    if (!report.learned.empty()) {
+        fmt::print("\n  learned {} ham and {} spam", report.learned[Label::ham],
+                   report.learned[Label::spam]);
     }
     if (intake.read < found) {
         fmt::print("\n  {} already read by an earlier run", found - intake.read);
@@ -134,64 +108,64 @@ void print_intake(const Intake& intake, StoredLabels stored) {
     }
 }
 
-// Returns the samples whose label changed.
-std::vector<SampleId> take_in(const StateDirectory& state, const Config& config, SampleStore& store,
-                              const TrainArguments& arguments) {
-    const std::vector<MailSource> sources = sources_of(arguments, config);
-    require_paths(sources);
-    const std::vector<LabelledWord> words = known_words_in(arguments.words);
-    const std::shared_ptr<const Model> referee = sources.empty() ? nullptr : referee_of(state);
-    if (arguments.force) clear_evictions(store);
-    const Intake intake = [&] {
-        ProgressBar bar("Reading");
-        return read_into_store(store, sources,
-                               {config.training, config.read_options(), referee.get(),
-                                [&](double share) { bar.show(share); }});
-    }();
-    require_mail(sources, intake, arguments.routine());
-    if (!arguments.force && !arguments.dry_run) refuse_swap(store, referee.get(), intake);
-    StoredLabels stored = store_labels(store, intake.labels, words);
-    if (!sources.empty()) print_intake(intake, stored);
-    if (!words.empty()) fmt::print("Found {}.\n", counted(words.size(), "known word"));
-    if (const auto evicted = enforce_sample_limits(store, config.training, std::time(nullptr))) {
-        fmt::print("Dropped {} past the store's age or size limit.\n", counted(evicted, "sample"));
+void print_retention(const RetentionPlan& plan) {
+    if (const std::size_t dropped = plan.expired.size() + plan.over_size.size(); dropped > 0) {
+        fmt::print("Dropped {} past the store's age or size limit.\n", counted(dropped, "sample"));
     }
-    std::fflush(stdout);
-    return std::move(stored.changed);
+    if (plan.due == 0) return;
+    fmt::print(
+        "{} near or past training.keep_days will go gradually, as new mail replaces them and after "
+        "{} days' notice.\n",
+        counted(plan.due, "sample"), expiry_notice_days);
+}
+
+void print_outcome(const Store& store, const Refit& refitted, bool routine) {
+    using enum Refit::Outcome;
+    if (refitted.outcome == refused || (refitted.outcome == imported && !routine)) {
+        print_suspects(store, suspects_shown);
+        std::fflush(stdout);
+        throw Failure(Exit::bad_data,
+                      "the new model was not promoted: " + refitted.reason +
+                          "\nthe labels are stored and the live model stays; correct or forget "
+                          "the wrong ones (see `nearword model suspects`), or add --force");
+    }
+    if (!refitted.model && !routine) throw Failure(Exit::bad_data, refitted.reason);
+    print_refit(store, refitted);
+    if (refitted.outcome == promoted && refitted.model->info().learned_enough()) {
+        print_suspects(store, suspects_shown);
+    }
+}
+
+TrainingReport run_with_progress(const Store& store, const Config& config,
+                                 TrainingRequest request) {
+    ProgressBar reading("Reading");
+    ProgressBar learning("Learning");
+    request.reading_progress = [&](double share) { reading.show(share); };
+    request.learning_progress = [&](double share) { learning.show(share); };
+    request.check_intake = [&](const Intake& intake) {
+        require_mail(request.sources, intake, request.routine);
+    };
+    return run_training(store, config.training, request);
 }
 
 void train(Invocation& invocation, const TrainArguments& arguments) {
     const Config& config = invocation.config();
-    const StateDirectory& state = invocation.state();
-    if (arguments.dry_run) {
-        SampleStore rehearsal(state, SampleStore::Mode::rehearsal);
-        take_in(state, config, rehearsal, arguments);
-        return fmt::print("This was a dry run: nothing was stored.\n");
-    }
-    const TrainingLock lock(state);
-    SampleStore store(state);
-    mark_decisions(state, store, take_in(state, config, store, arguments));
-    const Retraining retraining = [&] {
-        ProgressBar bar("Learning");
-        const VectorStore tables(state.root());
-        return retrain(state, lock, store, config.training,
-                       {arguments.no_near_words ? nullptr : tables.current_for_training(),
-                        arguments.force, [&](double share) { bar.show(share); }});
-    }();
-    if (retraining.outcome == Retraining::Outcome::refused) {
-        print_suspects(state, store, suspects_shown);
-        std::fflush(stdout);
-        throw Failure(Exit::bad_data,
-                      "the new model was not promoted: " + retraining.reason +
-                          "\nthe labels are stored and the live model stays; correct or forget "
-                          "the wrong ones (see `nearword model suspects`), or add --force");
-    }
-    if (!retraining.model && !arguments.routine()) throw Failure(Exit::bad_data, retraining.reason);
-    print_retraining(state, retraining);
-    if (retraining.outcome == Retraining::Outcome::promoted &&
-        retraining.model->info().learned_enough()) {
-        print_suspects(state, store, suspects_shown);
-    }
+    const Store& store = invocation.store();
+    const TrainingRequest request{.sources = sources_of(arguments, invocation),
+                                  .words = known_words_in(arguments.words),
+                                  .reading = config.read_options(),
+                                  .routine = arguments.routine(),
+                                  .near_words = !arguments.no_near_words,
+                                  .force = arguments.force,
+                                  .expire_all = arguments.expire,
+                                  .dry_run = arguments.dry_run};
+    TrainingReport report = run_with_progress(store, config, request);
+    if (!request.sources.empty()) print_intake(report);
+    if (!request.words.empty())
+        fmt::print("Found {}.\n", counted(request.words.size(), "known word"));
+    print_retention(report.retention);
+    if (arguments.dry_run) return fmt::print("This was a dry run: nothing was stored.\n");
+    print_outcome(store, report.refitted, request.routine);
 }
 
 }  // namespace
@@ -210,6 +184,7 @@ void add_train_command(Command& program) {
         .shown_as("FILE");
     command.flag("--no-near-words", arguments.no_near_words, "Fit the plain word-counting filter");
     command.flag("--dry-run", arguments.dry_run, "Say what would be learned, and store nothing");
+    command.flag("--expire", arguments.expire, "Drop all samples past training.keep_days now");
     command.flag("--force", arguments.force,
                  "Promote even a model that looks worse, and readmit mail that the limits dropped");
 }

@@ -11,10 +11,9 @@
 #include "daemon/cli/vectors/hub.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/store/decision_meaning.hpp"
-#include "daemon/store/model_store.hpp"
-#include "daemon/store/second_look_store.hpp"
+#include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"
-#include "daemon/training/rebuild.hpp"
+#include "daemon/training/refit.hpp"
 #include "daemon/training/second_look_training.hpp"
 
 namespace nearword {
@@ -30,15 +29,14 @@ bool has_state(Invocation& invocation) {
 }
 
 std::shared_ptr<const VectorTable> table_in_use(Invocation& invocation) {
-    auto table =
-        has_state(invocation) ? VectorStore(invocation.state().root()).current() : default_table();
+    auto table = has_state(invocation) ? invocation.store().vectors().current() : default_table();
     if (table) return table;
     throw Failure(Exit::no_input, "there are no vectors; `nearword vectors get` fetches them");
 }
 
 std::shared_ptr<const Encoder> encoder_in_use(Invocation& invocation) {
     if (has_state(invocation)) {
-        if (auto encoder = VectorStore(invocation.state().root()).encoder()) return encoder;
+        if (auto encoder = invocation.store().vectors().encoder()) return encoder;
     }
     const InputAccess access;
     if (auto encoder = cached_encoder()) return encoder;
@@ -47,9 +45,9 @@ std::shared_ptr<const Encoder> encoder_in_use(Invocation& invocation) {
 }
 
 void switch_table(Invocation& invocation, const std::shared_ptr<const VectorTable>& table) {
-    const StateDirectory& state = invocation.state();
-    const auto rebuilt = rebuild_model(state, invocation.config().training, table);
-    const auto live = live_model_record(state);
+    const Store& store = invocation.store();
+    const auto rebuilt = switch_vectors({store, invocation.config().training}, table);
+    const auto live = store.models().live();
     fmt::print("vectors: {}\n", printable(description_of(*table)));
     if (rebuilt) {
         fmt::print("model: {}, rebuilt from {} ham and {} spam messages\n", rebuilt->info().id,
@@ -59,20 +57,20 @@ void switch_table(Invocation& invocation, const std::shared_ptr<const VectorTabl
             "model: {} keeps its own vectors, as {}\n", live->info.id,
             live->imported() ? "it was imported" : "there are no samples to rebuild it from");
     }
-    if (std::filesystem::exists(state.decisions())) {
-        DecisionLog log(state.decisions());
+    if (store.decision_log_bytes() > 0) {
+        DecisionLog log = store.decisions();
         index_meanings(log, *table);
     }
 }
 
 void switch_encoder(Invocation& invocation, const Encoder* encoder) {
-    const StateDirectory& state = invocation.state();
-    const TrainingLock lock(state);
-    const VectorStore vectors(state.root());
-    const bool had_one = std::filesystem::exists(vectors.encoder_path());
+    const Store& store = invocation.store();
+    const TrainingSession session(store, invocation.config().training);
+    const VectorStore vectors = store.vectors();
+    const bool had_one = vectors.has_encoder();
     if (encoder == nullptr || !vectors.has_encoder(*encoder)) {
-        for (const Path& path : second_look_paths(state)) std::filesystem::remove(path);
-        std::filesystem::remove(vectors.encoder_path());
+        store.models().remove_second_looks();
+        vectors.remove_encoder();
     }
     if (encoder == nullptr) {
         return fmt::print("encoder: {}\nsecond look: off\n",
@@ -80,8 +78,7 @@ void switch_encoder(Invocation& invocation, const Encoder* encoder) {
     }
     vectors.set_encoder(*encoder);
     fmt::print("encoder: {}\n", printable(encoder->source()));
-    SampleStore samples(state);
-    fmt::print("second look: {}\n", learn_second_look(state, lock, samples)
+    fmt::print("second look: {}\n", learn_second_look(session)
                                         ? "on, for unsure mail"
                                         : "off until `nearword train` has enough messages");
 }

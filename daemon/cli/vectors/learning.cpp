@@ -20,7 +20,8 @@
 #include "daemon/cli/vectors/in_use.hpp"
 #include "daemon/cli/vectors/subcommands.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/store/sample_queries.hpp"
+#include "daemon/store/sample_store.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 namespace {
@@ -69,7 +70,7 @@ void add_text_file(WordCorpusBuilder& corpus, const std::string& path) {
 
 WordCorpus read_corpus(Invocation& invocation, const CorpusArguments& arguments,
                        std::int64_t usual_min_count) {
-    const StateDirectory& state = invocation.state();
+    const Store& store = invocation.store();
     const ReadOptions options = invocation.config().read_options();
     WordCorpusBuilder corpus;
     if (!arguments.mail.empty()) {
@@ -81,8 +82,8 @@ WordCorpus read_corpus(Invocation& invocation, const CorpusArguments& arguments,
     }
     for (const std::string& path : arguments.text_files) add_text_file(corpus, path);
     if (arguments.samples || (arguments.mail.empty() && arguments.text_files.empty()))
-        for_each_sample(state,
-                        [&](const Message& message, Label) { corpus.add(sentences_in(message)); });
+        store.samples().for_each(
+            [&](const Message& message, Label) { corpus.add(sentences_in(message)); });
     if (corpus.is_full())
         fmt::print("read only the first {} words\n", WordCorpusBuilder::max_words);
     return std::move(corpus).finish(arguments.min_count.value_or(usual_min_count),
@@ -94,7 +95,7 @@ FloatTable learn(Invocation& invocation, const TrainArguments& arguments) {
     if (arguments.from_current && (counting || arguments.dimensions))
         throw Failure(Exit::usage,
                       "--from-current goes with neither --dimensions nor --method counts");
-    invocation.state();
+    invocation.store();
     const auto base = arguments.from_current ? table_in_use(invocation) : nullptr;
     const WordCorpus corpus = read_corpus(invocation, arguments.corpus, counting ? 1 : 5);
     if (corpus.words.size() < 2) {
@@ -123,7 +124,7 @@ FloatTable distil_with_progress(const Encoder& encoder, const WordCorpus& corpus
 }
 
 void distil_table(Invocation& invocation, const DistilArguments& arguments) {
-    invocation.state();
+    invocation.store();
     const auto encoder = encoder_in_use(invocation);
     FloatTable table = distil_with_progress(*encoder, read_corpus(invocation, arguments.corpus, 3));
     // Even at full size: an encoder's vectors of single words share a large common part.

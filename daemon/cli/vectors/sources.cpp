@@ -14,6 +14,7 @@
 #include "daemon/cli/vectors/hub.hpp"
 #include "daemon/cli/vectors/in_use.hpp"
 #include "daemon/cli/vectors/subcommands.hpp"
+#include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -79,7 +80,7 @@ std::shared_ptr<const VectorTable> read_table(const Path& path, const SourceArgu
 }
 
 void import_from(Invocation& invocation, const SourceArguments& arguments) {
-    invocation.state();  // so that root does not do the parsing
+    invocation.store();  // so that root does not do the parsing
     if (!arguments.encoder) return switch_table(invocation, read_table(arguments.name, arguments));
     const ModelFiles files = input_files_at(arguments.name);
     switch_encoder(

@@ -12,6 +12,7 @@
 #include "daemon/json_text.hpp"
 #include "daemon/store/model_store.hpp"
 #include "daemon/store/snapshot.hpp"
+#include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -41,11 +42,11 @@ void info(Invocation& invocation, const InfoArguments& arguments) {
                               {"tokenizer", name_of(table->vocabulary().rules().splitting)},
                               {"bytes", table->bytes().size()}};
     if (has_state(invocation)) {
-        const auto live = live_model_record(invocation.state());
+        const auto live = invocation.store().models().live();
         facts["used_by_model"] = live && live->info.vectors == table->fingerprint();
-        if (const auto encoder = VectorStore(invocation.state().root()).encoder())
+        if (const auto encoder = invocation.store().vectors().encoder())
             facts["encoder"] = encoder->source();
-        facts["second_look"] = Snapshot::load(invocation.state())->second_look() != nullptr;
+        facts["second_look"] = Snapshot::load(invocation.store())->second_look() != nullptr;
     }
     if (arguments.format == "json") return fmt::print("{}\n", json_text(facts));
     for (const auto& fact : facts) {
@@ -56,7 +57,7 @@ void info(Invocation& invocation, const InfoArguments& arguments) {
 }
 
 void map(Invocation& invocation, const MapArguments& arguments) {
-    const auto filter = Snapshot::load(invocation.state());
+    const auto filter = Snapshot::load(invocation.store());
     const auto& model = filter->model();
     if (const auto& problem = filter->problem(); problem && !model) throw Failure(*problem);
     const auto table = model->vectors() ? model->vectors() : table_in_use(invocation);

@@ -147,23 +147,14 @@ TEST_CASE_METHOD(LogRig, "decision log: content expires before rows, and the fil
     CHECK(std::filesystem::file_size(log.file()) <= 500'000);
 }
 
-TEST_CASE_METHOD(LogRig, "decision log: an erased address leaves no byte behind") {
-    LoggedDecision theirs = decision_scoring(1);
-    theirs.recipients = {"Leaver@example.org"};
-    add(message_about("kept"));
-    add(message_about("private", "confidential"), theirs);
-    scratch.write(damaged_copy_of(log.file()), "confidential");
-    CHECK(log.identities_involving("leaver@EXAMPLE.org", [](const Message&) { return false; }) ==
-          std::set{identity_of(message_about("private", "confidential"))});
-    CHECK(log.erase_address("leaver@EXAMPLE.org") == 1);
-    log.scrub();
-    CHECK(found({}) == "kept");
-    for (const auto& file : std::filesystem::directory_iterator(state.root())) {
-        const std::string bytes = read_file(file.path());
-        for (const char* trace : {"confidential", "private", "eaver@"}) {
-            CHECK(bytes.find(trace) == std::string::npos);
-        }
-    }
+TEST_CASE_METHOD(LogRig, "decision log: a leap of the clock is believed only as time passes") {
+    const Moment start = std::chrono::floor<std::chrono::seconds>(now);
+    CHECK(log.trusted_time(start, 0s) == start);
+    CHECK(log.trusted_time(start + days(400), 0s) == start);
+    CHECK(log.trusted_time(start + days(400), 60s) == start + 120s);
+    CHECK(log.trusted_time(start - days(400), 60s) == start - days(400));
+    CHECK(log.trusted_time(start + days(2), 0s) == start + days(2));
+    CHECK(log.trusted_time(start + days(12), days(5)) == start + days(12));
 }
 
 TEST_CASE_METHOD(LogRig, "decision log: a search by meaning never mixes two tables") {
@@ -211,10 +202,10 @@ TEST_CASE("decision log: format 1 is read, and a newer one is refused untouched"
         CHECK(decision_named(log, "4F2A91C07B").judgement.value_or(Verdict()).evidence.at(0).via ==
               "money");
         CHECK(content_named(log, decision.id.text()).text == "Claim your cash");
-        log.database().execute("PRAGMA user_version = 2");
+        log.database().execute("PRAGMA user_version = 99");
     }
     const std::string newer = read_file(file);
-    CHECK_THROWS_WITH(DecisionLog(file), Contains("format 2") && Contains("format 1"));
+    CHECK_THROWS_WITH(DecisionLog(file), Contains("format 99") && Contains("up to format"));
     CHECK(read_file(file) == newer);
 }
 

@@ -47,7 +47,7 @@ private:
 
 TEST_CASE_METHOD(LogRig, "decision writer: a clean stop loses nothing, from any thread") {
     {
-        DecisionWriter writer(log.file(), {});
+        DecisionWriter writer(store, {});
         const auto record = [&] {
             for (int count = 0; count < 500; ++count) writer.record(decision_scoring(1), {});
         };
@@ -58,7 +58,7 @@ TEST_CASE_METHOD(LogRig, "decision writer: a clean stop loses nothing, from any 
 }
 
 TEST_CASE_METHOD(LogRig, "decision writer: with content off, the subject is kept and no text") {
-    const DecisionId id = DecisionWriter(log.file(), {.content = std::chrono::days(0)})
+    const DecisionId id = DecisionWriter(store, {.content = std::chrono::days(0)})
                               .record(decision_scoring(1), message_about("offer"));
     CHECK(found({}) == "offer");
     CHECK_THROWS_WITH(content_named(log, id.text()), Catch::Contains("keep_content_days"));
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(LogRig, "decision writer: with content off, the subject is kept
 
 TEST_CASE_METHOD(LogRig,
                  "decision writer: under a lock, content goes first and then counted rows") {
-    DecisionWriter writer(log.file(), {});
+    DecisionWriter writer(store, {});
     std::optional<Transaction> lock(log.database());
     const Message large = message_about("large", std::string(1 << 20, 'x'));
     DecisionId last;
@@ -86,10 +86,11 @@ TEST_CASE_METHOD(LogRig,
     CHECK(rows_in(log.file()) == counts.written);
     CHECK(find_decision(log, last));
     CHECK_FALSE(log.content(last));
+    CHECK(eventually([&] { return std::cmp_equal(log.losses().decisions, counts.dropped); }));
 }
 
 TEST_CASE_METHOD(LogRig, "decision writer: what waited for a full disk is written later") {
-    DecisionWriter writer(log.file(), {});
+    DecisionWriter writer(store, {});
     bool failed = false;
     {
         const FullDisk full;
@@ -102,8 +103,9 @@ TEST_CASE_METHOD(LogRig, "decision writer: what waited for a full disk is writte
 
 TEST_CASE("decision writer: a damaged file is set aside, and a deleted one is made anew") {
     const Scratch scratch;
+    const Store store(scratch.path());
     const Path file = scratch.write("decisions.db", std::string(8192, 'x'));
-    DecisionWriter writer(file, {});
+    DecisionWriter writer(store, {});
     writer.record(decision_scoring(1), {});
     REQUIRE(eventually([&] { return writer.counts().written == 1; }));
     CHECK(read_file(damaged_copy_of(file)) == std::string(8192, 'x'));
@@ -116,10 +118,11 @@ TEST_CASE("decision writer: a damaged file is set aside, and a deleted one is ma
 
 TEST_CASE("decision writer: it notices when its open file is overwritten") {
     const Scratch scratch;
+    const Store store(scratch.path());
     const Path file = scratch.path() / "decisions.db";
     const Message large = message_about("large", std::string(200'000, 'x'));
-    DecisionWriter(file, {}).record(decision_scoring(1), large);
-    DecisionWriter writer(file, {});
+    DecisionWriter(store, {}).record(decision_scoring(1), large);
+    DecisionWriter writer(store, {});
     writer.record(decision_scoring(1), {});
     REQUIRE(eventually([&] { return writer.counts().written == 1; }));
     std::this_thread::sleep_for(50ms);  // file times are coarse
@@ -132,10 +135,11 @@ TEST_CASE("decision writer: it notices when its open file is overwritten") {
 
 TEST_CASE("decision writer: a log of a newer format is left alone") {
     const Scratch scratch;
+    const Store store(scratch.path());
     const Path file = scratch.path() / "decisions.db";
     DecisionLog(file).database().execute("PRAGMA user_version = 99");
     const std::string newer = read_file(file);
-    DecisionWriter(file, {}).record(decision_scoring(1), {});
+    DecisionWriter(store, {}).record(decision_scoring(1), {});
     CHECK(read_file(file) == newer);
     CHECK_FALSE(std::filesystem::exists(damaged_copy_of(file)));
 }
@@ -143,7 +147,7 @@ TEST_CASE("decision writer: a log of a newer format is left alone") {
 TEST_CASE_METHOD(LogRig, "decision writer: it applies retention unasked") {
     next = now - std::chrono::days(91);
     add(message_about("old"));
-    const DecisionWriter writer(log.file(), {});
+    const DecisionWriter writer(store, {});
     CHECK(eventually([&] { return found({}).empty(); }));
 }
 

@@ -8,7 +8,7 @@ using Catch::Contains;
 
 TEST_CASE_METHOD(WebRig, "web: without the token nothing is read or changed") {
     const std::string id = add(message_about("private")).text();
-    const std::string token = token_for(state, Access::review);
+    const std::string token = token_for(store, Access::review);
     for (const std::string& authorization :
          {std::string(), std::string("Bearer "), token, "Bearer " + token.substr(1),
           "Bearer " + token + "0", "Basic " + token, "Bearer " + std::string(token.size(), '0')}) {
@@ -29,14 +29,14 @@ TEST_CASE_METHOD(WebRig, "web: without the token nothing is read or changed") {
 TEST_CASE_METHOD(WebRig, "web: a missing, emptied or revoked token opens nothing") {
     const Request signed_in = request("/api/decisions");
     CHECK(respond(context, signed_in).status == 200);
-    revoke_token(state, Access::review);
+    revoke_token(store, Access::review);
     CHECK(respond(context, signed_in).status == 401);
-    scratch.write(state.root() / "web-token", "\n");
+    store.set_secret("web-token", "short");
     CHECK(respond(context, {"GET", "/api/decisions", "localhost", "", "Bearer "}).status == 401);
 }
 
 TEST_CASE_METHOD(WebRig, "web: the monitoring token reads no mail") {
-    const std::string bearer = "Bearer " + token_for(state, Access::monitoring);
+    const std::string bearer = "Bearer " + token_for(store, Access::monitoring);
     CHECK(respond(context, {"GET", "/metrics", "localhost", "", bearer}).status == 200);
     CHECK(respond(context, {"GET", "/api/decisions", "localhost", "", bearer}).status == 403);
 }

@@ -1,0 +1,87 @@
+#include "daemon/labels/erasure.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "classifier/support/ascii.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/labels/protocol.hpp"
+#include "daemon/store/decision_log.hpp"
+#include "daemon/store/sample_store.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::array<std::string_view, 6> address_headers{"from", "sender", "reply-to",
+                                                          "to",   "cc",     "bcc"};
+
+bool lists_address(std::string_view header, std::string_view address) {
+    while (!header.empty()) {
+        const std::size_t end = std::min(header.find_first_of(" \t<>,;:()\""), header.size());
+        std::string_view word = header.substr(0, end);
+        if (word.starts_with('\'') && word.ends_with('\'')) word = word.substr(1, word.size() - 2);
+        if (is_address_of(word, address)) return true;
+        header.remove_prefix(std::min(end + 1, header.size()));
+    }
+    return false;
+}
+
+bool names_address(const Message& message, std::string_view address) {
+    return std::ranges::any_of(message.headers, [&](const Header& header) {
+        return std::ranges::count(address_headers, header.name) > 0 &&
+               lists_address(header.value, address);
+    });
+}
+
+}  // namespace
+
+bool is_address_of(std::string_view written, std::string_view address) {
+    const std::size_t local = address.rfind('@');
+    if (written.size() <= address.size() || local == std::string_view::npos) {
+        return equal_ignoring_case(written, address);
+    }
+    const std::string_view domain = address.substr(local);
+    return starts_ignoring_case(written, address.substr(0, local)) && written[local] == '+' &&
+           equal_ignoring_case(written.substr(written.size() - domain.size()), domain);
+}
+
+PersonalData find_personal_data(const Store& store, const Dataset& dataset,
+                                std::string_view address) {
+    const auto is_theirs = [&](std::string_view written) {
+        return is_address_of(written, address);
+    };
+    const auto names_them = [&](const Message& message) { return names_address(message, address); };
+    PersonalData data{.submitters = {std::string(address)}};
+    SampleStore samples = store.samples();
+    for (const auto& [id, sample] : dataset.samples) {
+        bool theirs = false;
+        for (const SampleLabel& label : sample.labels) {
+            if (!is_theirs(label.submitter)) continue;
+            data.submitters.insert(label.submitter);
+            theirs = true;
+        }
+        const Envelope envelope = samples.envelope(id);
+        if (theirs || is_theirs(envelope.sender) || is_theirs(envelope.login) ||
+            std::ranges::any_of(envelope.recipients, is_theirs) ||
+            names_them(samples.content(id))) {
+            data.identities.insert(samples.identity(id));
+        }
+    }
+    data.decisions = store.decisions().find_involving(is_theirs, names_them, data.identities);
+    for (const std::string& identity : data.identities) {
+        const std::optional<SampleRef> sample = samples.find(identity);
+        if (sample && sample->state == SampleState::stored) data.samples.push_back(sample->id);
+    }
+    return data;
+}
+
+void erase_spooled_labels(const Config& config, std::string_view address) {
+    LabelSpool(label_socket_of(config)).drain([&](const SpooledLabel& label) {
+        std::string_view message = label.request;
+        const std::string_view head = take_line(message);
+        return lists_address(head, address) ||
+               names_address(parse_message(message, config.read_options()), address);
+    });
+}
+
+}  // namespace nearword

@@ -1,0 +1,142 @@
+#include "daemon/labels/protocol.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "classifier/mailbox/recognition.hpp"
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/failure.hpp"
+#include "classifier/support/unicode.hpp"
+#include "daemon/account.hpp"
+#include "daemon/client_socket.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/log.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_submitter_bytes = 255;
+constexpr std::chrono::seconds label_patience{30};
+constexpr unsigned first_person_uid = 1000;  // Debian Policy, 9.2.2
+constexpr unsigned nobody_uid = 65534;
+
+LabelAnswer ask_daemon(const Path& socket, std::string_view request) {
+    const FileDescriptor connection = connect_to({.path = socket}, label_patience);
+    if (!connection) {
+        return {Exit::try_later,
+                system_failure(Exit::try_later,
+                               "cannot reach the daemon's label socket " + socket.string())
+                    .what()};
+    }
+    // A daemon that refuses us may answer before it has read everything.
+    if (send_all(connection, request)) shutdown(connection.get(), SHUT_WR);
+    std::string answer(1024, '\0');
+    answer.resize(
+        std::max<ssize_t>(recv(connection.get(), answer.data(), answer.size(), MSG_WAITALL), 0));
+    std::string_view reason = trimmed(answer);
+    const std::string_view number = take_until(reason, ' ');
+    int code = -1;
+    std::from_chars(number.data(), number.data() + number.size(), code);
+    if (code >= 0) return {static_cast<Exit>(code), std::string(reason)};
+    return {Exit::try_later, socket.string() + ": no answer to the label"};
+}
+
+}  // namespace
+
+Submitter submitter_named(std::string_view name) {
+    if (name.size() > max_submitter_bytes || std::ranges::any_of(name, is_space) ||
+        printable(name) != name) {
+        throw Failure(Exit::usage,
+                      fmt::format("a submitter is one printable word of up to {} bytes",
+                                  max_submitter_bytes));
+    }
+    return {lowered(name)};
+}
+
+bool send_label(const Path& socket, Label label, const Submitter& submitter,
+                std::string_view raw_message) {
+    const std::string request =
+        fmt::format("{} {} {}\n{}", label_protocol, name_of(label), submitter.user, raw_message);
+    const LabelAnswer answer = ask_daemon(socket, request);
+    if (answer.exit == Exit::ok) return true;
+    if (answer.exit != Exit::try_later) throw Failure(answer.exit, answer.reason);
+    try {
+        LabelSpool(socket).add(request);
+    } catch (const Failure& failure) {
+        throw Failure(answer.exit, fmt::format("{}\nnor can the label wait in {}", answer.reason,
+                                               failure.what()));
+    }
+    return false;
+}
+
+Submitter submitter_behind(unsigned uid, std::string_view claimed,
+                           const TrainingSettings& settings) {
+    if (uid == 0 || uid == geteuid()) return submitter_named(claimed);
+    const std::string account = account_of(uid);
+    if (std::ranges::count(settings.label_relays, account) > 0) {
+        return submitter_named(claimed.empty() ? account : claimed);
+    }
+    if (uid >= first_person_uid && uid != nobody_uid) return {lowered(account)};
+    throw Failure(Exit::no_permission,
+                  fmt::format("the system account {} is not in training.label_relays", account));
+}
+
+LabelRequest read_label_request(std::string_view bytes, unsigned uid,
+                                const TrainingSettings& settings) {
+    std::string_view line = take_line(bytes);
+    const std::string_view protocol = take_until(line, ' ');
+    const std::optional<Label> label = parse_label(take_until(line, ' '));
+    if (protocol != label_protocol || !label) {
+        throw Failure(Exit::usage, fmt::format("expected {} spam|ham [SUBMITTER]", label_protocol));
+    }
+    Submitter submitter = submitter_behind(uid, line, settings);
+    if (bytes.empty() || (!looks_like_mail(bytes) && is_binary(bytes))) {
+        throw Failure(Exit::bad_data, "not mail");
+    }
+    return {*label, std::move(submitter), bytes};
+}
+
+LabelAnswer answer_label_request(const Store& store, const Config& config, std::string_view bytes,
+                                 unsigned uid, std::optional<std::int64_t> spooled_at) {
+    LabelRequest request{};
+    try {
+        request = read_label_request(bytes, uid, config.training);
+    } catch (const Failure& failure) {
+        log_warning(fmt::format("a label was refused: {}", failure.what()));
+        return {failure.exit(), failure.what()};
+    }
+    try {
+        request.submitter.spoke_at = spooled_at;
+        const Message message = parse_message(request.raw_message, config.read_options());
+        const LabelOutcome outcome =
+            submit_label(store, config.training, message, request.label, request.submitter);
+        log_info(fmt::format("label={}, submitter={}, outcome={}", name_of(request.label),
+                             request.submitter.is_administrator() ? "-" : request.submitter.user,
+                             name_of(outcome)));
+        if (outcome != LabelOutcome::over_rate) return {Exit::ok, "accepted"};
+        return {Exit::try_later, "too many labels today (training.max_labels_per_day)"};
+    } catch (const std::exception& error) {
+        log_error(fmt::format("a label was not stored: {}", error.what()));
+        return {Exit::try_later, "the label was not stored; the daemon's log says why"};
+    }
+}
+
+bool take_spooled_labels(const Store& store, const Config& config) {
+    std::set<std::pair<unsigned, std::string>> deferred;  // one attempt for each is enough
+    LabelSpool(label_socket_of(config)).drain([&](const SpooledLabel& label) {
+        std::pair sender(label.uid, label.request.substr(0, label.request.find('\n')));
+        if (deferred.contains(sender)) return false;
+        const LabelAnswer answer =
+            answer_label_request(store, config, label.request, label.uid, label.time);
+        if (answer.exit == Exit::try_later) deferred.insert(std::move(sender));
+        return answer.exit != Exit::try_later;
+    });
+    return deferred.empty();
+}
+
+}  // namespace nearword

@@ -1,0 +1,54 @@
+// The socket through which other accounts submit labels. It reveals nothing of what is stored.
+//
+// The client sends "NEARWORD/1 spam|ham [SUBMITTER]" LF, then the raw message, and shuts down its
+// sending side. The answer is one line: a sysexits.h code, a space and a reason.
+#pragma once
+
+#include <string_view>
+
+#include "classifier/support/failure.hpp"
+#include "daemon/labels/spool.hpp"
+#include "daemon/labels/submission.hpp"
+
+namespace nearword {
+
+inline constexpr std::string_view label_protocol = "NEARWORD/1";
+
+// Throws Failure unless the name is one short word.
+Submitter submitter_named(std::string_view name);
+
+// The client's side. Returns false if the daemon could not take the label, and it waits in the
+// spool. Throws Failure if it is refused, or cannot be kept either.
+bool send_label(const Path& socket, Label label, const Submitter& submitter,
+                std::string_view raw_message);
+
+// For whom an account speaks. Root and the state's owner are administrators. An account in
+// training.label_relays speaks for the submitter that it names. A person's account speaks for
+// itself, whatever it names. Throws Failure for any other system account.
+Submitter submitter_behind(unsigned uid, std::string_view claimed,
+                           const TrainingSettings& settings);
+
+struct LabelRequest {
+    Label label;
+    Submitter submitter;
+    std::string_view raw_message;
+};
+
+// Throws Failure if it is to be refused.
+LabelRequest read_label_request(std::string_view bytes, unsigned uid,
+                                const TrainingSettings& settings);
+
+struct LabelAnswer {
+    Exit exit = Exit::ok;
+    std::string reason;
+};
+
+// The daemon's side. Whether the message was known, and what others called it, goes to our log and
+// not into the answer.
+LabelAnswer answer_label_request(const Store& store, const Config& config, std::string_view bytes,
+                                 unsigned uid, std::optional<std::int64_t> spooled_at = {});
+
+// Stores the labels that wait in the spool. False if some must go on waiting.
+bool take_spooled_labels(const Store& store, const Config& config);
+
+}  // namespace nearword

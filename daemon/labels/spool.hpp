@@ -1,0 +1,51 @@
+// Where a label waits while the daemon cannot take it. Dovecot does not try again, and the mail
+// user cannot enter the state.
+//
+// Like Postfix's maildrop, it is a folder that everybody may add to and only the daemon may list.
+// Each file holds one request of protocol.hpp under a name that nobody can guess. Its owner says
+// who submitted it, and its time says when.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "classifier/support/files.hpp"
+
+namespace nearword {
+
+struct Config;
+
+inline constexpr std::string_view default_label_socket = "/run/nearword/labels.sock";
+
+// Where `learn` finds the daemon.
+Path label_socket_of(const Config& config);
+
+struct SpooledLabel {
+    unsigned uid = 0;
+    std::int64_t time = 0;
+    std::string request;
+};
+
+class LabelSpool {
+public:
+    // That of the default socket is /var/spool/nearword, which outlives a reboot. Any other lies
+    // beside its socket.
+    explicit LabelSpool(const Path& socket);
+
+    void create() const;
+    void add(std::string_view request) const;  // throws Failure
+
+    // Zero if it is absent or another's.
+    [[nodiscard]] std::size_t size() const { return waiting().size(); }
+
+    // Offers each label, oldest first, and deletes those for which `take` returns true.
+    void drain(const std::function<bool(const SpooledLabel&)>& take) const;
+
+private:
+    [[nodiscard]] std::vector<Path> waiting() const;
+    Path folder_;
+};
+
+}  // namespace nearword

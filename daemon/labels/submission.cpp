@@ -1,0 +1,118 @@
+#include "daemon/labels/submission.hpp"
+
+#include <algorithm>
+#include <ctime>
+
+#include "classifier/mail/stored.hpp"
+#include "classifier/model/corrections.hpp"
+#include "classifier/support/ascii.hpp"
+#include "daemon/labels/corrections.hpp"
+#include "daemon/labels/influence.hpp"
+#include "daemon/store/envelope_lookup.hpp"
+#include "daemon/store/sample_store.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::string_view review_property = "labels await review";
+
+LabelSource source_of(const Submitter& submitter) {
+    return submitter.is_administrator() ? LabelSource::administrator : LabelSource::user;
+}
+
+SampleLabel correction_of(const Message& message, Label label, const Submitter& submitter,
+                          const Model* model) {
+    const Sketch sketch = Sketch::of(message);
+    SampleLabel correction{.source = source_of(submitter),
+                           .submitter = lowered(submitter.user),
+                           .label = label,
+                           .sketch = std::string(bytes_of(std::span(&sketch, 1))),
+                           .given = submitter.spoke_at.value_or(std::time(nullptr))};
+    if (model != nullptr) {
+        correction.contradicts_model = contradicts(log_odds_under(*model, message), label);
+    }
+    return correction;
+}
+
+bool is_superseded(const SampleLabel& late, const SampleLabels& labels) {
+    return std::ranges::any_of(labels, [&](const SampleLabel& label) {
+        return label.source == late.source && label.submitter == late.submitter &&
+               label.given > late.given;
+    });
+}
+
+void publish(const Store& store, const TrainingSettings& settings, SampleStore& samples,
+             const std::vector<SampleId>& labelled) {
+    if (labelled.empty()) return;
+    publish_corrections(store, settings);
+    store.copy_labels_to_log(samples, labelled);
+}
+
+}  // namespace
+
+LabelOutcome submit_label(const Store& store, const TrainingSettings& settings,
+                          const Message& message, Label label, const Submitter& submitter) {
+    return submit_labels(store, settings, std::span(&message, 1), label, submitter).front();
+}
+
+std::vector<LabelOutcome> submit_labels(const Store& store, const TrainingSettings& settings,
+                                        std::span<const Message> messages, Label label,
+                                        const Submitter& submitter) {
+    const bool trusted = submitter.is_administrator();
+    const std::shared_ptr<const Model> model = trusted ? nullptr : reliable_model(store);
+    SampleStore samples = store.samples();
+    EnvelopeLookup envelopes(store);
+    std::vector<SampleId> labelled;
+    const auto submit = [&](const Message& message, std::int64_t revision) {
+        if (!trusted &&
+            !samples.count_label(lowered(submitter.user), settings.max_labels_per_day)) {
+            return LabelOutcome::over_rate;
+        }
+        NewSample content = NewSample::of(message, 0);
+        content.envelope = envelopes.of(content.identity);
+        const SampleRef sample = samples.add(content, trusted);
+        if (sample.state == SampleState::forgotten && !trusted) return LabelOutcome::forgotten;
+        if (sample.state != SampleState::stored) samples.revive(sample.id, content);
+
+        SampleLabel correction = correction_of(message, label, submitter, model.get());
+        correction.revision = revision;
+        SampleLabels labels = samples.labels(sample.id);
+        if (submitter.spoke_at && is_superseded(correction, labels)) return LabelOutcome::outranked;
+        const LabelOutcome outcome = add_label(labels, correction);
+        samples.set_labels(sample.id, labels);
+        labelled.push_back(sample.id);
+        return outcome;
+    };
+    std::vector<LabelOutcome> outcomes;
+    samples.transaction([&] {
+        const std::int64_t revision = samples.next_revision();
+        for (const Message& message : messages) outcomes.push_back(submit(message, revision));
+        if (trusted) set_labels_await_review(samples, false);
+    });
+    publish(store, settings, samples, labelled);
+    return outcomes;
+}
+
+LabelOutcome withdraw_label(const Store& store, const TrainingSettings& settings,
+                            const Message& message, const Submitter& submitter) {
+    SampleStore samples = store.samples();
+    if (const std::optional<SampleRef> sample = samples.find(identity_of(message))) {
+        samples.transaction([&] {
+            SampleLabels labels = samples.labels(sample->id);
+            remove_label(labels, source_of(submitter), lowered(submitter.user));
+            samples.set_labels(sample->id, labels);
+        });
+        publish(store, settings, samples, {sample->id});
+    }
+    return LabelOutcome::withdrawn;
+}
+
+bool labels_await_review(SampleStore& samples) {
+    return !samples.property(review_property).empty();
+}
+
+void set_labels_await_review(SampleStore& samples, bool waiting) {
+    samples.set_property(review_property, std::vector<std::string>(waiting ? 1 : 0));
+}
+
+}  // namespace nearword

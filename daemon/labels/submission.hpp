@@ -1,0 +1,43 @@
+// Corrections, from the command line, the label socket, the web page and spamd's TELL.
+//
+// When a call returns, the label is on disk, the message's logged decisions carry it, and the next
+// Snapshot reflects it. Any thread or process may call at any time. A call may wait some seconds
+// for the sample store, so keep it off the milter's reply path. Errors throw Failure.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "classifier/mail/message.hpp"
+#include "daemon/config/training_settings.hpp"
+#include "daemon/labels/precedence.hpp"
+#include "daemon/store/store.hpp"
+
+namespace nearword {
+
+// An administrator's label outranks any user's and is not capped.
+struct Submitter {
+    std::string user;  // empty for an administrator
+    std::optional<std::int64_t>
+        spoke_at;  // for a label that had to wait, which yields to later ones
+    [[nodiscard]] bool is_administrator() const { return user.empty(); }
+};
+
+LabelOutcome submit_label(const Store& store, const TrainingSettings& settings,
+                          const Message& message, Label label, const Submitter& submitter = {});
+
+// The same for many at the cost of one.
+std::vector<LabelOutcome> submit_labels(const Store& store, const TrainingSettings& settings,
+                                        std::span<const Message> messages, Label label,
+                                        const Submitter& submitter = {});
+
+// Undoes submit_label(): whatever label the message had from others stands again.
+LabelOutcome withdraw_label(const Store& store, const TrainingSettings& settings,
+                            const Message& message, const Submitter& submitter = {});
+
+// A rollback says that the labels are at fault. This holds until an administrator changes any.
+bool labels_await_review(SampleStore& samples);
+void set_labels_await_review(SampleStore& samples, bool waiting);
+
+}  // namespace nearword

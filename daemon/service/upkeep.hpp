@@ -1,0 +1,14 @@
+// What the daemon does for the store unasked, on a thread of its own: it finishes the change of a
+// killed command, takes the labels that wait in the spool, and refits an outdated model.
+#pragma once
+
+#include <thread>
+
+namespace nearword {
+
+class Service;
+
+// It stops when the result is destroyed.
+[[nodiscard]] std::jthread start_upkeep(Service& service);
+
+}  // namespace nearword

@@ -1,0 +1,84 @@
+// A sample is a message kept for training, with every label that anybody gave it.
+// Times are seconds since 1970.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "classifier/mailbox/sources.hpp"
+
+namespace nearword {
+
+inline constexpr std::int64_t seconds_per_day = 86'400;
+
+using SampleId = std::int64_t;
+
+// `listed` is an administrator's `train --ham` or `--spam`. The numbers are stored.
+enum class LabelSource { folder, user, listed, administrator };
+
+// A sample has at most one for each source and submitter.
+struct SampleLabel {
+    LabelSource source = LabelSource::listed;
+    std::string submitter;  // lower case; empty for an administrator
+    Label label = Label::ham;
+    std::optional<bool> contradicts_model;  // that of the time; nothing if there was none
+    std::string sketch;                     // of a correction
+    std::int64_t given = 0;
+    std::int64_t revision = 0;
+    bool withdrawn = false;
+    bool decides = false;  // the one that training uses
+
+    [[nodiscard]] bool from_administrator() const { return source >= LabelSource::listed; }
+    [[nodiscard]] bool is_correction() const {
+        return source == LabelSource::user || source == LabelSource::administrator;
+    }
+    bool operator==(const SampleLabel&) const = default;
+};
+using SampleLabels = std::vector<SampleLabel>;
+
+inline const SampleLabel* deciding_label(const SampleLabels& labels) {
+    for (const SampleLabel& label : labels) {
+        if (label.decides) return &label;
+    }
+    return nullptr;
+}
+
+struct SampleInfo {
+    std::int64_t stored = 0;
+    std::int64_t arrived = 0;  // in its mailbox
+    std::int64_t size = 0;
+    std::int64_t checksum = 0;
+};
+
+// A sample with one of its labels.
+struct Example : SampleLabel {
+    SampleId sample = 0;
+    SampleInfo info;
+    double weight = 1;
+};
+
+// All that a model is fitted on, but for the messages themselves and the labels' sketches.
+struct Dataset {
+    struct Entry {
+        SampleInfo info;
+        SampleLabels labels;
+    };
+    std::int64_t revision = 0;
+    std::map<SampleId, Entry> samples;
+    std::map<std::string, Label> known_words;
+
+    // Each sample that has a deciding label, in the order stored.
+    [[nodiscard]] std::vector<Example> examples() const {
+        std::vector<Example> all;
+        for (const auto& [id, entry] : samples) {
+            if (const auto* label = deciding_label(entry.labels))
+                all.push_back({*label, id, entry.info});
+        }
+        return all;
+    }
+};
+
+}  // namespace nearword

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "daemon/store/database.hpp"
+
+namespace nearword {
+
+const DatabaseFormat& sample_store_format();
+
+}  // namespace nearword

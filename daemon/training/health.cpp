@@ -1,0 +1,44 @@
+#include "daemon/training/health.hpp"
+
+#include "classifier/support/privilege.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/labels/spool.hpp"
+#include "daemon/store/decision_log.hpp"
+
+namespace nearword {
+
+LearningHealth learning_health(const Store& store, const Config& config) {
+    SampleStore samples = store.samples();
+    LearningHealth health{.samples = samples.counts(),
+                          .last_training = last_training(samples),
+                          .labels_waiting = LabelSpool(label_socket_of(config)).size(),
+                          .samples_expiring = expiry_announced(samples).has_value()};
+    if (const auto live = store.models().live()) health.model_promoted = live->promoted;
+    if (health.last_training && health.last_training->outcome == "unfinished" &&
+        !store.try_lock_training()) {
+        health.last_training->outcome = "running";
+    }
+    try {
+        if (store.decision_log_bytes() == 0) return health;
+        const DecisionLog::Losses losses = store.decisions().losses();
+        health.decisions_lost = losses.decisions;
+        if (losses.decisions > 0) health.last_loss = losses.latest;
+    } catch (const DatabaseFailure& failure) {
+        if (!failure.damaged()) throw;  // the daemon replaces a damaged log
+    }
+    return health;
+}
+
+std::vector<std::string> routine_maildirs(const Store& store, const Config& config) {
+    if (config.origins.contains("training.maildirs")) return config.training.maildirs;
+    SampleStore samples = store.samples();
+    std::vector<std::string> roots = remembered_maildirs(samples);
+    const InputAccess access;
+    std::error_code unreadable;
+    std::erase_if(roots, [&](const std::string& root) {
+        return !std::filesystem::exists(root, unreadable) && !unreadable;
+    });
+    return roots;
+}
+
+}  // namespace nearword

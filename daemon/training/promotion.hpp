@@ -1,0 +1,37 @@
+// The checks between new labels and a live model that is doing its job. They store nothing.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "daemon/store/model_store.hpp"
+#include "daemon/store/sample.hpp"
+
+namespace nearword {
+
+// How each side scores a sample that it has not learned.
+struct Contestants {
+    std::span<const double> candidate_out_of_fold;  // for each example
+    std::span<const ScoredSample> live_out_of_fold;
+    std::function<double(SampleId)> candidate;
+    std::function<double(SampleId)> live;
+};
+
+// Says why, if the candidate is clearly worse than the live model on samples that the live model
+// learned, on the newest ones, or on those that the store's limits are about to drop.
+std::optional<std::string> objection_to_promotion(std::span<const Example> examples,
+                                                  std::span<const Example> dropped,
+                                                  const Contestants& scores);
+
+// Whether an administrator's new labels are the wrong way round.
+struct SwapSigns {
+    bool conclusive = false;
+    std::string text;
+};
+
+// The live model, if it is not null, is asked. Failing that: people reply to ham, and not to spam.
+std::optional<SwapSigns> signs_of_swap(std::span<const Example> labels, const Dataset& before,
+                                       const Model* live,
+                                       const std::function<Message(SampleId)>& content);
+
+}  // namespace nearword

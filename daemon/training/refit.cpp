@@ -1,0 +1,214 @@
+#include "daemon/training/refit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "classifier/learning/trainer.hpp"
+#include "classifier/support/hash.hpp"
+#include "classifier/vectors/table.hpp"
+#include "daemon/labels/influence.hpp"
+#include "daemon/log.hpp"
+#include "daemon/store/snapshot.hpp"
+#include "daemon/store/vector_store.hpp"
+#include "daemon/training/promotion.hpp"
+#include "daemon/training/second_look_training.hpp"
+
+namespace nearword {
+namespace {
+
+using Outcome = Refit::Outcome;
+
+struct TrainingSet {
+    std::vector<Example> examples;  // none of weight 0
+    std::map<std::string, Label> words;
+    std::map<std::string, std::size_t> capped;
+};
+
+TrainingSet training_set_of(const Dataset& dataset, const TrainingSettings& settings,
+                            const std::vector<Example>& dropped) {
+    std::set<SampleId> left_out;
+    for (const Example& example : dropped) left_out.insert(example.sample);
+    TrainingSet set{.words = dataset.known_words};
+    for (Example& example : weighted_examples(dataset, settings)) {
+        if (left_out.contains(example.sample)) continue;
+        if (example.weight < 1) ++set.capped[example.submitter];
+        if (example.weight > 0) set.examples.push_back(std::move(example));
+    }
+    return set;
+}
+
+std::string missing_class(const TrainingSet& set) {
+    std::map<Label, std::size_t> counts;
+    for (const Example& example : set.examples) ++counts[example.label];
+    for (const auto& [word, label] : set.words) ++counts[label];
+    if (counts.empty()) return "there is no ham and no spam to learn from yet";
+    if (counts.size() > 1) return {};
+    const auto& [present, count] = *counts.begin();
+    return fmt::format(
+        "only one class: {0} {1} stored but no {2}; a model needs both, so add some "
+        "with `nearword train --{2} PATH`",
+        count, name_of(present), present == Label::ham ? "spam" : "ham");
+}
+
+std::uint64_t recipe_of(const TrainingSet& set, const VectorTable* vectors) {
+    std::uint64_t recipe = hash_of(vectors != nullptr ? vectors->fingerprint() : "");
+    recipe = hash_of(NEARWORD_VERSION, recipe);
+    for (const Example& example : set.examples) {
+        // A correction that is repeated changes no label, but must still leave the overlay.
+        const std::array<std::int64_t, 5> parts{example.sample, example.info.checksum,
+                                                static_cast<int>(example.label),
+                                                std::bit_cast<std::int64_t>(example.weight),
+                                                example.is_correction() ? example.revision : 0};
+        recipe = hash_of(bytes_of(parts), recipe);
+    }
+    for (const auto& [word, label] : set.words)
+        recipe = hash_of(name_of(label), hash_of(word, recipe));
+    return recipe;
+}
+
+TrainedModel fit(SampleStore& samples, const TrainingSet& set, const RefitOptions& options) {
+    Trainer trainer(options.vectors);
+    double done = 0;
+    for (const Example& example : set.examples) {
+        trainer.add(samples.content(example.sample), example.label, example.weight);
+        if (options.progress) options.progress(++done / set.examples.size());
+    }
+    for (const auto& [word, label] : set.words) trainer.add_known_word(word, label);
+    return trainer.fit();
+}
+
+// Users' labels that came before there was a model to ask are checked by the fit itself.
+void check_unchecked_labels(DatasetEdit& edit, const TrainingSet& set,
+                            const TrainedModel& trained) {
+    if (!trained.model->info().learned_enough()) return;
+    for (std::size_t index = 0; index < set.examples.size(); ++index) {
+        const Example& example = set.examples[index];
+        if (example.from_administrator() || example.contradicts_model.has_value()) continue;
+        const bool contrary = contradicts(trained.out_of_fold[index], example.label);
+        edit.edit_labels(
+            example.sample, [contrary, checked = SampleLabel(example)](SampleLabels& labels) {
+                for (SampleLabel& label : labels) {
+                    if (label.source == checked.source && label.submitter == checked.submitter &&
+                        label.revision == checked.revision) {
+                        label.contradicts_model = contrary;
+                    }
+                }
+            });
+    }
+}
+
+std::vector<ScoredSample> scores_of(const TrainingSet& set, const TrainedModel& trained) {
+    std::vector<ScoredSample> scores;
+    for (const Example& example : set.examples) {
+        scores.push_back({example.sample, example.info.arrived, trained.out_of_fold[scores.size()],
+                          example.label, static_cast<float>(example.weight)});
+    }
+    std::ranges::stable_sort(scores, {}, &ScoredSample::arrived);
+    return scores;
+}
+
+Refit fit_candidate(const TrainingSession& session, DatasetEdit& edit,
+                    const RefitOptions& options) {
+    const TrainingSet set = training_set_of(edit.dataset(), session.settings, options.dropped);
+    if (std::string missing = missing_class(set); !missing.empty()) {
+        return {Outcome::class_missing, std::move(missing)};
+    }
+    const std::uint64_t recipe = recipe_of(set, options.vectors.get());
+    const std::optional<ModelRecord> record = session.store.models().live();
+    const auto live = options.force ? nullptr : Snapshot::load(session.store)->model();
+    if (live && record && record->recipe == recipe)
+        return {Outcome::unchanged, {}, live, set.capped};
+    if (live && record && record->imported()) {
+        return {Outcome::imported,
+                "the live model was imported, and these samples did not make it"};
+    }
+    SampleStore samples = session.store.samples();
+    const TrainedModel trained = fit(samples, set, options);
+    check_unchecked_labels(edit, set, trained);
+    Refit candidate{Outcome::promoted,
+                    {},
+                    trained.model,
+                    set.capped,
+                    {edit.dataset().revision, recipe, scores_of(set, trained)}};
+    if (!live || !live->info().learned_enough()) return candidate;
+
+    const auto scorer = [&](const Model& model) {
+        return [&](SampleId sample) { return log_odds_under(model, samples.content(sample)); };
+    };
+    const std::vector<ScoredSample> live_scores = session.store.models().out_of_fold_scores();
+    if (auto objection = objection_to_promotion(
+            set.examples, options.dropped,
+            {trained.out_of_fold, live_scores, scorer(*trained.model), scorer(*live)})) {
+        return {Outcome::refused, std::move(*objection), nullptr, set.capped, {.recipe = recipe}};
+    }
+    return candidate;
+}
+
+}  // namespace
+
+std::vector<Example> weighted_examples(const Dataset& dataset, const TrainingSettings& settings) {
+    std::vector<Example> examples = dataset.examples();
+    // Whoever gave all the labels has nobody to harm.
+    if (std::ranges::adjacent_find(examples, std::not_equal_to(), &Example::submitter) !=
+        examples.end()) {
+        cap_influence(examples, settings);
+    }
+    return examples;
+}
+
+Refit refit(const TrainingSession& session, DatasetEdit& edit, const RefitOptions& options) {
+    Refit candidate = fit_candidate(session, edit, options);
+    if (candidate.provenance.recipe == 0) return candidate;
+    // The labels that the fit has checked may weigh less now.
+    const TrainingSet set = training_set_of(edit.dataset(), session.settings, options.dropped);
+    if (recipe_of(set, options.vectors.get()) == candidate.provenance.recipe) return candidate;
+    return fit_candidate(session, edit, options);
+}
+
+Change change_for(const TrainingSession& session, const DatasetEdit& edit, const Refit& refitted) {
+    Change change;
+    if (refitted.outcome == Outcome::promoted) {
+        change = session.promotion_of(refitted.model, refitted.provenance);
+    }
+    change.edit_samples = [&edit](SampleStore& samples) { edit.save(samples); };
+    change.steps.relabelled = edit.relabelled();
+    return change;
+}
+
+void commit_refit(const TrainingSession& session, const Change& change) {
+    session.commit(change);
+    learn_second_look(session);
+}
+
+std::shared_ptr<const VectorTable> vectors_of_live_model(const Store& store) {
+    const std::optional<ModelRecord> live = store.models().live();
+    try {
+        if (!live) return store.vectors().current_for_training();
+        return live->info.vectors.empty() ? nullptr : store.vectors().find(live->info.vectors);
+    } catch (const Failure& failure) {
+        log_warning(std::string("refitting without vectors: ") + failure.what());
+        return nullptr;
+    }
+}
+
+std::shared_ptr<const Model> switch_vectors(const TrainingSession& session,
+                                            const std::shared_ptr<const VectorTable>& vectors) {
+    session.store.vectors().add(*vectors);
+    SampleStore samples = session.store.samples();
+    DatasetEdit edit(samples);
+    const std::optional<ModelRecord> live = session.store.models().live();
+    Refit refitted{Outcome::unchanged};
+    if (!live || (!live->imported() && live->info.vectors != vectors->fingerprint())) {
+        refitted = refit(session, edit, {.vectors = vectors, .force = true});
+    }
+    Change change = change_for(session, edit, refitted);
+    change.steps.vectors = vectors->fingerprint();
+    commit_refit(session, change);
+    return refitted.model;
+}
+
+}  // namespace nearword

@@ -1,0 +1,47 @@
+// Derives a model from the samples, tries it against the live one, and stores the outcome.
+#pragma once
+
+#include <map>
+
+#include "daemon/training/dataset_edit.hpp"
+#include "daemon/training/session.hpp"
+
+namespace nearword {
+
+struct RefitOptions {
+    std::shared_ptr<const VectorTable> vectors;  // null: the plain word-counting filter
+    bool force = false;                          // fit even if nothing changed, and skip the trial
+    std::function<void(double)> progress;
+    std::vector<Example> dropped;  // left out of the fit, but part of its trial
+};
+
+struct Refit {
+    enum class Outcome { promoted, unchanged, refused, imported, class_missing };
+    Outcome outcome = Outcome::promoted;
+    std::string reason;                         // for the last three
+    std::shared_ptr<const Model> model;         // for the first two
+    std::map<std::string, std::size_t> capped;  // labels that count for less, by submitter
+    Provenance provenance;
+};
+
+// Each example with the weight that training gives it, which may be 0.
+std::vector<Example> weighted_examples(const Dataset& dataset, const TrainingSettings& settings);
+
+// Stores nothing, but adds to `edit` what the fit says of labels that no model had checked.
+Refit refit(const TrainingSession& session, DatasetEdit& edit, const RefitOptions& options);
+
+// The change that stores `edit`, which must outlive it, and the model if that is to be promoted.
+Change change_for(const TrainingSession& session, const DatasetEdit& edit, const Refit& refitted);
+
+// Commits it, and then gives the live model its second look.
+void commit_refit(const TrainingSession& session, const Change& change);
+
+// The vectors to refit with when nobody chose any: the live model's, if they can be read.
+std::shared_ptr<const VectorTable> vectors_of_live_model(const Store& store);
+
+// Makes this table current, with a model fitted on it without a trial. Returns null, with only the
+// table changed, if the live model has it already or was imported, or if a class has no samples.
+std::shared_ptr<const Model> switch_vectors(const TrainingSession& session,
+                                            const std::shared_ptr<const VectorTable>& vectors);
+
+}  // namespace nearword

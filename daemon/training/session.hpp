@@ -1,0 +1,37 @@
+// The right to change a store's models: one process has it at a time, and the others wait.
+#pragma once
+
+#include "daemon/config/training_settings.hpp"
+#include "daemon/store/change.hpp"
+#include "daemon/store/store.hpp"
+
+namespace nearword {
+
+class TrainingSession {
+public:
+    // First finishes whatever a killed process left.
+    TrainingSession(const Store& on, const TrainingSettings& with)
+        : TrainingSession(on, with, on.lock_training()) {}
+    TrainingSession(const Store& on, const TrainingSettings& with, TrainingLock lock);
+
+    // A change that makes this model live and keeps the newest `keep_models`.
+    [[nodiscard]] Change promotion_of(std::shared_ptr<const Model> model,
+                                      Provenance provenance) const;
+
+    void commit(const Change& change) const;
+    void back_up(BundleWriter& backup) const { store.back_up(lock_, backup); }
+    void restore(const Bundle& backup) const;
+
+    const Store& store;
+    const TrainingSettings& settings;
+
+private:
+    [[nodiscard]] Store::Publish publisher() const;
+    TrainingLock lock_;
+};
+
+// Finishes or discards a killed process's change. It costs one stat call if there is none, does not
+// wait for a trainer, and only warns of a failure, returning false.
+bool recover(const Store& store, const TrainingSettings& settings);
+
+}  // namespace nearword

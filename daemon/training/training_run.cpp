@@ -1,0 +1,181 @@
+#include "daemon/training/training_run.hpp"
+
+#include <algorithm>
+#include <ctime>
+
+#include <sys/stat.h>
+
+#include "classifier/support/privilege.hpp"
+#include "daemon/labels/influence.hpp"
+#include "daemon/labels/submission.hpp"
+#include "daemon/log.hpp"
+#include "daemon/store/vector_store.hpp"
+#include "daemon/training/promotion.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::string_view last_training_property = "last training";
+constexpr std::string_view maildirs_property = "maildirs";
+constexpr std::string_view announced_property = "expiry announced";
+
+void note_training(SampleStore& samples, const std::string& outcome,
+                   const std::string& reason = {}) {
+    samples.set_property(last_training_property,
+                         {std::to_string(std::time(nullptr)), outcome, reason});
+}
+
+// Reading can take minutes, and the last path should not fail after that.
+void require_paths(const std::vector<MailSource>& sources) {
+    const InputAccess access;
+    for (const MailSource& source : sources) {
+        struct stat status {};
+        if (source.path != "-" && stat(source.path.c_str(), &status) != 0) {
+            throw system_failure(Exit::no_input, source.path);
+        }
+    }
+}
+
+void refuse_swap(const std::optional<SwapSigns>& signs) {
+    if (!signs) return;
+    if (!signs->conclusive) return log_warning("are --ham and --spam swapped? " + signs->text);
+    throw Failure(Exit::bad_data,
+                  "--ham and --spam look swapped: " + signs->text +
+                      "\nnothing was learned; if the labels are right, add --force");
+}
+
+DatasetEdit take_in(const Store& store, SampleStore& samples, const TrainingSettings& settings,
+                    const TrainingRequest& request, TrainingReport& report) {
+    require_paths(request.sources);
+    const auto model = request.sources.empty() ? nullptr : reliable_model(store);
+    if (request.force) samples.readmit_evicted();
+    report.intake =
+        read_into_store(store, samples, request.sources,
+                        {settings, request.reading, model.get(), request.reading_progress});
+    if (request.check_intake) request.check_intake(report.intake);
+    DatasetEdit edit(samples);
+    if (!request.force && !request.dry_run) {
+        refuse_swap(signs_of_swap(report.intake.labels, edit.dataset(), model.get(),
+                                  [&](SampleId sample) { return samples.content(sample); }));
+    }
+    for (const Example& label : report.intake.labels) {
+        const LabelOutcome outcome = edit.add_label(label.sample, label);
+        ++report.outcomes[outcome];
+        if (outcome == LabelOutcome::learned) ++report.learned[label.label];
+    }
+    for (const LabelledWord& word : request.words) edit.add_known_word(word);
+
+    RetentionInput input{.now = std::time(nullptr),
+                         .announced = expiry_announced(samples),
+                         .expire_all = request.expire_all};
+    for (const ScoredSample& score : store.models().out_of_fold_scores()) {
+        input.last_learned = std::max(input.last_learned.value_or(0), score.sample);
+    }
+    report.retention = plan_retention(weighted_examples(edit.dataset(), settings), settings, input);
+    return edit;
+}
+
+// Leaves in `retention` only the samples that the outcome can do without.
+Refit refit_within_limits(const TrainingSession& session, DatasetEdit& edit,
+                          const TrainingRequest& request, RetentionPlan& retention) {
+    RefitOptions options{
+        request.near_words ? session.store.vectors().current_for_training() : nullptr,
+        request.force, request.learning_progress, retention.over_size};
+    options.dropped.insert(options.dropped.end(), retention.expired.begin(),
+                           retention.expired.end());
+    Refit refitted = refit(session, edit, options);
+    if (refitted.outcome != Refit::Outcome::refused) return refitted;
+    if (!retention.expired.empty() && !request.expire_all) {
+        retention.due += std::exchange(retention.expired, {}).size();
+        options.dropped = retention.over_size;
+        refitted = refit(session, edit, options);
+    }
+    if (refitted.outcome == Refit::Outcome::refused) retention = {.announced = retention.announced};
+    return refitted;
+}
+
+void remember_maildirs(SampleStore& samples, const TrainingRequest& request) {
+    std::vector<std::string> roots = remembered_maildirs(samples);
+    for (const MailSource& source : request.sources) {
+        if (source.kind != MailSource::Kind::maildirs) continue;
+        const std::string root =
+            (std::filesystem::absolute(source.path) / "").lexically_normal().parent_path();
+        if (std::ranges::count(roots, root) == 0) roots.push_back(root);
+    }
+    samples.set_property(maildirs_property, roots);
+}
+
+TrainingReport train_and_commit(const TrainingSession& session, SampleStore& stored,
+                                const TrainingRequest& request) {
+    TrainingReport report;
+    DatasetEdit edit = take_in(session.store, stored, session.settings, request, report);
+    RetentionPlan& retention = report.retention;
+    const bool held = request.routine && !request.force && labels_await_review(stored);
+    if (held) {
+        retention = {.announced = retention.announced};
+        report.refitted = {Refit::Outcome::refused,
+                           "the live model was rolled back, and no label has been corrected since"};
+    } else {
+        report.refitted = refit_within_limits(session, edit, request, retention);
+    }
+    for (const auto* dropped : {&retention.expired, &retention.over_size}) {
+        for (const Example& example : *dropped) edit.drop(example.sample, SampleState::evicted);
+    }
+    edit.on_save([&](SampleStore& samples) {
+        samples.remove_unused(std::time(nullptr) - session.settings.keep_days * seconds_per_day);
+        samples.set_property(announced_property, {});
+        if (retention.announced)
+            samples.set_property(announced_property, {std::to_string(*retention.announced)});
+        if (!request.routine) remember_maildirs(samples, request);
+        if (!held) set_labels_await_review(samples, false);
+        const bool refused = report.refitted.outcome == Refit::Outcome::refused;
+        note_training(samples, refused ? "refused" : "ok", report.refitted.reason);
+    });
+    commit_refit(session, change_for(session, edit, report.refitted));
+    return report;
+}
+
+}  // namespace
+
+TrainingReport run_training(const Store& store, const TrainingSettings& settings,
+                            const TrainingRequest& request) {
+    if (request.dry_run) {
+        SampleStore copy = store.samples_for_dry_run();
+        TrainingReport report;
+        take_in(store, copy, settings, request, report);
+        return report;
+    }
+    const TrainingSession session(store, settings);
+    SampleStore samples = store.samples();
+    samples.transaction([&] { note_training(samples, "unfinished"); });
+    try {
+        return train_and_commit(session, samples, request);
+    } catch (const std::exception& error) {
+        try {
+            const std::string_view cause = error.what();
+            samples.transaction([&] {
+                note_training(samples, "failed", std::string(cause.substr(0, cause.find('\n'))));
+            });
+        } catch (const Failure&) {
+            throw Failure(Exit::io, error.what());  // it stays noted as unfinished
+        }
+        throw;
+    }
+}
+
+std::vector<std::string> remembered_maildirs(SampleStore& samples) {
+    return samples.property(maildirs_property);
+}
+
+std::optional<std::int64_t> expiry_announced(SampleStore& samples) {
+    const std::vector<std::string> values = samples.property(announced_property);
+    return values.empty() ? std::nullopt : std::optional<std::int64_t>(std::stoll(values[0]));
+}
+
+std::optional<LastTraining> last_training(SampleStore& samples) {
+    const std::vector<std::string> values = samples.property(last_training_property);
+    if (values.size() < 3) return std::nullopt;
+    return LastTraining{std::stoll(values[0]), values[1], values[2]};
+}
+
+}  // namespace nearword

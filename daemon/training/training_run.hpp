@@ -1,0 +1,50 @@
+// One run of `train`: read mail, apply the store's limits, refit, and store all of that or nothing.
+#pragma once
+
+#include "daemon/training/intake.hpp"
+#include "daemon/training/refit.hpp"
+#include "daemon/training/retention.hpp"
+
+namespace nearword {
+
+struct TrainingRequest {
+    std::vector<MailSource> sources;
+    std::vector<LabelledWord> words;
+    ReadOptions reading;
+    bool routine = false;  // as the timer runs it, with nobody watching
+    bool near_words = true;
+    bool force = false;
+    bool expire_all = false;
+    bool dry_run = false;                             // stops before the refit, and works on a copy
+    std::function<void(const Intake&)> check_intake;  // may throw, to learn nothing
+    std::function<void(double)> reading_progress;
+    std::function<void(double)> learning_progress;
+};
+
+struct TrainingReport {
+    Intake intake;
+    std::map<LabelOutcome, std::size_t> outcomes;
+    std::map<Label, std::size_t> learned;
+    RetentionPlan retention;  // as far as it was carried out
+    Refit refitted;
+};
+
+// Throws Failure, having learned nothing, if the classes look swapped. However it ends,
+// last_training() tells.
+TrainingReport run_training(const Store& store, const TrainingSettings& settings,
+                            const TrainingRequest& request);
+
+// The trees of Maildirs that `train --maildirs` has read, for a routine run to read again.
+std::vector<std::string> remembered_maildirs(SampleStore& samples);
+
+// When a training first found samples near their age limit; nothing while there are none.
+std::optional<std::int64_t> expiry_announced(SampleStore& samples);
+
+struct LastTraining {
+    std::int64_t time = 0;
+    std::string outcome;  // "ok", "refused", "failed", or "unfinished" if it runs or was killed
+    std::string reason;
+};
+std::optional<LastTraining> last_training(SampleStore& samples);
+
+}  // namespace nearword

@@ -1,0 +1,114 @@
+#include <catch2/catch.hpp>
+
+#include "daemon/labels/erasure.hpp"
+#include "daemon/labels/influence.hpp"
+#include "daemon/labels/precedence.hpp"
+
+namespace nearword {
+namespace {
+
+using enum LabelOutcome;
+using enum LabelSource;
+
+struct OneSample {
+    SampleLabels labels;
+    std::int64_t revision = 0;
+
+    LabelOutcome say(LabelSource source, const std::string& who, Label label) {
+        return add_label(
+            labels, {.source = source, .submitter = who, .label = label, .revision = ++revision});
+    }
+    [[nodiscard]] std::string_view standing() const {
+        return deciding_label(labels) != nullptr ? name_of(deciding_label(labels)->label) : "none";
+    }
+};
+
+void add_examples(std::vector<Example>& examples, int count, SampleLabel label, int day = 0) {
+    label.given = day * seconds_per_day;
+    examples.insert(examples.end(), count, Example{label});
+}
+
+double weight_of(std::vector<Example> examples, std::string_view submitter) {
+    cap_influence(examples, {});
+    double sum = 0;
+    for (const Example& example : examples)
+        sum += example.submitter == submitter ? example.weight : 0;
+    return sum;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(OneSample, "labels: an administrator outranks a user, who outranks a folder") {
+    CHECK(say(folder, "ann", Label::ham) == learned);
+    CHECK(say(user, "bob", Label::spam) == relabelled);
+    CHECK(say(folder, "cat", Label::ham) == outranked);
+    CHECK(say(administrator, "", Label::ham) == relabelled);
+    CHECK(say(user, "bob", Label::spam) == outranked);
+    remove_label(labels, administrator, "");
+    CHECK(standing() == "spam");
+    withdraw_labels(labels, "bob");
+    CHECK(standing() == "ham");
+}
+
+TEST_CASE_METHOD(OneSample, "labels: between users ham stands, in either order") {
+    const bool ham_first = GENERATE(true, false);
+    say(user, "ann", ham_first ? Label::ham : Label::spam);
+    say(user, "bob", ham_first ? Label::spam : Label::ham);
+    CHECK(standing() == "ham");
+    CHECK(labels.size() == 2);
+}
+
+TEST_CASE_METHOD(OneSample, "labels: reading a mailbox again does not undo a correction") {
+    say(listed, "", Label::spam);
+    say(administrator, "", Label::ham);
+    CHECK(say(listed, "", Label::spam) == outranked);
+}
+
+TEST_CASE_METHOD(OneSample, "labels: between administrators the latest change counts") {
+    say(administrator, "", Label::ham);
+    CHECK(say(listed, "", Label::spam) == relabelled);
+    CHECK(say(administrator, "", Label::ham) == relabelled);
+}
+
+TEST_CASE_METHOD(OneSample, "labels: a withdrawn move does not come back through its folder") {
+    say(user, "bob", Label::spam);
+    withdraw_labels(labels, "bob");
+    CHECK(say(folder, "bob", Label::spam) == forgotten);
+    CHECK(standing() == "none");
+    CHECK(say(folder, "bob", Label::ham) == learned);
+}
+
+TEST_CASE("labels: an address is a person's with any detail, and nobody else's is") {
+    for (const char* own : {"ann@example.org", "Ann+Shop@Example.ORG", "ann+@example.org"}) {
+        CHECK(is_address_of(own, "ann@example.org"));
+    }
+    for (const char* other : {"joann@example.org", "anna@example.org", "ann+a@example.org.uk",
+                              "ann+a@my-example.org", "ann", ""}) {
+        CHECK_FALSE(is_address_of(other, "ann@example.org"));
+    }
+    CHECK_FALSE(is_address_of("ann@example.org", "ann+shop@example.org"));
+}
+
+TEST_CASE("influence: a trickle of contrary labels counts in full, and a flood not at all") {
+    std::vector<Example> examples;
+    add_examples(examples, 1000, {listed, "", Label::spam, true});
+    add_examples(examples, 25, {user, "ann", Label::spam, true});
+    add_examples(examples, 500, {user, "bob", Label::spam, true});
+    add_examples(examples, 20, {user, "bob", Label::spam, false});
+    add_examples(examples, 5000, {folder, "cat", Label::ham, false});
+    add_examples(examples, 100, {folder, "cat", Label::ham, true});
+    CHECK(weight_of(examples, "") == 1000);
+    CHECK(weight_of(examples, "ann") == 25);
+    CHECK(weight_of(examples, "bob") == 0);
+    CHECK(weight_of(examples, "cat") == 5100);
+}
+
+TEST_CASE("influence: contrary labels spread over many days stay a small share") {
+    std::vector<Example> examples;
+    add_examples(examples, 1000, {listed, "", Label::spam});
+    for (int day = 0; day < 20; ++day)
+        add_examples(examples, 25, {user, "bob", Label::spam, true}, day);
+    CHECK(weight_of(examples, "bob") == Approx(100));
+}
+
+}  // namespace nearword
