@@ -4,6 +4,7 @@ install(FILES docs/man/nearword.toml.5 DESTINATION ${CMAKE_INSTALL_MANDIR}/man5)
 install(FILES etc/completion/nearword.bash RENAME nearword
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES etc/nearword.sysusers RENAME nearword.conf DESTINATION lib/sysusers.d)
+install(FILES etc/nearword.tmpfiles RENAME nearword.conf DESTINATION lib/tmpfiles.d)
 install(DIRECTORY etc/dovecot etc/postfix etc/samples
         DESTINATION ${CMAKE_INSTALL_DATADIR}/nearword PATTERN nearword-learn EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})

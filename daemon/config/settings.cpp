@@ -146,11 +146,13 @@ std::vector<Setting> settings_of(LogSettings& log) {
 std::vector<Setting> settings_of(TrainingSettings& training) {
     return {
         {"maildirs", &training.maildirs,
-         "Folders that hold users' Maildirs, such as /var/vmail, for the nightly training to read.",
+         "Folders that hold users' Maildirs, such as /var/vmail, for the nightly training to read. "
+         "If it is not set, those that `train --maildirs` was given are read.",
          absolute_path},
         number("ham_after_days", training.ham_after_days, 0, 3650,
                "Days that mail must have been read and kept before it counts as ham."),
-        number("keep_days", training.keep_days, 1, 36'500, "Days that a sample is kept."),
+        number("keep_days", training.keep_days, 1, 36'500,
+               "Days after which a sample gives way to new mail."),
         number("max_samples", training.max_samples, 1, 100'000'000, "Samples kept at most."),
         number("max_mb", training.max_mb, 1, 1'000'000, "The size of the samples kept at most."),
         number("keep_models", training.keep_models, 1, 1000, "Models kept for rolling back."),

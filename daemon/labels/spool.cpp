@@ -45,8 +45,15 @@ LabelSpool::LabelSpool(const Path& socket)
     : folder_(socket == default_label_socket ? "/var/spool/nearword" : socket.string() + ".spool") {
 }
 
-void LabelSpool::create() const {
-    if (mkdir(folder_.c_str(), 0700) == 0 ? chmod(folder_.c_str(), 01733) != 0 : errno != EEXIST) {
+void LabelSpool::create_for(const Path& state) const {
+    if (mkdir(folder_.c_str(), 0700) != 0) {
+        if (errno == EEXIST) return;
+        throw system_failure(Exit::cannot_create, folder_);
+    }
+    const FileDescriptor folder(open(folder_.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    struct stat status {};
+    if (stat(state.c_str(), &status) != 0) status.st_uid = geteuid();
+    if (fchmod(folder.get(), 01733) != 0 || fchown(folder.get(), status.st_uid, -1) != 0) {
         throw system_failure(Exit::cannot_create, folder_);
     }
 }

@@ -34,7 +34,9 @@ public:
     // beside its socket.
     explicit LabelSpool(const Path& socket);
 
-    void create() const;
+    // For the owner of this state, if it is absent. Root calls it before it becomes them.
+    void create_for(const Path& state) const;
+
     void add(std::string_view request) const;  // throws Failure
 
     // Zero if it is absent or another's.

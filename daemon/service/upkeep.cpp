@@ -13,33 +13,57 @@ namespace {
 constexpr std::chrono::seconds upkeep_interval{1};
 constexpr std::chrono::seconds interval_after_trouble{60};
 
-bool do_upkeep(Service& service) try {
-    const std::shared_ptr<const Config> config = service.config();
-    const bool recovered = recover(service.store, config->training);
-    return take_spooled_labels(service.store, *config) && recovered;
-} catch (const std::exception& error) {
-    service.log.add(log_error, error.what());
-    return false;
-}
+class Upkeep {
+public:
+    Upkeep(Service& service, std::stop_token stop) : service_(service), stop_(std::move(stop)) {}
+
+    void run() {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        while (!stop_.stop_requested()) {
+            const auto pause = step() ? upkeep_interval : interval_after_trouble;
+            std::condition_variable_any().wait_for(lock, stop_, pause, [] { return false; });
+        }
+    }
+
+private:
+    bool step() try {
+        const std::shared_ptr<const Config> config = service_.config();
+        const bool recovered = recover(service_.store, config->training);
+        const bool drained = take_spooled_labels(service_.store, *config);
+        refit_if_outdated(config->training);
+        return recovered && drained;
+    } catch (const std::exception& error) {
+        if (!stop_.stop_requested()) service_.log.add(log_error, error.what());
+        return false;
+    }
+
+    // The old model judges meanwhile. If this one attempt fails, the nightly training makes more.
+    void refit_if_outdated(const TrainingSettings& settings) {
+        const std::shared_ptr<const Model> model = service_.snapshot()->model();
+        if (!model || !model->info().outdated || model == tried_.lock()) return;
+        std::optional<TrainingLock> lock = service_.store.try_lock_training();
+        if (!lock) return;
+        tried_ = model;
+        const Refit refitted =
+            refit_outdated({service_.store, settings, std::move(*lock)}, [&](double) {
+                if (stop_.stop_requested()) throw Failure(Exit::try_later, "stopping");
+            });
+        if (refitted.reason.empty()) return;
+        service_.log.add(log_warning,
+                         "the model of an earlier release stays live: " + refitted.reason);
+    }
+
+    Service& service_;
+    std::stop_token stop_;
+    std::weak_ptr<const Model> tried_;
+};
 
 }  // namespace
 
 std::jthread start_upkeep(Service& service) {
-    try {
-        const std::shared_ptr<const Config> config = service.config();
-        if (!config->labels.listen.empty()) LabelSpool(label_socket_of(*config)).create();
-    } catch (const Failure& failure) {
-        service.log.add(log_warning,
-                        std::string("labels cannot wait while we are down: ") + failure.what());
-    }
-    return std::jthread([&service](const std::stop_token& stop) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        while (!stop.stop_requested()) {
-            const auto pause = do_upkeep(service) ? upkeep_interval : interval_after_trouble;
-            std::condition_variable_any().wait_for(lock, stop, pause, [] { return false; });
-        }
-    });
+    return std::jthread(
+        [&service](std::stop_token stop) { Upkeep(service, std::move(stop)).run(); });
 }
 
 }  // namespace nearword

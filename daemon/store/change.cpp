@@ -25,6 +25,15 @@ void move_files(const Path& from, const Path& to) {
     if (fs::exists(to)) sync_folder(to);
 }
 
+// Of killed commands. A backup of release 0.1 left a whole database in one.
+void remove_drafts(const Path& root) {
+    for (const Path& file : files_in(root)) {
+        for (const char* start : {".draft-", ".corrections.", ".model.", ".erasure-unfinished."}) {
+            if (file.filename().string().starts_with(start)) fs::remove(file);
+        }
+    }
+}
+
 }  // namespace
 
 std::optional<ChangeSteps> ChangeSteps::read(SampleStore& samples) {
@@ -122,7 +131,10 @@ void Store::finish_change(const TrainingLock& /*lock*/, const Publish& publish) 
         publish();
         copy_labels_to_log(stored, steps->relabelled);
         if (steps->scrub) replace_file(state_.erasure_marker(), "");
-        stored.set_property(steps_property, {});
+        stored.transaction([&] {  // so that nobody is publishing corrections meanwhile
+            remove_drafts(state_.root());
+            stored.set_property(steps_property, {});
+        });
     }
     if (holds_erased_pages()) scrub();
     fs::remove_all(state_.staging());
@@ -131,10 +143,6 @@ void Store::finish_change(const TrainingLock& /*lock*/, const Publish& publish) 
 bool Store::holds_erased_pages() const { return fs::exists(state_.erasure_marker()); }
 
 void Store::scrub() const {
-    // Drafts of killed commands, such as the copy that a backup of release 0.1 made.
-    for (const Path& file : files_in(state_.root())) {
-        if (file.filename().string().starts_with(".draft-")) fs::remove(file);
-    }
     fs::remove(damaged_copy_of(state_.decisions()));
     const bool samples_clean = samples().database_.scrub();
     if (decisions().database().scrub() && samples_clean) fs::remove(state_.erasure_marker());

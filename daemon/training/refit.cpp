@@ -11,6 +11,7 @@
 #include "classifier/support/hash.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/labels/influence.hpp"
+#include "daemon/labels/submission.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "daemon/store/vector_store.hpp"
@@ -120,7 +121,7 @@ Refit fit_candidate(const TrainingSession& session, DatasetEdit& edit,
     const std::uint64_t recipe = recipe_of(set, options.vectors.get());
     const std::optional<ModelRecord> record = session.store.models().live();
     const auto live = options.force ? nullptr : Snapshot::load(session.store)->model();
-    if (live && record && record->recipe == recipe)
+    if (live && record && record->recipe == recipe && !live->info().outdated)
         return {Outcome::unchanged, {}, live, set.capped};
     if (live && record && record->imported()) {
         return {Outcome::imported,
@@ -193,6 +194,19 @@ std::shared_ptr<const VectorTable> vectors_of_live_model(const Store& store) {
         log_warning(std::string("refitting without vectors: ") + failure.what());
         return nullptr;
     }
+}
+
+Refit refit_outdated(const TrainingSession& session, const std::function<void(double)>& progress) {
+    SampleStore samples = session.store.samples();
+    const std::optional<ModelRecord> live = session.store.models().live();
+    if (!live || live->imported() || labels_await_review(samples)) return {Outcome::unchanged};
+    DatasetEdit edit(samples);
+    Refit refitted = refit(session, edit,
+                           {.vectors = vectors_of_live_model(session.store), .progress = progress});
+    if (refitted.outcome != Outcome::promoted) return refitted;
+    refitted.provenance.revision = live->revision;  // recent corrections keep their full effect
+    commit_refit(session, change_for(session, edit, refitted));
+    return refitted;
 }
 
 std::shared_ptr<const Model> switch_vectors(const TrainingSession& session,

@@ -39,6 +39,10 @@ void commit_refit(const TrainingSession& session, const Change& change);
 // The vectors to refit with when nobody chose any: the live model's, if they can be read.
 std::shared_ptr<const VectorTable> vectors_of_live_model(const Store& store);
 
+// Replaces a model of an earlier release with a fit of the same samples, if that passes its trial.
+// One that was imported or rolled back to stays. `progress` may throw to give up.
+Refit refit_outdated(const TrainingSession& session, const std::function<void(double)>& progress);
+
 // Makes this table current, with a model fitted on it without a trial. Returns null, with only the
 // table changed, if the live model has it already or was imported, or if a class has no samples.
 std::shared_ptr<const Model> switch_vectors(const TrainingSession& session,

@@ -75,7 +75,7 @@ DatasetEdit take_in(const Store& store, SampleStore& samples, const TrainingSett
     return edit;
 }
 
-// Leaves in `retention` only the samples that the outcome can do without.
+// Leaves in `retention` the samples that the model can do without, and those that were asked for.
 Refit refit_within_limits(const TrainingSession& session, DatasetEdit& edit,
                           const TrainingRequest& request, RetentionPlan& retention) {
     RefitOptions options{
@@ -90,7 +90,7 @@ Refit refit_within_limits(const TrainingSession& session, DatasetEdit& edit,
         options.dropped = retention.over_size;
         refitted = refit(session, edit, options);
     }
-    if (refitted.outcome == Refit::Outcome::refused) retention = {.announced = retention.announced};
+    if (refitted.outcome == Refit::Outcome::refused) retention.over_size.clear();
     return refitted;
 }
 
@@ -112,7 +112,8 @@ TrainingReport train_and_commit(const TrainingSession& session, SampleStore& sto
     RetentionPlan& retention = report.retention;
     const bool held = request.routine && !request.force && labels_await_review(stored);
     if (held) {
-        retention = {.announced = retention.announced};
+        retention.over_size.clear();
+        if (!request.expire_all) retention.expired.clear();
         report.refitted = {Refit::Outcome::refused,
                            "the live model was rolled back, and no label has been corrected since"};
     } else {

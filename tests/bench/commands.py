@@ -53,7 +53,7 @@ def times(mail: Mail, count: int) -> dict[str, float]:
             "model export": [nearword.folder / "exported"],
             "backup": [backup],
             "restore": ["--force", backup],
-            "forget --address": [busiest_sender(mail)],
+            "forget --address": [busiest_sender(mail), "--force"],
         }
         return {
             name: cost_of(nearword.command(*name.split(), *arguments)).cpu

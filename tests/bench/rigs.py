@@ -9,6 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
 
+import made_mail  # noqa: E402
 from daemon_rig import Daemon, wait_until  # noqa: E402
 from milter_client import Milter, packet, packets_of, scan  # noqa: E402
 from postfix_rig import Postfix  # noqa: E402
@@ -16,7 +17,7 @@ from program import ROOT, Nearword  # noqa: E402
 from sample_mail import HAM, SAMPLES, SPAM  # noqa: E402
 
 __all__ = ["HAM", "ROOT", "SPAM", "Daemon", "Milter", "Nearword", "Postfix"]
-__all__ += ["packet", "packets_of", "scan", "wait_until"]
+__all__ += ["made_mail", "packet", "packets_of", "scan", "wait_until"]
 
 
 @contextlib.contextmanager

@@ -162,6 +162,7 @@ void run_daemon(const Store& store, Config config, std::vector<ListeningSocket>&
     Service service(store, std::move(config));
     const std::shared_ptr<const Config> at_start = service.config();
 
+    const std::jthread upkeep = start_upkeep(service);
     std::vector<Listener> listeners;
     std::vector<std::unique_ptr<WebServer>> web_servers;
     for (auto& [protocol, socket] : sockets) {
@@ -173,7 +174,6 @@ void run_daemon(const Store& store, Config config, std::vector<ListeningSocket>&
         }
     }
     Server server(service, std::move(listeners), threads);
-    const std::jthread upkeep = start_upkeep(service);
     service.log.add(log_info, "ready");
     sd_notify(0, "READY=1");
 

@@ -1,7 +1,10 @@
+#include "classifier/support/failure.hpp"
 #include "classifier/support/privilege.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/service/commands.hpp"
 #include "daemon/cli/service/daemon.hpp"
+#include "daemon/labels/spool.hpp"
+#include "daemon/log.hpp"
 #include "daemon/store/store.hpp"
 
 namespace nearword {
@@ -26,6 +29,12 @@ void serve(Invocation& invocation, const Arguments& arguments) {
     };
     Config config = read_config();
     std::vector<ListeningSocket> sockets = open_sockets(config);
+    try {
+        if (!config.labels.listen.empty())
+            LabelSpool(label_socket_of(config)).create_for(config.state);
+    } catch (const Failure& failure) {
+        log_warning(std::string("labels cannot wait while the daemon is down: ") + failure.what());
+    }
     const Store& store = invocation.store();
     give_up_input_access();
     run_daemon(store, std::move(config), std::move(sockets), read_config);
