@@ -99,7 +99,7 @@ TEST_CASE("every SIMD target computes with floats as the scalar one does") {
         return rows.floats;
     });
     for (const auto& floats : results)
-        CHECK_THAT(floats, Catch::Approx(results.back()).margin(1e-5));
+        CHECK_THAT(floats, Catch::Matchers::Approx(results.back()).margin(1e-5));
 }
 
 TEST_CASE("a batch of queries finds what each finds alone") {
