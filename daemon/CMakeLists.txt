@@ -3,8 +3,10 @@ target_compile_definitions(daemon PRIVATE NEARWORD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(daemon
   PUBLIC classifier milter starter Boost::json
   PRIVATE CLI11::CLI11 PkgConfig::systemd PkgConfig::zstd SQLite::SQLite3 spdlog::spdlog
-          tomlplusplus::tomlplusplus OpenSSL::Crypto PkgConfig::cares resolv)
-include(web/assets.cmake)
+          tomlplusplus::tomlplusplus OpenSSL::Crypto PkgConfig::cares resolv
+          PkgConfig::acl PkgConfig::curl)
+embed_folder(daemon embedded_dovecot_files ${PROJECT_SOURCE_DIR}/etc/dovecot)
+embed_folder(daemon embedded_assets ${CMAKE_CURRENT_SOURCE_DIR}/web/assets)
 
 add_executable(nearword main.cpp)
 target_link_libraries(nearword PRIVATE daemon)

@@ -1,5 +1,6 @@
 #include "classifier/mailbox/file_names.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "classifier/support/ascii.hpp"
@@ -9,9 +10,14 @@ namespace {
 
 constexpr std::int64_t earliest_maildir_time = 800'000'000;  // 1995; lower numbers are counters
 
+bool ends_ignoring_case(std::string_view name, std::string_view suffix) {
+    return equal_ignoring_case(name.substr(name.size() - std::min(name.size(), suffix.size())),
+                               suffix);
+}
+
 std::string_view without_packing_suffix(std::string_view name) {
-    for (const std::string_view suffix : {".gz", ".zst", ".xz"}) {
-        if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+    for (const std::string_view suffix : {".gz", ".bz2", ".xz", ".zst", ".lz4"}) {
+        if (ends_ignoring_case(name, suffix)) return name.substr(0, name.size() - suffix.size());
     }
     return name;
 }
@@ -19,9 +25,7 @@ std::string_view without_packing_suffix(std::string_view name) {
 }  // namespace
 
 bool has_extension(std::string_view name, std::string_view extension) {
-    name = without_packing_suffix(name);
-    return name.size() >= extension.size() &&
-           equal_ignoring_case(name.substr(name.size() - extension.size()), extension);
+    return ends_ignoring_case(without_packing_suffix(name), extension);
 }
 
 FolderRole role_of_file(std::string_view name) {

@@ -1,5 +1,5 @@
 // An open directory. What lies in it is opened relative to it, so a link that is swapped in during
-// a walk cannot lead out of the tree. Everything is opened with InputAccess.
+// a walk cannot lead out of the tree. Everything is opened as an input; see privilege.hpp.
 #pragma once
 
 #include <memory>
@@ -28,6 +28,7 @@ public:
 
     // Numbers in their order, as MH needs, and other names by their bytes.
     [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+    [[nodiscard]] bool has(std::string_view name, Entry::Type type) const;
     [[nodiscard]] bool is_maildir() const;
 
 private:
@@ -35,9 +36,5 @@ private:
     std::string path_;
     std::vector<Entry> entries_;
 };
-
-// Whose mailbox this is, spelled as an IMAP login where the layout allows: "alice" for
-// alice/Maildir, "alice@example.org" for example.org/alice.
-std::string owner_of_maildir(const Folder& maildir, const Path& root);
 
 }  // namespace nearword

@@ -56,13 +56,17 @@ std::string lower_case_name(std::string_view name) {
 
 }  // namespace
 
+bool is_prefix_folder(std::string_view name) {
+    return equal_ignoring_case(name, "inbox") || name.starts_with('[');
+}
+
 FolderRole role_of_folder(std::string_view name) {
     // Only the top level counts: Lists.Spam is about spam, and Trash.Junk is trash.
     std::string path = lower_case_name(name);
     std::ranges::replace(path, '/', '.');
     std::string_view rest = path;
     std::string_view top;
-    while (!rest.empty() && (top.empty() || top == "inbox" || top.starts_with('['))) {
+    while (!rest.empty() && (top.empty() || is_prefix_folder(top))) {
         top = take_until(rest, '.');
     }
     const std::string key = "|" + std::string(trimmed(top)) + "|";

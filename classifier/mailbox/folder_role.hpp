@@ -13,6 +13,9 @@ enum class FolderRole { ordinary, junk, trash, drafts, sent };
 // `name` is in UTF-8 or IMAP's UTF-7: "Junk", ".INBOX.Spam", "[Gmail]/Trash".
 FolderRole role_of_folder(std::string_view name);
 
+// INBOX and "[Gmail]", below which some servers keep what others keep at the top.
+bool is_prefix_folder(std::string_view name);
+
 // Why such a folder cannot hold examples of this label; empty if it can.
 std::string_view reason_to_leave_out(FolderRole role, std::optional<Label> label);
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "classifier/mailbox/foreign_formats.hpp"
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/mailbox/walker.hpp"
 #include "classifier/support/failure.hpp"
@@ -38,10 +39,16 @@ std::string read_message(FileDescriptor file, const struct stat& status, const s
     return bytes;
 }
 
-std::string_view reason_to_doubt(std::string_view bytes, Proof proof) {
-    if (proof == Proof::none || looks_like_mail(bytes)) return {};
+// Throws Failure for a file in a foreign format that was named itself.
+std::string_view reason_to_doubt(const FoundMail& mail) {
+    const std::string_view bytes = mail.message.bytes;
+    if (const std::string_view advice = conversion_advice(bytes); !advice.empty()) {
+        if (mail.place != Place::at_path) return advice;
+        throw Failure(Exit::bad_data, mail.message.name + ": " + std::string(advice));
+    }
+    if (mail.proof == Proof::none || looks_like_mail(bytes)) return {};
     if (bytes.empty()) return "empty";
-    return proof == Proof::headers || is_binary(bytes) ? "not mail" : "";
+    return mail.proof == Proof::headers || is_binary(bytes) ? "not mail" : "";
 }
 
 class Reader {
@@ -104,7 +111,11 @@ private:
         try {
             if (mail.place == Place::in_bytes ? needs_bytes(mail) : load(mail)) {
                 bytes = std::move(mail.bytes);
-                mail.skip_reason = reason_to_doubt(bytes, mail.proof);
+                mail.message.bytes = without_emlx_wrapping(bytes);
+                if (options_.mail_only) {
+                    mail.message.bytes = without_spamassassin_report(mail.message.bytes);
+                }
+                mail.skip_reason = reason_to_doubt(mail);
             }
         } catch (const Failure& failure) {
             if (mail.place == Place::at_path) {
@@ -113,7 +124,6 @@ private:
             mail.skip_reason = "unreadable";
             mail.message.name = failure.what();
         }
-        mail.message.bytes = bytes;
         if (mail.skip_reason.empty()) job.then = work_(mail.message);
     }
 
@@ -127,9 +137,8 @@ private:
         const bool in_folder = mail.place == Place::in_folder;
         const int folder = in_folder ? mail.folder->descriptor() : AT_FDCWD;
         const char* name = in_folder ? mail.file.c_str() : message.name.c_str();
-        struct stat status {};
-        const auto note_status = [&](int result) {
-            if (result != 0) throw system_failure(Exit::no_input, message.name);
+        const int caution = in_folder ? O_NOFOLLOW | O_NONBLOCK : 0;
+        const auto note = [&](const struct stat& status) {
             if (S_ISDIR(status.st_mode)) {
                 throw Failure(Exit::no_input, message.name + ": a directory; end its name with /");
             }
@@ -139,16 +148,18 @@ private:
             }
         };
         if (options_.needs_bytes) {
-            const InputAccess access;
-            note_status(fstatat(folder, name, &status, in_folder ? AT_SYMLINK_NOFOLLOW : 0));
+            const auto status = status_of_input_at(folder, name, caution);
+            if (!status) throw system_failure(Exit::no_input, message.name);
+            note(*status);
         }
         if (!needs_bytes(mail)) return false;
-        FileDescriptor file = [&] {
-            const InputAccess access;
-            const int caution = in_folder ? O_NOFOLLOW | O_NONBLOCK : 0;
-            return FileDescriptor(openat(folder, name, O_RDONLY | O_CLOEXEC | caution));
-        }();
-        note_status(file ? fstat(file.get(), &status) : -1);
+
+        FileDescriptor file = open_input_at(folder, name, caution);
+        struct stat status {};
+        if (!file || fstat(file.get(), &status) != 0) {
+            throw system_failure(Exit::no_input, message.name);
+        }
+        note(status);
         mail.bytes = read_message(std::move(file), status, message.name);
         return true;
     }

@@ -1,6 +1,6 @@
 // Reads every message of some sources, in order, on all cores, in memory that does not grow.
 //
-// Understands mbox, Maildir, Maildir++, MH, folders and single files, plain or compressed.
+// Understands mbox, Maildir, Maildir++, MH, .emlx, folders and single files, plain or compressed.
 // A named source that cannot be read throws Failure, after the messages before it were taken.
 // Whatever is passed over inside a source is counted with its reason.
 #pragma once
@@ -45,7 +45,9 @@ using Skipped = std::map<std::string, Skips>;  // by reason
 
 struct MailboxOptions {
     std::size_t threads = 0;  // 0: every core
-    bool mail_only = false;   // pass over a file that is not mail even if it was named itself
+    // For learning: pass over a file that is not mail even if it was named itself, and take the
+    // original out of SpamAssassin's report.
+    bool mail_only = false;
     // Called on any thread. If it says no, `work` gets the message without its bytes.
     std::function<bool(const RawMessage&)> needs_bytes;
     // Told now and then roughly how far the reading has come, from 0 to 1.

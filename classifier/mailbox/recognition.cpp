@@ -16,8 +16,11 @@ constexpr std::array<std::string_view, 10> telltale_headers{
     "received:", "from:",       "subject:",      "to:",           "return-path:",
     "date:",     "message-id:", "content-type:", "mime-version:", "delivered-to:"};
 
-constexpr std::array<std::string_view, 12> months{"Jan", "Feb", "Mar", "Apr", "May", "Jun",
-                                                  "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
+// In English and German, in lower case.
+constexpr std::array<std::string_view, 12> months{"|jan|jän|", "|feb|",     "|mar|mär|mrz|m\xe4r|",
+                                                  "|apr|",     "|may|mai|", "|jun|",
+                                                  "|jul|",     "|aug|",     "|sep|",
+                                                  "|oct|okt|", "|nov|",     "|dec|dez|"};
 
 int leading_number(std::string_view text) {
     int number = 0;
@@ -29,6 +32,61 @@ std::chrono::seconds time_of_day(std::string_view text) {
     const std::chrono::hours hours(leading_number(take_until(text, ':')));
     const std::chrono::minutes minutes(leading_number(take_until(text, ':')));
     return hours + minutes + std::chrono::seconds(leading_number(text));
+}
+
+// From 1 to 12, or 0.
+unsigned month_named(std::string_view word) {
+    if (word.ends_with('.')) word.remove_suffix(1);
+    const auto* found = std::ranges::find_if(months, [key = '|' + lowered(word) + '|'](auto names) {
+        return names.find(key) != std::string_view::npos;
+    });
+    return found == months.end() ? 0 : found - months.begin() + 1;
+}
+
+// The parts of a date, as they turn up among the words of a line.
+struct DateParts {
+    int year = 0;
+    unsigned month = 0;
+    unsigned day = 0;
+    std::optional<std::chrono::seconds> time;
+
+    void add(std::string_view word) {
+        if (word.empty() || word.find('@') != std::string_view::npos) return;
+        if (!is_digit(word.front())) {
+            if (const unsigned named = month_named(word)) month = named;
+        } else if (word.size() >= 10 && word[4] == '-') {  // 2024-01-31, perhaps with T10:00
+            year = leading_number(take_until(word, '-'));
+            month = leading_number(take_until(word, '-'));
+            day = leading_number(take_until(word, 'T'));
+            add(word);
+        } else if (word.find(':') != std::string_view::npos) {
+            time = time_of_day(word);
+        } else if (word.size() >= 8 && std::ranges::count(word, '.') == 2) {  // 31.01.2024
+            day = leading_number(take_until(word, '.'));
+            month = leading_number(take_until(word, '.'));
+            year = leading_number(word);
+        } else if (word.size() == 4) {
+            year = leading_number(word);
+        } else if (word.size() <= 3 && day == 0) {
+            day = leading_number(word);
+        }
+    }
+};
+
+// Whatever follows the sender on such a line, and in whatever language, it is not prose.
+bool names_sender_or_time(std::string_view rest) {
+    for (std::size_t at = 1; at + 2 < rest.size(); ++at) {
+        if (rest[at] == ':' && is_digit(rest[at - 1]) && is_digit(rest[at + 2])) return true;
+    }
+    const std::string_view sender = rest.substr(0, rest.find_first_of(" \t"));
+    return sender == "-" || sender == "MAILER-DAEMON" || sender.find('@') != std::string_view::npos;
+}
+
+// Signatures may push the telltale fields out of sight, so two lines of any header will do.
+bool starts_with_header_block(std::string_view text) {
+    if (looks_like_mail(text)) return true;
+    take_line(text);
+    return starts_with_header(text) || text.starts_with(' ') || text.starts_with('\t');
 }
 
 }  // namespace
@@ -58,27 +116,13 @@ bool looks_like_mail(std::string_view start) {
 
 std::optional<std::int64_t> separator_time(std::string_view line) {
     using namespace std::chrono;
-    unsigned month_number = 0;
-    unsigned day_number = 0;
-    int year_number = 0;
-    std::optional<seconds> time;
+    DateParts parts;
     for (line = line.substr(0, max_line_bytes); !line.empty();) {
-        const std::string_view word = take_until(line, ' ');
-        if (const auto* found = std::ranges::find(months, word); found != months.end()) {
-            month_number = found - months.begin() + 1;
-        }
-        if (word.empty() || word.size() > 8 || !is_digit(word.front())) continue;
-        if (word.find(':') != std::string_view::npos) {
-            time = time_of_day(word);
-        } else if (word.size() == 4) {
-            year_number = leading_number(word);
-        } else if (word.size() <= 2 && day_number == 0) {
-            day_number = leading_number(word);
-        }
+        parts.add(take_until(line, ' '));
     }
-    const year_month_day date = year(year_number) / month(month_number) / day(day_number);
-    if (!time || year_number == 0 || !date.ok()) return std::nullopt;
-    return (sys_days(date) + *time).time_since_epoch().count();
+    const year_month_day date = year(parts.year) / month(parts.month) / day(parts.day);
+    if (!parts.time || parts.year < 1000 || !date.ok()) return std::nullopt;
+    return (sys_days(date) + *parts.time).time_since_epoch().count();
 }
 
 bool starts_with_separator(std::string_view text) {
@@ -90,7 +134,8 @@ bool starts_with_separator(std::string_view text) {
     const bool lone_address =
         rest.find(' ') == std::string_view::npos && rest.find('@') != std::string_view::npos;
     return starts_with_header(text) &&
-           (rest.empty() || rest == "-" || lone_address || separator_time(line));
+           (rest.empty() || rest == "-" || lone_address || separator_time(line) ||
+            (names_sender_or_time(rest) && starts_with_header_block(text)));
 }
 
 bool holds_several_messages(std::string_view bytes) {

@@ -16,7 +16,7 @@ bool looks_like_mail(std::string_view start);
 // For a line that starts with "From ". Its zone is ignored: a day more or less does not matter.
 std::optional<std::int64_t> separator_time(std::string_view line);
 
-// A "From " line with a date, a lone address (Takeout) or nothing (Thunderbird), and then a header.
+// A "From " line with a sender, a time or nothing (Thunderbird), and then a header.
 bool starts_with_separator(std::string_view text);
 
 bool holds_several_messages(std::string_view bytes);

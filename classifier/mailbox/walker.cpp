@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "classifier/mailbox/file_names.hpp"
+#include "classifier/mailbox/foreign_formats.hpp"
+#include "classifier/mailbox/maildir_layout.hpp"
 #include "classifier/mailbox/mbox.hpp"
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/support/ascii.hpp"
@@ -22,18 +24,28 @@ using Place = FoundMail::Place;
 using Proof = FoundMail::Proof;
 using Type = Folder::Entry::Type;
 
+constexpr std::string_view dbox_folder = "dbox-Mails";
+
+// Within one person's mail only a folder at the top has a role: Lists/Spam is about spam.
+enum class Level { outside, top, nested };
+
 // What holds for a folder and all below it.
 struct Context {
     std::optional<Label> label;
     std::string owner;
+    Level level = Level::outside;  // of its subfolders
     std::size_t depth = 0;
     double from = 0;  // its stretch of the progress bar
     double span = 1;
 
     [[nodiscard]] Context part(std::size_t index, std::size_t count) const {
-        return {label, owner, depth + 1, from + span * index / count, span / count};
+        return {label, owner, level, depth + 1, from + span * index / count, span / count};
     }
 };
+
+bool is_guid(std::string_view name) {
+    return name.size() == 32 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
 
 class Walker {
 public:
@@ -104,21 +116,36 @@ private:
     }
 
     void users(const FolderPointer& place, const Context& context) {
-        if (place->is_maildir()) {
-            Context mailbox = context;
-            mailbox.label = Label::ham;
-            mailbox.owner = owner_of_maildir(*place, source_.path);
-            return folder(place, mailbox);
-        }
+        const Path name = Path(place->path()).filename();
+        const bool named_so = context.depth > 0 && (name == "Maildir" || name == ".maildir");
+        if (named_so || is_mail_root(*place)) return user(place, context);
         each_entry(*place, context, [&](const Folder::Entry& entry, const Context& part) {
             if (entry.type == Type::link) skip(place->path_of(entry.name), "a link");
-            if (entry.type == Type::folder && context.depth < max_maildir_depth) {
-                descend(*place, entry.name, part, &Walker::users);
-            }
+            if (entry.type != Type::folder) return;
+            if (entry.name == dbox_folder) return skip(place->path(), dbox_advice);
+            if (context.depth == max_maildir_depth) return;
+            descend(*place, entry.name, part, &Walker::users);
         });
     }
 
-    void folder(const FolderPointer& place, const Context& context) {
+    void user(const FolderPointer& place, Context context) {
+        context.label = Label::ham;
+        context.level = Level::top;
+        context.owner = owner_of_mail(*place, source_.path);
+        // It is a spam trap, or a folder that we could not tell from a user.
+        const std::string login = context.owner.substr(0, context.owner.find('@'));
+        if (login.find('.') == std::string::npos && role_of_folder(login) != FolderRole::ordinary) {
+            return skip(place->path(), "a mailbox named like Junk, Trash or Sent is not ham");
+        }
+        folder(place, context);
+    }
+
+    void folder(const FolderPointer& place, const Context& above) {
+        Context context = above;
+        if (is_marked_as_mail_root(*place) ||
+            (context.level == Level::outside && is_mail_root(*place))) {
+            context.level = Level::top;
+        }
         const bool maildir = place->is_maildir();
         const bool only_maildirs = maildir || !context.owner.empty();
         each_entry(*place, context, [&](const Folder::Entry& entry, const Context& part) {
@@ -134,10 +161,19 @@ private:
     }
 
     void subfolder(const Folder& parent, const std::string& name, Context context) {
-        const FolderRole role = role_of_folder(name);
+        if (name == dbox_folder) return skip(parent.path(), dbox_advice);
+        if (context.label && context.level == Level::top && is_guid(name)) {
+            return skip(parent.path_of(name), "with LAYOUT=index, Junk cannot be told from ham");
+        }
+        // A Maildir++ name spells out its whole path.
+        const bool has_role = context.level != Level::nested || name.starts_with('.');
+        const FolderRole role = has_role ? role_of_folder(name) : FolderRole::ordinary;
         if (role == FolderRole::junk && !context.owner.empty()) context.label = Label::spam;
         const std::string_view reason = reason_to_leave_out(role, context.label);
         if (!reason.empty()) return skip(parent.path_of(name), reason);
+        if (context.level == Level::top && !is_container_name(name) && !is_prefix_folder(name)) {
+            context.level = Level::nested;
+        }
         descend(parent, name, context, &Walker::folder);
     }
 
@@ -182,9 +218,7 @@ private:
 
         struct stat status {};
         auto file = unless_unreadable([&] {
-            const InputAccess access;
-            FileDescriptor opened(
-                openat(place->descriptor(), name.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+            FileDescriptor opened = open_input_at(place->descriptor(), name.c_str(), O_NONBLOCK);
             if (!opened || fstat(opened.get(), &status) != 0) throw system_failure(Exit::io, path);
             return opened;
         });
@@ -201,8 +235,13 @@ private:
         const auto size = static_cast<std::size_t>(status.st_size);
         auto mbox = guarded([&] { return MboxSplitter(input, size + 1, max_raw_message_bytes); });
         if (!mbox) return;
-        if (must_be_mail && !mbox->is_mbox() && !looks_like_mail(mbox->opening())) {
-            return skip(path, mbox->opening().empty() ? "empty" : "not mail");
+        const std::string_view opening = without_emlx_wrapping(mbox->opening());
+        if (const std::string_view advice = conversion_advice(opening); !advice.empty()) {
+            if (context.depth > 0) return skip(path, advice);
+            throw Failure(Exit::bad_data, path + ": " + std::string(advice));
+        }
+        if (must_be_mail && !mbox->is_mbox() && !looks_like_mail(opening)) {
+            return skip(path, opening.empty() ? "empty" : "not mail");
         }
         for (std::size_t number = 1;; ++number) {
             auto entry = guarded([&] { return mbox->next(); }).value_or(std::nullopt);

@@ -4,6 +4,8 @@
 #include <ctime>
 #include <unordered_set>
 
+#include <fcntl.h>
+
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/hash.hpp"
@@ -44,9 +46,7 @@ bool lies_where_delivered(const RawMessage& raw, const MailSource& source) {
     // `cur` and `new` may have been named themselves, and are then read as plain folders.
     const Path folder = Path(raw.name).parent_path();
     if (folder.filename() != "new") return folder.filename() == "cur";
-    const InputAccess access;
-    std::error_code absent;
-    return std::filesystem::is_directory(folder.parent_path() / "cur", absent);
+    return status_of_input_at(AT_FDCWD, (folder.parent_path() / "cur/").c_str(), 0).has_value();
 }
 
 std::uint64_t folder_key(const RawMessage& raw, const KnownFile& file) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include <sys/stat.h>
-
 #include "classifier/support/privilege.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/labels/submission.hpp"
@@ -27,12 +25,8 @@ void note_training(SampleStore& samples, const std::string& outcome,
 
 // Reading can take minutes, and the last path should not fail after that.
 void require_paths(const std::vector<MailSource>& sources) {
-    const InputAccess access;
     for (const MailSource& source : sources) {
-        struct stat status {};
-        if (source.path != "-" && stat(source.path.c_str(), &status) != 0) {
-            throw system_failure(Exit::no_input, source.path);
-        }
+        if (source.path != "-") status_of_input(source.path);
     }
 }
 

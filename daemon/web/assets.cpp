@@ -1,8 +1,11 @@
 #include "daemon/web/assets.hpp"
 
-#include <algorithm>
+#include <map>
 
 namespace nearword {
+
+std::map<std::string_view, std::string_view> embedded_assets();  // see cmake/embed.cmake
+
 namespace {
 
 std::string_view content_type_of(std::string_view path) {
@@ -16,10 +19,11 @@ std::string_view content_type_of(std::string_view path) {
 
 std::optional<Response> asset_at(std::string_view path) {
     if (path == "/") path = "/index.html";
-    const std::span<const Asset> assets = embedded_assets();
-    const auto asset = std::ranges::find(assets, path, &Asset::path);
+    if (!path.starts_with('/')) return std::nullopt;
+    const auto assets = embedded_assets();
+    const auto asset = assets.find(path.substr(1));
     if (asset == assets.end()) return std::nullopt;
-    return Response{200, content_type_of(path), std::string(asset->content)};
+    return Response{200, content_type_of(path), std::string(asset->second)};
 }
 
 }  // namespace nearword

@@ -87,6 +87,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
         hub.requests.append(self.path)
+        hub.tokens.append(self.headers["Authorization"])
+        if hub.refusals:
+            return self.answer(*hub.refusals.pop(0))
         if "/content/" in self.path:
             name = self.path.split("/content/")[1]
             body = hub.files[name]
@@ -97,7 +100,9 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(404, {})
         checksum = hashlib.sha256(hub.files[name]).hexdigest()
         headers = {"X-Linked-ETag": f'"{checksum}"', "X-Repo-Commit": COMMIT}
-        return self.answer(hub.status, {**headers, "Location": f"/content/{name}"})
+        return self.answer(
+            hub.status, {**headers, "Location": f"{hub.content_host}/content/{name}"}
+        )
 
     def answer(self, status, headers, body=b""):
         self.send_response(status)
@@ -117,7 +122,10 @@ class Hub(ThreadingHTTPServer):
         self.files = static_model()
         self.status = 302
         self.spoil = lambda body: body
+        self.refusals = []  # each a status and headers, for one request
+        self.content_host = ""
         self.requests = []
+        self.tokens = []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):

@@ -42,6 +42,7 @@ def files_of(nearword):
 def hub(nearword):
     with Hub() as server:
         nearword.environment.update(HF_ENDPOINT=server.url, no_proxy="127.0.0.1")
+        nearword.environment.update(HF_TOKEN="", HF_TOKEN_PATH="", HF_HOME=str(nearword.folder))
         yield server
 
 
@@ -166,6 +167,36 @@ def test_a_download_is_of_one_commit_through_the_proxy_and_made_once(nearword, h
         nearword.run("vectors", "get", "example/model")
     assert (len(hub.requests), len(proxy.requests)) == (0, 4)
     assert f"{hub.url}/example/model/resolve/{COMMIT}/model.safetensors" in proxy.requests
+
+
+def test_a_busy_hub_is_asked_again_when_it_says(nearword, hub):
+    hub.refusals = [
+        (429, {"Retry-After": 1}),
+        (429, {"RateLimit": '"resolvers";r=0;t=0'}),
+        (503, {"Retry-After": 0}),
+    ]
+    done = nearword.attempt("vectors", "get", "example/model")
+    assert done.returncode == 0, done.stderr
+    assert [line[-3:] for line in done.stderr.splitlines()] == ["1 s", "0 s", "0 s"]
+
+
+@pytest.mark.parametrize(("seconds", "requests"), [(0, 6), (86400, 1)])
+def test_a_hub_that_stays_busy_is_given_up(nearword, hub, seconds, requests):
+    hub.refusals = [(429, {"Retry-After": seconds})] * 9
+    done = nearword.attempt("vectors", "get", "example/model")
+    assert (done.returncode, len(hub.requests)) == (69, requests)
+    assert "HTTP 429" in done.stderr
+
+
+@pytest.mark.parametrize("variable", ["", "hf_made_up"])
+def test_the_token_goes_to_the_hub_and_to_no_other_host(nearword, hub, variable):
+    nearword.environment["HF_TOKEN"] = variable
+    (nearword.folder / "token").write_text("hf_saved\r\n")
+    with Hub() as storage:
+        hub.content_host = storage.url
+        nearword.run("vectors", "get", "example/model")
+    assert set(hub.tokens) == {f"Bearer {variable or 'hf_saved'}"}
+    assert set(storage.tokens) == {None}
 
 
 def test_counts_of_following_words_give_exact_distances(nearword):

@@ -7,17 +7,22 @@
 #include <array>
 #include <memory>
 
+#include <dlfcn.h>
 #include <onnxruntime_c_api.h>
-
-#include "classifier/support/shared_library.hpp"
 
 namespace nearword {
 namespace {
 
+// It is opened by hand so that the program runs where it is not installed.
 const OrtApi& api() {
     static const OrtApi* const loaded = [] {
-        const SharedLibrary library(NEARWORD_ONNXRUNTIME, "install ONNX Runtime there again");
-        return NEARWORD_FUNCTION(library, OrtGetApiBase)()->GetApi(ORT_API_VERSION);
+        void* const library = dlopen(NEARWORD_ONNXRUNTIME, RTLD_NOW | RTLD_LOCAL);
+        void* const entry = library != nullptr ? dlsym(library, "OrtGetApiBase") : nullptr;
+        if (entry == nullptr) {
+            throw Failure(Exit::unavailable,
+                          std::string(dlerror()) + "; install ONNX Runtime there again");
+        }
+        return reinterpret_cast<decltype(&OrtGetApiBase)>(entry)()->GetApi(ORT_API_VERSION);
     }();
     if (loaded == nullptr) throw Failure(Exit::unavailable, NEARWORD_ONNXRUNTIME " is too old");
     return *loaded;

@@ -14,8 +14,9 @@ struct HubAnswer {
     std::map<std::string, std::string> headers;
 };
 
-// Writes the body to `file`. Throws Failure if there is no answer or it breaks off.
-HubAnswer download(const std::string& url, const Path& file);
+// Writes the body to `file`, trying again while the server is busy or the transfer breaks off.
+// `token` may be empty. Throws Failure if no whole answer comes.
+HubAnswer download(const std::string& url, const std::string& token, const Path& file);
 
 // 64 hexadecimal digits.
 std::string sha256_of(std::string_view bytes);

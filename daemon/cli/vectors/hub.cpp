@@ -103,21 +103,38 @@ std::string announced_checksum(HubAnswer& response) {
     return tag.size() == 64 ? tag : "";
 }
 
+std::string variable_or(const char* name, const std::string& otherwise) {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+// From where Hugging Face's own client looks; empty if there is none.
+std::string hub_token() {
+    const std::string home =
+        variable_or("HF_HOME", cache_directory().parent_path() / "huggingface");
+    const Path file = variable_or("HF_TOKEN_PATH", home + "/token");
+    std::string token = variable_or("HF_TOKEN", "");
+    if (token.empty() && access(file.c_str(), R_OK) == 0) token = read_file(file);
+    std::erase_if(token, is_space);
+    return token;
+}
+
 std::optional<MappedFile> fetch(HubModel& model, const std::string& file) {
-    const char* endpoint = std::getenv("HF_ENDPOINT");
-    std::string hub =
-        endpoint != nullptr && *endpoint != '\0' ? endpoint : "https://huggingface.co";
+    std::string hub = variable_or("HF_ENDPOINT", "https://huggingface.co");
     if (hub.ends_with('/')) hub.pop_back();
     const std::string url =
         fmt::format("{}/{}/resolve/{}/{}", hub, model.repository, model.revision, file);
 
     const Draft draft;
-    HubAnswer response = download(url, draft.path);
+    HubAnswer response = download(url, hub_token(), draft.path);
     MappedFile body(draft.path);
     if (response.status == 404) return std::nullopt;
     if (response.status != 200) {
-        throw Failure(Exit::unavailable,
-                      fmt::format("{}: the hub answers HTTP {}", url, response.status));
+        const bool refused = response.status == 401 || response.status == 403;
+        throw Failure(
+            Exit::unavailable,
+            fmt::format("{}: the hub answers HTTP {}{}", url, response.status,
+                        refused ? "; a private or gated model needs a valid HF_TOKEN" : ""));
     }
     const std::string wanted =
         model.checksums.contains(file) ? model.checksums[file] : announced_checksum(response);

@@ -6,7 +6,9 @@
 
 #include "classifier/mail/parse.hpp"
 #include "classifier/mailbox/folder_role.hpp"
+#include "classifier/mailbox/foreign_formats.hpp"
 #include "classifier/mailbox/mbox.hpp"
+#include "classifier/mailbox/recognition.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace nearword {
@@ -59,7 +61,11 @@ TEST_CASE("mailbox: every spelling of an mbox separator gives the right count") 
     const std::string separator =
         GENERATE("From a@example.org Mon Jan 1 10:00:00 2024",
                  "From a@example.org  Mon Jan 01 10:00:00 2024", "From - Mon Jan 01 10:00:00 2024",
-                 "From 17@xxx Mon Jan 01 10:00:00 +0000 2024", "From 17@xxx", "From - ", "From ");
+                 "From 17@xxx Mon Jan 01 10:00:00 +0000 2024", "From 17@xxx", "From - ", "From ",
+                 "From a@example.org 2024-01-01T10:00:00Z", "From ann 2024-01-01 10:00",
+                 "From a@example.org Mo 1. Mär 10:00:00 2024", "From ann 01.01.2024 10:00:00",
+                 "From - lun. 1 janv. 2024 10:00", "From a@example.org 1704103200",
+                 "From ann 1/1/24 10:00 AM");
     const std::string body = "Hello.\n\nFrom here on, at 10:30 in 2024\nNote: this is text.\n";
     const std::string mbox = fmt::format("{0}\n{1}\n{0}\n{2}{0}\n{3}\n", separator, mail("a", body),
                                          mail("b"), mail("c"));
@@ -81,6 +87,14 @@ TEST_CASE("mailbox: an mbox gives each message its number and its time") {
     CHECK(found.messages[1].arrived == 1704103200);
     const Path single = scratch.write("single", in_mbox(mail("a")));
     CHECK(read(single).messages.at(0).name == single);
+}
+
+TEST_CASE("mailbox: a separator's time is read in the usual spellings") {
+    for (const std::string time :
+         {"Tue Oct  1 10:00:00 +0000 2024", "2024-10-01T10:00:00+00:00", "2024-10-01 10:00",
+          "Di, 1. Okt. 2024 10:00", "01.10.2024 10:00"}) {
+        CHECK(separator_time("From 12@example.org " + time) == 1727776800);
+    }
 }
 
 TEST_CASE("mailbox: a separator is found wherever a read ends") {
@@ -141,7 +155,7 @@ TEST_CASE("mailbox: a Maildir yields its messages and nothing else") {
     scratch.write("cur/2:2,", mail("b"));
     scratch.write("new/3", mail("c"));
     scratch.write("cur/4:2,ST", mail("deleted"));
-    scratch.write("cur/5:2,S", "BZh91AY&SY");
+    scratch.write("cur/5:2,S", "Just text.");
     scratch.write("tmp/6", mail("half written"));
     scratch.write("dovecot.index.cache", mail("cached"));
     scratch.write("dovecot-uidlist", "3 V1 N4\n");
@@ -207,6 +221,65 @@ TEST_CASE("mailbox: a tree of Maildirs names each owner and follows no link") {
     CHECK(found.messages[2].label == Label::spam);
     CHECK(found.messages[2].mailbox_owner == "owner");
     CHECK(found.skipped.at("a link").count == 4);
+}
+
+TEST_CASE("mailbox: folders keep their roles and their owner in each of Dovecot's layouts") {
+    const std::string home = GENERATE("example.org/ann/Maildir/", "example.org/ann/");
+    const bool maildir_plus_plus = GENERATE(true, false);
+    const std::string inbox = GENERATE("at the top", "in a folder", "elsewhere");
+    const std::string dirname = GENERATE("", "/mAildir");
+    CAPTURE(home, maildir_plus_plus, inbox, dirname);
+    const Scratch scratch;
+    const auto put = [&](std::string folder) {
+        const std::string subject = folder;
+        if (maildir_plus_plus) std::ranges::replace(folder, '/', '.');
+        folder = maildir_plus_plus ? '.' + folder : folder + dirname;
+        scratch.write(home + folder + "/cur/1:2,S", mail(subject));
+    };
+    for (const char* folder : {"Junk", "Junk/Old", "Lists/Spam", "Sent", "Trash"}) put(folder);
+    if (inbox == "in a folder") put("INBOX");
+    if (inbox == "at the top") scratch.write(home + "cur/1:2,S", mail("INBOX"));
+    scratch.write("example.org/bob/cur/1:2,S", mail("bob's"));
+
+    Strings expected{"ann@example.org: Junk is spam", "ann@example.org: Junk/Old is spam",
+                     "ann@example.org: Lists/Spam is ham", "bob@example.org: bob's is ham"};
+    if (inbox != "elsewhere") expected.emplace_back("ann@example.org: INBOX is ham");
+    const Found found = read({{.path = scratch.path(), .kind = MailSource::Kind::maildirs}}, {});
+    Strings taught;
+    for (const RawMessage& message : found.messages) {
+        taught.push_back(fmt::format("{}: {} is {}", message.mailbox_owner,
+                                     found.subjects[taught.size()],
+                                     message.label == Label::spam ? "spam" : "ham"));
+    }
+    CHECK_THAT(taught, Catch::UnorderedEquals(expected));
+    CHECK(read(scratch.path() / home, Label::ham).subjects.size() == expected.size() - 3);
+}
+
+TEST_CASE("mailbox: where a folder's role cannot be told, it is not ham") {
+    const Scratch scratch;
+    scratch.write("ann/junk/cur/1:2,S", mail("a folder or a spam trap"));
+    scratch.write("bob/dovecot-uidvalidity", "");
+    scratch.write("bob/0123456789abcdef0123456789abcdef/cur/1:2,S", mail("named by its GUID"));
+    scratch.write("eve/mailboxes/INBOX/dbox-Mails/u.1", "2 M1e C65920080\n");
+    const Found found = read({{.path = scratch.path(), .kind = MailSource::Kind::maildirs}}, {});
+    CHECK(found.subjects.empty());
+    CHECK(found.skipped.contains(std::string(dbox_advice)));
+}
+
+TEST_CASE("mailbox: the original in SpamAssassin's report is learned, but not in an imitation") {
+    const Scratch scratch;
+    const auto report = [&](std::string_view status) {
+        const std::string body =
+            "--b\nContent-Type: text/plain\n\nThis is spam.\n\n--b\n"
+            "Content-Type: message/rfc822; x-spam-type=original\nContent-Disposition: inline\n\n" +
+            mail("original") + "\n--b--\n";
+        const std::string headers =
+            fmt::format("X-Spam-Status: {}\nContent-Type: multipart/mixed; boundary=b\n", status);
+        return scratch.write("1.eml", mail("report", body, headers));
+    };
+    CHECK(read(report("Yes, score=9.0"), Label::spam).subjects == Strings{"original"});
+    CHECK(read(report("Yes, score=9.0")).subjects == Strings{"report"});
+    CHECK(read(report("Yes, score=9.0 verdict=spam"), Label::spam).subjects == Strings{"report"});
 }
 
 TEST_CASE("mailbox: any named file is a message, unless only mail is wanted") {

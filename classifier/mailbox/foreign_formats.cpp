@@ -1,0 +1,74 @@
+#include "classifier/mailbox/foreign_formats.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "classifier/mail/parse.hpp"
+#include "classifier/mailbox/recognition.hpp"
+#include "classifier/support/ascii.hpp"
+
+namespace nearword {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct ForeignFormat {
+    std::string_view magic;
+    std::string_view advice;
+    std::size_t offset = 0;
+};
+
+constexpr std::string_view utf16_advice =
+    "text in UTF-16; convert it first: iconv -f UTF-16 -t UTF-8 FILE";
+
+constexpr std::array<ForeignFormat, 11> foreign_formats{{
+    {"PK\3\4", "a zip archive; unpack it first: unzip FILE"},
+    {"ustar\0"sv, "a tar archive; unpack it first: tar -xf FILE", 257},
+    {"ustar  \0"sv, "a tar archive; unpack it first: tar -xf FILE", 257},
+    {"7z\xbc\xaf\x27\x1c", "a 7z archive; unpack it first: 7z x FILE"},
+    {"Rar!\x1a\x07", "a RAR archive; unpack it first: unar FILE"},
+    {"\xd0\xcf\x11\xe0", "Outlook's .msg format, or a document; convert it first: msgconvert FILE"},
+    {"!BDN", "Outlook's .pst or .ost format; convert it first: readpst -r FILE"},
+    {"\xff\xfe", utf16_advice},
+    {"\xfe\xff", utf16_advice},
+    {"2 M1e C", dbox_advice},
+    {"CRYPTED\3\7", "encrypted by Dovecot; copy it first: doveadm backup -u USER maildir:FOLDER"},
+}};
+
+}  // namespace
+
+// The first line is the message's length; Apple's own notes follow the message.
+std::string_view without_emlx_wrapping(std::string_view bytes) {
+    if (bytes.empty() || !is_digit(bytes.front())) return bytes;
+    std::string_view rest = bytes;
+    const std::string_view line = trimmed(take_line(rest));
+    std::size_t length = 0;
+    const bool is_number = std::from_chars(line.begin(), line.end(), length).ptr == line.end();
+    const std::string_view message = rest.substr(0, length);
+    return is_number && looks_like_mail(message) ? message : bytes;
+}
+
+std::string_view without_spamassassin_report(std::string_view message) {
+    // Had we judged it, SpamAssassin's verdict would be gone, and the report a sender's imitation.
+    const std::string status = raw_header(message, "x-spam-status");
+    if (!status.starts_with("Yes") || status.find("verdict=") != std::string::npos) return message;
+    const std::size_t part = message.find("; x-spam-type=original");
+    const std::size_t end = message.rfind("\n--");
+    if (part == std::string_view::npos || end == std::string_view::npos || end < part)
+        return message;
+    std::string_view original = message.substr(part, end - part);
+    while (!take_line(original).empty()) continue;
+    return looks_like_mail(original) ? original : message;
+}
+
+std::string_view conversion_advice(std::string_view start) {
+    for (const auto& [magic, advice, offset] : foreign_formats) {
+        if (start.substr(std::min(offset, start.size())).starts_with(magic)) {
+            return looks_like_mail(start) ? "" : advice;
+        }
+    }
+    return {};
+}
+
+}  // namespace nearword
