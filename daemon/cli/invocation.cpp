@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "classifier/support/failure.hpp"
 #include "classifier/support/privilege.hpp"
 #include "daemon/config/salvage.hpp"
 #include "daemon/log.hpp"
@@ -20,12 +21,25 @@ void become_owner_of(const Path& directory) {
     become_user(status.st_uid, account != nullptr ? account->pw_gid : status.st_gid);
 }
 
+// The defaults would have `train` drop samples that the state's own settings keep.
+bool is_state_of_default_config(const Path& state) {
+    try {
+        std::error_code absent;
+        return std::filesystem::exists(default_config_file, absent) &&
+               equivalent(state, salvage_config(default_config_file).config.state, absent);
+    } catch (const Failure&) {
+        return false;  // somebody's personal state, beside a config that is closed to them
+    }
+}
+
 SalvagedConfig config_named_by(const Invocation& invocation) {
     const InputAccess access;
     SalvagedConfig read;
     if (!invocation.config_argument.empty()) {
         read = salvage_config(invocation.config_argument);
-    } else if (invocation.state_argument.empty() && std::filesystem::exists(default_config_file)) {
+    } else if (invocation.state_argument.empty()
+                   ? std::filesystem::exists(default_config_file)
+                   : is_state_of_default_config(invocation.state_argument)) {
         read = salvage_config(default_config_file);
     }
     if (!invocation.state_argument.empty()) read.config.state = invocation.state_argument;

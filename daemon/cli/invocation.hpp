@@ -18,7 +18,8 @@ public:
     std::string config_argument;
     std::string state_argument;
 
-    // Reads the config afresh. With --state alone, no file is read and the defaults apply.
+    // Reads the config afresh. With --state alone, a state other than the config's has the
+    // defaults.
     [[nodiscard]] Config read_config() const;
     const Config& config();
 

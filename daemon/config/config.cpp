@@ -18,7 +18,7 @@ std::vector<Path> files_of(const Path& file) {
     if (std::filesystem::is_directory(conf_d_of(file))) {
         for (const Path& path : std::filesystem::directory_iterator(conf_d_of(file))) {
             const bool hidden = path.filename().string().starts_with('.');  // an editor's copy
-            if (path.extension() == ".toml" && !hidden) files.push_back(path);
+            if (lowered(path.extension().string()) == ".toml" && !hidden) files.push_back(path);
         }
     }
     std::ranges::sort(files);

@@ -1,5 +1,7 @@
 #include "daemon/config/toml_file.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
@@ -71,6 +73,7 @@ bool step_over(const toml::parse_error& error, const Path& file, std::string& te
 
 void read_toml(const Path& file, std::vector<Entry>& entries, std::vector<Mistake>& mistakes) {
     std::string text = read_file(file);
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     for (int errors = 0; errors < max_syntax_errors; ++errors) {
         try {
             return flatten(toml::parse(text), Entry{{file}}, entries);

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from program import PROGRAM, ROOT
+from program import PROGRAM, ROOT, needs_root
 
 
 def install(stage, prefix):
@@ -48,6 +48,18 @@ def test_an_install_is_complete_and_keeps_an_edited_config(scratch):
     config.write_text("# edited\n")
     install(scratch, "/usr/local")
     assert config.read_text() == "# edited\n"
+
+
+@needs_root
+@pytest.mark.parametrize(("state", "keep_days"), [("site", "9999"), ("other", "730")])
+def test_naming_the_sites_own_state_does_not_lose_its_settings(scratch, state, keep_days):
+    for name in ("site", "other", "etc/nearword"):
+        (scratch / name).mkdir(parents=True)
+    settings = f'state = "{scratch}/site"\n[training]\nkeep_days = 9999\n'
+    (scratch / "etc/nearword/nearword.toml").write_text(settings)
+    script = 'mount --bind "$1/etc" /etc && exec "$2" --state "$1/$3/" config dump'
+    command = ["unshare", "--mount", "sh", "-c", script, "-", scratch, PROGRAM, state]
+    assert f"keep_days = {keep_days}" in subprocess.check_output(command, text=True)
 
 
 def test_the_manual_page_names_every_command():
