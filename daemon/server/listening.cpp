@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <grp.h>
 #include <netdb.h>
+#include <sys/acl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -35,11 +36,17 @@ FileDescriptor new_socket(int family) {
     return made;
 }
 
+// Only root or a member may give a file to a group, but its owner may always admit one.
+bool admit_group(const std::string& path, gid_t group) {
+    if (lchown(path.c_str(), static_cast<uid_t>(-1), group) == 0) return true;
+    const std::string rights = fmt::format("u::rw,g::rw,g:{}:rw,m::rw,o::-", group);
+    const std::unique_ptr<void, int (*)(void*)> list(acl_from_text(rights.c_str()), acl_free);
+    return acl_set_file(path.c_str(), ACL_TYPE_ACCESS, static_cast<acl_t>(list.get())) == 0;
+}
+
 void give_to_group(const std::string& path, const std::string& name) {
     const group* found = getgrnam(name.empty() ? "postfix" : name.c_str());
-    if (found != nullptr && lchown(path.c_str(), static_cast<uid_t>(-1), found->gr_gid) == 0)
-        return;
-    if (name.empty()) return;
+    if ((found != nullptr && admit_group(path, found->gr_gid)) || name.empty()) return;
     if (found == nullptr) throw Failure(Exit::config, "server.socket_group: no group " + name);
     throw system_failure(Exit::no_permission, fmt::format("giving {} to group {}", path, name));
 }

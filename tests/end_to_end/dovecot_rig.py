@@ -8,21 +8,19 @@ import subprocess
 
 import pytest
 from daemon_rig import free_port, wait_until
-from program import PROGRAM, ROOT
+from program import PROGRAM
 
 needs_dovecot = pytest.mark.skipif(
     os.geteuid() != 0 or not shutil.which("sievec") or not os.path.exists("/usr/lib/dovecot/lmtp"),
     reason="needs root, dovecot-imapd, dovecot-lmtpd and dovecot-sieve",
 )
 
-SETTINGS = """
-base_dir = {folder}/run
-state_dir = {folder}/state
-log_path = {folder}/log
-protocols = imap lmtp
-ssl = no
+OLD_SYNTAX = bool(shutil.which("sievec")) and subprocess.check_output(
+    ["/usr/sbin/dovecot", "--version"]
+).startswith(b"2.3.")
+
+ACCOUNTS_2_3 = """
 mail_location = maildir:~/Maildir
-mail_fsync = never
 passdb {{
   driver = static
   args = nopassword
@@ -31,6 +29,33 @@ userdb {{
   driver = static
   args = uid=nobody gid=nogroup home={folder}/home/%d/%n
 }}
+"""
+
+ACCOUNTS_2_4 = """
+dovecot_config_version = 2.4.0
+dovecot_storage_version = 2.4.0
+mail_driver = maildir
+mail_path = ~/Maildir
+passdb static {{
+  password = any
+}}
+userdb static {{
+  fields {{
+    uid = nobody
+    gid = nogroup
+    home = {folder}/home/%{{user | domain}}/%{{user | username}}
+  }}
+}}
+"""
+
+SETTINGS = """
+base_dir = {folder}/run
+state_dir = {folder}/state
+log_path = {folder}/log
+protocols = imap lmtp
+listen = 127.0.0.1
+ssl = no
+mail_fsync = never
 namespace inbox {{
   inbox = yes
   mailbox Wastebasket {{
@@ -41,7 +66,6 @@ namespace inbox {{
 service imap-login {{
   chroot =
   inet_listener imap {{
-    address = 127.0.0.1
     port = {imap_port}
   }}
 }}
@@ -50,12 +74,14 @@ service anvil {{
 }}
 service lmtp {{
   inet_listener lmtp {{
-    address = 127.0.0.1
     port = {lmtp_port}
   }}
 }}
-!include 90-nearword.conf
+!include_try conf.d/*.conf
 """
+
+# Otherwise Dovecot asks the resolver for this machine's name.
+ENVIRONMENT = {**os.environ, "DOVECOT_HOSTDOMAIN": "mx.example.org"}
 
 
 class Dovecot:
@@ -65,22 +91,33 @@ class Dovecot:
         self.folder = folder / "dovecot"
         self.config = config
         self.imap_port, self.lmtp_port = free_port(), free_port()
+        self.settings = self.folder / "dovecot.conf"
+        for name in ("conf.d", "home"):
+            (self.folder / name).mkdir(parents=True)
+        shutil.chown(self.folder / "home", "nobody")
+        accounts = ACCOUNTS_2_3 if OLD_SYNTAX else ACCOUNTS_2_4
+        self.settings.write_text((accounts + SETTINGS).format(**vars(self)))
+        self.program = shutil.copy(PROGRAM, folder / "program")  # where nobody can reach it
 
-    def install_recipe(self):
-        shutil.copytree(ROOT / "etc/dovecot", self.folder)
-        program = shutil.copy(PROGRAM, self.folder / "program")  # where nobody can reach it
-        for path in (self.folder / "90-nearword.conf", self.folder / "nearword/nearword-learn"):
-            text = path.read_text().replace("/etc/dovecot", str(self.folder))
-            path.write_text(text.replace("/usr/bin/nearword", f"{program} --config {self.config}"))
+    def attempt(self, *arguments):
+        """Runs one of nearword's commands that take --dovecot-config."""
+        command = [self.program, "--config", self.config, *arguments]
+        command += ["--dovecot-config", self.settings]
+        return subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT, check=False)
+
+    def setup(self, *options):
+        done = self.attempt("setup", "dovecot", *options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def doveconf(self):
+        command = ["doveconf", "-c", self.settings, "-n"]
+        return subprocess.check_output(command, text=True, env=ENVIRONMENT)
 
     def __enter__(self):
-        self.install_recipe()
-        (self.folder / "home").mkdir()
-        shutil.chown(self.folder / "home", "nobody")
-        settings = self.folder / "dovecot.conf"
-        settings.write_text(SETTINGS.format(**vars(self)))
-        subprocess.run(["sievec", "-c", settings, self.folder / "nearword"], check=True)
-        self.process = subprocess.Popen(["/usr/sbin/dovecot", "-F", "-c", settings])
+        self.setup("--apply")
+        command = ["/usr/sbin/dovecot", "-F", "-c", self.settings]
+        self.process = subprocess.Popen(command, env=ENVIRONMENT)
         wait_until(self.listening, "Dovecot to start")
         return self
 

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import sqlite3
 import subprocess
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 from daemon_rig import Daemon, wait_until
 from postfix_rig import Postfix, needs_postfix
-from program import ROOT
+from program import ROOT, give_away
 
 STOCK = Path("/usr/share/postfix")
 SAMPLES = ROOT / "etc/samples"
@@ -140,9 +141,12 @@ def test_setup_goes_after_other_milters_and_replaces_an_unsafe_entry(site):
     site.add(f"smtpd_milters = unix:nearword/milter.sock,\n  {others}")
     site.add("non_smtpd_milters = $smtpd_milters")
     assert "local programs" in site.setup("--apply")
+    postconf = ["/usr/sbin/postconf", "-c", site.etc, "-xh", "non_smtpd_milters"]
+    assert subprocess.check_output(postconf, text=True).strip() == others
     assert site.milters() == [f"{others}, {recommended_entry()}"]
     site.setup("--undo")
     assert site.milters() == [others]
+    assert site.main_cf.read_text().endswith("\nnon_smtpd_milters = $smtpd_milters\n")
 
 
 def test_setup_follows_the_config_and_refuses_a_socket_outside_the_chroot(site):
@@ -204,7 +208,7 @@ def test_doctor_finds_unsafe_settings_a_closed_socket_a_frozen_daemon_and_old_la
     assert "content_timeout is 300s" in report
     assert f"the user postfix may not use {site.socket}" in report
     assert "no milter answers" in report
-    assert re.search(r"advice +labels: the last came 40 days ago", report)
+    assert re.search(r"advice +labels: the last came 40 days ago", site.attempt("doctor").stdout)
 
 
 def test_doctor_sees_that_users_labels_have_stopped_while_others_come(site):
@@ -214,3 +218,51 @@ def test_doctor_sees_that_users_labels_have_stopped_while_others_come(site):
     site.train()
     report = site.attempt("doctor").stdout
     assert re.search(r"advice +labels: the last from a user came 40 days ago\n.*Dovecot", report)
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_bypassed"),
+    [
+        ("smtpd_milter_maps=static:DISABLE", True),
+        (f"smtpd_milter_maps=static:{OPENDKIM}", True),
+        ("smtpd_milter_maps=cidr:FOLDER/own,cidr:FOLDER/all", True),
+        ("receive_override_options=no_milters", True),
+        ("smtpd_milter_maps=cidr:FOLDER/own", False),
+        ("smtpd_milter_maps=static:unix:nearword/milter.sock", False),
+    ],
+)
+@pytest.mark.parametrize("place", ["main.cf", "master.cf"])
+def test_doctor_finds_each_way_past_the_milter(site, setting, is_bypassed, place):
+    (site.etc / "own").write_text("127.0.0.0/8 DISABLE\n")
+    (site.etc / "all").write_text("0.0.0.0/0 DISABLE\n")
+    site.add(f"smtpd_milters = {recommended_entry()}")
+    with (site.etc / place).open("a") as file:
+        service = "127.0.0.1:25 inet n - y - - smtpd -o " if place == "master.cf" else ""
+        file.write(service + setting.replace("FOLDER", str(site.etc)) + "\n")
+    site.age()
+    found = re.findall(r"PROBLEM +postfix: .*", site.attempt("doctor").stdout)
+    assert [setting.partition("=")[0] in line for line in found] == [True] * is_bypassed
+
+
+def test_an_unprivileged_daemon_admits_postfix_to_its_socket(site):
+    site.train()
+    site.socket.parent.mkdir()
+    for folder in (site.nearword.state, site.socket.parent):
+        give_away(folder)
+    site.nearword.configure(f'[server]\nlisten = "unix:{site.socket}"\nsocket_group = "postfix"\n')
+    site.setup("--apply")
+    nobody = ["setpriv", "--reuid", "nobody", "--regid", "nogroup", "--clear-groups"]
+    with site.running(), Daemon(site.nearword, listen=f"unix:{site.socket}", wrapper=nobody):
+        spam = (SAMPLES / "new/spam-plain.eml").read_bytes()
+        assert site.postfix.deliver(spam)["X-Spam-Flag"] == "YES"
+        assert "the user postfix may use" in site.attempt("doctor").stdout
+
+
+def test_the_socket_unit_needs_no_other_packages_group_and_setup_opens_it_later(site):
+    unit = (ROOT / "systemd/nearword.socket").read_text()
+    assert re.findall(r"(?m)^SocketGroup=(.*)", unit) == ["nearword"]
+    site.socket.parent.mkdir()
+    with socket.socket(socket.AF_UNIX) as held:
+        held.bind(str(site.socket))
+        site.setup("--apply")
+        assert site.socket.group() == "postfix"

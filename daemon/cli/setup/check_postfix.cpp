@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <vector>
 
+#include <acl/libacl.h>
 #include <fmt/core.h>
 #include <grp.h>
 #include <pwd.h>
@@ -10,6 +12,7 @@
 
 #include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "daemon/cli/setup/bypasses.hpp"
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/cli/setup/milter_list.hpp"
 #include "daemon/cli/setup/postfix.hpp"
@@ -50,20 +53,16 @@ void check_entry(std::string_view entry, const Postfix& postfix, Findings& findi
     }
 }
 
-void check_bypasses(const Postfix& postfix, Findings& findings) {
-    if (postfix.value("receive_override_options").find("no_milters") != std::string::npos) {
-        findings.problem("postfix", "receive_override_options turns milters off",
-                         "remove no_milters from it in main.cf");
-    }
-    if (!postfix.value("smtpd_proxy_filter").empty()) {
-        findings.problem("postfix", "with smtpd_proxy_filter, milters are not shown the message",
-                         "list nearword in the smtpd that receives mail from the proxy");
-    }
-    for (const std::string& service : postfix.services_overriding("smtpd_milters")) {
-        if (service != "smtp/inet" && service != "smtpd/pass") continue;
-        Findings::advice("postfix", service + " has its own smtpd_milters in master.cf",
-                         "remove that option, or list nearword in it too");
-    }
+// The daemon admits a group that it is not in through an access control list.
+bool admits_group(const Path& path, gid_t group) {
+    using Owned = std::unique_ptr<void, int (*)(void*)>;
+    const Owned list(acl_get_file(path.c_str(), ACL_TYPE_ACCESS), acl_free);
+    if (!list) return false;
+    const Owned text(acl_to_any_text(static_cast<acl_t>(list.get()), nullptr, ',',
+                                     TEXT_NUMERIC_IDS | TEXT_SOME_EFFECTIVE),
+                     acl_free);
+    return text && std::string_view(static_cast<const char*>(text.get()))
+                           .find(fmt::format("group:{}:rw-,", group)) != std::string_view::npos;
 }
 
 bool permits(const passwd& account, const struct stat& status, mode_t others_bit) {
@@ -87,6 +86,7 @@ void check_permissions(Path start, const Path& socket, const std::string& user,
         if (stat(start.c_str(), &status) != 0) return;  // check_daemon reports it
         const bool is_folder = S_ISDIR(status.st_mode);
         if (permits(*account, status, is_folder ? S_IXOTH : S_IWOTH)) continue;
+        if (!is_folder && admits_group(start, account->pw_gid)) continue;
         findings.problem("socket", fmt::format("the user {} may not use {}", user, start.string()),
                          is_folder ? "chmod o+x " + start.string()
                                    : fmt::format("chgrp {0} {1} && chmod g+rw {1}", account->pw_gid,
@@ -115,7 +115,9 @@ std::string check_postfix(const Config& config, const Postfix& postfix, Findings
         findings.problem("postfix", "smtpd_milters does not have " + address,
                          postfix.setup_command() + " --apply");
     }
-    check_bypasses(postfix, findings);
+    for (const auto& [cause, fix] : bypasses_in(postfix, address)) {
+        findings.problem("postfix", cause, fix);
+    }
     if (address.starts_with("inet:")) return address;
 
     const Path queue = postfix.value("queue_directory");

@@ -7,6 +7,7 @@
 
 namespace nearword {
 
+class Dovecot;
 class Invocation;
 class Postfix;
 struct Config;
@@ -29,6 +30,9 @@ private:
 std::string check_postfix(const Config& config, const Postfix& postfix, Findings& findings);
 
 void check_daemon(const std::string& address, Findings& findings);
+// Returns whether Dovecot uses our recipe.
+bool check_dovecot(const Invocation& invocation, const Dovecot& dovecot, Findings& findings);
+void check_delivery_through_dovecot(const Postfix& postfix);
 
 // Root becomes the state's owner here, so this comes last.
 void check_state(Invocation& invocation, Findings& findings);

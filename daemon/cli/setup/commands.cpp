@@ -1,17 +1,53 @@
 #include "daemon/cli/setup/commands.hpp"
 
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/failure.hpp"
+#include "daemon/cli/command.hpp"
 #include "daemon/cli/commands.hpp"
 
 namespace nearword {
+namespace {
 
-void add_postfix_config_option(Command& command, std::string& directory) {
+void add_postfix_option(Command& command, std::string& directory) {
     command.option("--postfix-config", directory, "Another Postfix instance's config directory")
         .shown_as("DIR");
 }
 
+void add_dovecot_option(Command& command, std::string& file) {
+    command.option("--dovecot-config", file, "Another Dovecot instance's dovecot.conf")
+        .shown_as("FILE");
+}
+
+template <auto SetUp>
+void set_up(Invocation& invocation, const SetupArguments& arguments) {
+    if (arguments.apply && arguments.undo) {
+        throw Failure(Exit::usage, "give --apply or --undo, not both");
+    }
+    SetUp(invocation, arguments);
+}
+
+template <auto SetUp>
+void add_server(Command& setup, const std::string& server,
+                decltype(add_postfix_option) add_option) {
+    Command command =
+        setup.subcommand(lowered(server), "Show the change that " + server + " needs");
+    SetupArguments& arguments = command.runs(set_up<SetUp>);
+    command.flag("--apply", arguments.apply, "Make the change and reload " + server);
+    command.flag("--undo", arguments.undo, "Take nearword out of " + server + " and reload it");
+    add_option(command, arguments.instance);
+}
+
+}  // namespace
+
 void add_setup_commands(Command& program) {
-    add_setup_command(program);
-    add_doctor_command(program);
+    Command setup = program.subcommand("setup", "Connect a mail server");
+    add_server<set_up_postfix>(setup, "Postfix", add_postfix_option);
+    add_server<set_up_dovecot>(setup, "Dovecot", add_dovecot_option);
+
+    Command doctor = program.subcommand("doctor", "Check the installation, and say how to fix it");
+    DoctorArguments& arguments = doctor.runs(examine_installation);
+    add_postfix_option(doctor, arguments.postfix_config);
+    add_dovecot_option(doctor, arguments.dovecot_config);
 }
 
 }  // namespace nearword

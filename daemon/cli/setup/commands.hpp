@@ -1,12 +1,25 @@
 #pragma once
 
-#include "daemon/cli/command.hpp"
+#include <string>
 
 namespace nearword {
 
-void add_setup_command(Command& program);
-void add_doctor_command(Command& program);
+class Invocation;
 
-void add_postfix_config_option(Command& command, std::string& directory);
+struct SetupArguments {
+    bool apply = false;
+    bool undo = false;
+    std::string instance;  // where the server's config is, if not in the usual place
+};
+
+void set_up_postfix(Invocation& invocation, const SetupArguments& arguments);
+void set_up_dovecot(Invocation& invocation, const SetupArguments& arguments);
+
+struct DoctorArguments {
+    std::string postfix_config;
+    std::string dovecot_config;
+};
+
+void examine_installation(Invocation& invocation, const DoctorArguments& arguments);
 
 }  // namespace nearword

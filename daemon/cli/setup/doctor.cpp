@@ -1,4 +1,6 @@
 // `doctor`.
+#include <optional>
+
 #include <fmt/core.h>
 
 #include "classifier/support/failure.hpp"
@@ -6,6 +8,7 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/cli/setup/commands.hpp"
+#include "daemon/cli/setup/dovecot.hpp"
 #include "daemon/cli/setup/postfix.hpp"
 #include "daemon/config/salvage.hpp"
 #include "daemon/review/written.hpp"
@@ -13,17 +16,15 @@
 namespace nearword {
 namespace {
 
-struct DoctorArguments {
-    std::string postfix_config;
-};
-
 void print_finding(std::string_view level, std::string_view subject, std::string_view text,
                    std::string_view fix) {
     fmt::print("{:8} {}: {}\n", level, subject, printable(text));
     if (!fix.empty()) fmt::print("{:8} fix: {}\n", "", printable(fix));
 }
 
-void examine(Invocation& invocation, const DoctorArguments& arguments) {
+}  // namespace
+
+void examine_installation(Invocation& invocation, const DoctorArguments& arguments) {
     const std::vector<Mistake> mistakes = invocation.salvage_config();
     const Config& config = invocation.config();
     Findings findings;
@@ -40,16 +41,26 @@ void examine(Invocation& invocation, const DoctorArguments& arguments) {
                          "set policy.shadow = false when you trust the verdicts");
     }
 
+    std::optional<Postfix> postfix;  // if it can be examined
     std::string address = config.server.listen;
     if (is_in_doubt("server.listen", mistakes)) {
         address.clear();
         Findings::advice("postfix", "not checked, as server.listen is in doubt", {});
     } else if (Postfix::is_installed()) {
-        address = check_postfix(config, Postfix(arguments.postfix_config), findings);
+        try {
+            address = check_postfix(config, Postfix(arguments.postfix_config), findings);
+            postfix.emplace(arguments.postfix_config);
+        } catch (const Failure&) {
+            findings.problem("postfix", "its settings cannot be read",
+                             "correct what postconf reports, or run dpkg-reconfigure postfix");
+        }
     } else {
         Findings::fine("postfix", "not installed here, so not checked");
     }
     if (!address.empty()) check_daemon(address, findings);
+    const bool has_recipe = Dovecot::is_installed() &&
+                            check_dovecot(invocation, Dovecot(arguments.dovecot_config), findings);
+    if (has_recipe && postfix) check_delivery_through_dovecot(*postfix);
     if (invocation.state_argument.empty() && is_in_doubt("state", mistakes)) {
         Findings::advice("state", "not checked, as its path is in doubt", {});
     } else {
@@ -62,8 +73,6 @@ void examine(Invocation& invocation, const DoctorArguments& arguments) {
     }
 }
 
-}  // namespace
-
 void Findings::fine(std::string_view subject, std::string_view text) {
     print_finding("ok", subject, text, {});
 }
@@ -75,11 +84,6 @@ void Findings::advice(std::string_view subject, std::string_view text, std::stri
 void Findings::problem(std::string_view subject, std::string_view text, std::string_view fix) {
     ++problems_;
     print_finding("PROBLEM", subject, text, fix);
-}
-
-void add_doctor_command(Command& program) {
-    Command doctor = program.subcommand("doctor", "Check the installation, and say how to fix it");
-    add_postfix_config_option(doctor, doctor.runs(examine).postfix_config);
 }
 
 }  // namespace nearword

@@ -92,6 +92,12 @@ std::string with_our_entry_last(const std::string& list, std::string_view addres
     return others + (others.empty() ? "" : ", ") + milter_entry(address);
 }
 
+std::vector<std::string> split_postfix_list(std::string_view list) {
+    std::vector<std::string> items;
+    for (std::string_view item; !(item = take_item(list)).empty();) items.emplace_back(item);
+    return items;
+}
+
 std::string_view address_in(std::string_view entry) {
     entry = without_braces(entry);
     return take_item(entry);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace nearword {
 
@@ -23,6 +24,9 @@ std::optional<std::string_view> find_our_entry(std::string_view list, std::strin
 // Both leave the other entries as they were written.
 std::string without_our_entry(std::string list, std::string_view address);
 std::string with_our_entry_last(const std::string& list, std::string_view address);
+
+// Any of Postfix's lists, whose items may be in braces.
+std::vector<std::string> split_postfix_list(std::string_view list);
 
 // Of an entry such as "{ unix:a, default_action=accept }". A setting that is absent is empty.
 std::string_view address_in(std::string_view entry);

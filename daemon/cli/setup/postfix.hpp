@@ -1,8 +1,12 @@
 // One Postfix instance, read and changed through its own tools. Errors throw Failure.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "daemon/cli/setup/tool.hpp"
 
 namespace nearword {
 
@@ -15,11 +19,18 @@ public:
 
     [[nodiscard]] std::string written(const std::string& name) const;  // with its $variables
     [[nodiscard]] std::string value(const std::string& name) const;
-    // An empty value removes the line.
-    void set(const std::string& name, const std::string& value) const;
+    using Changes = std::map<std::string, std::optional<std::string>>;  // no value: no line
+    void change(const Changes& changes) const;
 
-    // The services in master.cf that have a value of their own for this setting.
-    [[nodiscard]] std::vector<std::string> services_overriding(const std::string& name) const;
+    // A value that a service in master.cf has for itself.
+    struct Override {
+        std::string service;  // "smtp/inet"
+        std::string name;
+        std::string value;
+    };
+    [[nodiscard]] std::vector<Override> overrides() const;
+    [[nodiscard]] std::optional<std::string> look_up(const std::string& table,
+                                                     const std::string& key) const;
     [[nodiscard]] bool is_chrooted() const;  // whether any smtpd is
 
     // Returns false if it is not running.
@@ -29,11 +40,8 @@ public:
     [[nodiscard]] std::string setup_command() const;
 
 private:
-    struct Outcome {
-        bool succeeded;
-        std::string output;
-    };
-    [[nodiscard]] Outcome run(const std::string& tool, std::vector<std::string> arguments) const;
+    [[nodiscard]] ToolOutcome run(const std::string& tool,
+                                  std::vector<std::string> arguments) const;
     [[nodiscard]] std::string postconf(std::vector<std::string> arguments) const;
 
     std::string directory_;

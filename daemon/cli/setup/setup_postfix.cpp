@@ -1,0 +1,117 @@
+// `setup postfix`.
+#include <fmt/core.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "classifier/support/failure.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/setup/bypasses.hpp"
+#include "daemon/cli/setup/commands.hpp"
+#include "daemon/cli/setup/milter_list.hpp"
+#include "daemon/cli/setup/postfix.hpp"
+#include "daemon/config/salvage.hpp"
+
+namespace nearword {
+namespace {
+
+// Holds what smtpd_milters would be without us.
+constexpr const char* other_milters = "milters_without_nearword";
+
+// The usual recipe for OpenDKIM has non_smtpd_milters = $smtpd_milters. Left so, it would have us
+// flag the site's own outgoing mail.
+Postfix::Changes changes_for_local_mail(const Postfix& postfix, const std::string& others,
+                                        bool undo) {
+    const std::string_view from = undo ? other_milters : "smtpd_milters";
+    std::string local = postfix.written("non_smtpd_milters");
+    const std::size_t at = local.find(from);
+    if (at == std::string::npos) return {};
+    local.replace(at, from.size(), undo ? "smtpd_milters" : other_milters);
+    return {{"non_smtpd_milters", local},
+            {other_milters, undo ? std::nullopt : std::optional(others)}};
+}
+
+void print_side_effects(const Postfix& postfix, std::string_view address) {
+    for (const auto& [service, name, value] : postfix.overrides()) {
+        if (name != "smtpd_milters") continue;
+        fmt::print("Note: {} has its own smtpd_milters in master.cf, which is left as it is.\n",
+                   service);
+    }
+    for (const auto& [cause, fix] : bypasses_in(postfix, address)) {
+        fmt::print("Mail will pass unjudged, as {}. To mend that, {}.\n", cause, fix);
+    }
+}
+
+// If nearword was installed first, the socket unit found no group to give its socket to.
+void give_unit_socket_to(const Postfix& postfix, std::string_view address) {
+    const Path socket =
+        Path(postfix.value("queue_directory")) / address.substr(address.find(':') + 1);
+    const passwd* const account = getpwnam(postfix.value("mail_owner").c_str());
+    if (account == nullptr || !is_socket(std::filesystem::symlink_status(socket))) return;
+    if (lchown(socket.c_str(), static_cast<uid_t>(-1), account->pw_gid) != 0) {
+        throw system_failure(Exit::no_permission, socket);
+    }
+}
+
+// Undoing must work even if the config names a socket that Postfix could never have reached.
+std::string address_to_undo(const Config& config, const Postfix& postfix) {
+    try {
+        return milter_address(config, postfix);
+    } catch (const Failure&) {
+        return config.server.listen;
+    }
+}
+
+}  // namespace
+
+void set_up_postfix(Invocation& invocation, const SetupArguments& arguments) {
+    std::vector<Mistake> mistakes;
+    if (arguments.undo) mistakes = invocation.tolerate_config_mistakes({});
+    const Postfix postfix(arguments.instance);
+    const std::string before = postfix.written("smtpd_milters");
+    const std::string address = arguments.undo ? address_to_undo(invocation.config(), postfix)
+                                               : milter_address(invocation.config(), postfix);
+    if (!find_our_entry(before, address) &&
+        find_our_entry(postfix.value("smtpd_milters"), address)) {
+        throw Failure(
+            Exit::config,
+            fmt::format("smtpd_milters = {} names nearword through a variable; change that by hand",
+                        before));
+    }
+    if (arguments.apply && invocation.config().server.listen.empty()) {
+        give_unit_socket_to(postfix, address);
+    }
+    const std::string after =
+        arguments.undo ? without_our_entry(before, address) : with_our_entry_last(before, address);
+    if (after == before) {
+        // Our entry may be there under the address that could not be read.
+        if (is_in_doubt("server.listen", mistakes)) throw_mistakes(mistakes);
+        fmt::print("Postfix {} nearword; there is nothing to change.\n",
+                   arguments.undo ? "does not use" : "already uses");
+        return;
+    }
+
+    fmt::print("In main.cf:\n");
+    if (!before.empty()) fmt::print("- smtpd_milters = {}\n", before);
+    if (!after.empty()) fmt::print("+ smtpd_milters = {}\n", after);
+    Postfix::Changes changes =
+        changes_for_local_mail(postfix, without_our_entry(before, address), arguments.undo);
+    for (const auto& [name, value] : changes) {
+        fmt::print("{}\n", value ? fmt::format("+ {} = {}", name, *value) : "- " + name);
+    }
+    if (!changes.empty() && !arguments.undo) {
+        fmt::print("So mail from local programs keeps its milters, and is not judged.\n");
+    }
+    if (!arguments.undo) print_side_effects(postfix, address);
+    if (!arguments.apply && !arguments.undo) {
+        fmt::print("Nothing was changed. To make this change: {} --apply\n",
+                   postfix.setup_command());
+        return;
+    }
+    changes["smtpd_milters"] = after.empty() ? std::nullopt : std::optional(after);
+    postfix.change(changes);
+    fmt::print("{}\n", postfix.reload()
+                           ? "Changed, and Postfix has reloaded."
+                           : "Changed. It takes effect when Postfix starts or reloads.");
+}
+
+}  // namespace nearword

@@ -1,0 +1,19 @@
+// Runs the programs of a mail server. Their complaints go to our own standard error.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace nearword {
+
+struct ToolOutcome {
+    bool succeeded;
+    std::string output;
+};
+
+bool has_tool(const std::string& name);
+
+// No shell is involved. Throws Failure if it cannot be started.
+ToolOutcome run_tool(const std::string& name, std::vector<std::string> arguments);
+
+}  // namespace nearword
