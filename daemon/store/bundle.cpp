@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -68,9 +69,21 @@ private:
 
 void BundleWriter::write(const Path& path, std::string_view kind,
                          const std::function<void(BundleWriter&)>& fill) {
-    BundleWriter writer(path);
     std::optional<Remover> remover;
-    if (path != "-") remover.emplace(path);
+    if (path != "-") {
+        struct stat status {};
+        if (lstat(path.c_str(), &status) == 0) errno = EEXIST;
+        if (errno != ENOENT) throw system_failure(Exit::cannot_create, path);
+        remover.emplace(path);  // first, so that the file is never without it
+    }
+    BundleWriter writer = [&] {
+        try {
+            return BundleWriter(path);
+        } catch (const Failure&) {
+            if (remover) remover->keep();  // whatever is there now is not ours
+            throw;
+        }
+    }();
     write_all(writer.file_.get(), fmt::format("nearword {} {}\n", kind, version), path);
     fill(writer);
     writer.finish();

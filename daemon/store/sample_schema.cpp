@@ -5,7 +5,7 @@
 namespace nearword {
 namespace {
 
-constexpr const char* version_1 = R"sql(
+constexpr const char* samples_version_1 = R"sql(
 CREATE TABLE samples (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: model records refer to it
     identity TEXT NOT NULL UNIQUE,
@@ -37,7 +37,7 @@ CREATE TABLE counters (revision INTEGER NOT NULL);
 INSERT INTO counters VALUES (0);
 )sql";
 
-constexpr const char* version_2 = R"sql(
+constexpr const char* samples_version_2 = R"sql(
 ALTER TABLE samples RENAME custody TO state;
 ALTER TABLE labels RENAME origin TO source;
 ALTER TABLE labels RENAME disputed TO contradicts_model;
@@ -64,7 +64,7 @@ DELETE FROM files WHERE flagged;
 }  // namespace
 
 const DatabaseFormat& sample_store_format() {
-    static constexpr std::array migrations{version_1, version_2};
+    static constexpr std::array migrations{samples_version_1, samples_version_2};
     static constexpr DatabaseFormat format{"sample store", 0x4E57534D, migrations};
     return format;
 }
