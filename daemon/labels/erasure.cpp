@@ -76,7 +76,7 @@ PersonalData find_personal_data(const Store& store, const Dataset& dataset,
 }
 
 void erase_spooled_labels(const Config& config, std::string_view address) {
-    LabelSpool(label_socket_of(config)).drain([&](const SpooledLabel& label) {
+    LabelSpool::of(config).drain([&](const SpooledLabel& label) {
         std::string_view message = label.request;
         const std::string_view head = take_line(message);
         return lists_address(head, address) ||

@@ -128,7 +128,7 @@ LabelAnswer answer_label_request(const Store& store, const Config& config, std::
 
 bool take_spooled_labels(const Store& store, const Config& config) {
     std::set<std::pair<unsigned, std::string>> deferred;  // one attempt for each is enough
-    LabelSpool(label_socket_of(config)).drain([&](const SpooledLabel& label) {
+    LabelSpool::of(config).drain([&](const SpooledLabel& label) {
         std::pair sender(label.uid, label.request.substr(0, label.request.find('\n')));
         if (deferred.contains(sender)) return false;
         const LabelAnswer answer =

@@ -45,6 +45,12 @@ LabelSpool::LabelSpool(const Path& socket)
     : folder_(socket == default_label_socket ? "/var/spool/nearword" : socket.string() + ".spool") {
 }
 
+LabelSpool LabelSpool::of(const Config& config) {
+    const bool is_site = config.file == default_config_file || config.state == Config().state;
+    return is_site || !config.labels.listen.empty() ? LabelSpool(label_socket_of(config))
+                                                    : LabelSpool();
+}
+
 void LabelSpool::create_for(const Path& state) const {
     if (mkdir(folder_.c_str(), 0700) != 0) {
         if (errno == EEXIST) return;

@@ -34,6 +34,9 @@ public:
     // beside its socket.
     explicit LabelSpool(const Path& socket);
 
+    // Always empty for a trial state or config without a socket, which must not take the site's.
+    static LabelSpool of(const Config& config);
+
     // For the owner of this state, if it is absent. Root calls it before it becomes them.
     void create_for(const Path& state) const;
 
@@ -46,6 +49,7 @@ public:
     void drain(const std::function<bool(const SpooledLabel&)>& take) const;
 
 private:
+    LabelSpool() = default;
     [[nodiscard]] std::vector<Path> waiting() const;
     Path folder_;
 };

@@ -11,7 +11,7 @@ LearningHealth learning_health(const Store& store, const Config& config) {
     SampleStore samples = store.samples();
     LearningHealth health{.samples = samples.counts(),
                           .last_training = last_training(samples),
-                          .labels_waiting = LabelSpool(label_socket_of(config)).size(),
+                          .labels_waiting = LabelSpool::of(config).size(),
                           .samples_expiring = expiry_announced(samples).has_value()};
     if (const auto live = store.models().live()) health.model_promoted = live->promoted;
     if (health.last_training && health.last_training->outcome == "unfinished" &&

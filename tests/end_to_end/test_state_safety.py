@@ -129,6 +129,34 @@ def test_a_full_disk_at_any_moment_loses_nothing(corrected, more_mail):
     assert exits == {0, 74}
 
 
+@pytest.mark.parametrize("command", ["restore", "forget", "model"])
+def test_a_full_disk_leaves_the_old_state_or_the_new(nearword, scratch, command):
+    def seen(state):
+        models = [line.split()[0] for line in state.run("model", "list").splitlines()]
+        files = {path.name for path in state.state.iterdir() if path.name.startswith(".")}
+        return counts(state), live_model(state), models, state.json("log"), files
+
+    trained(nearword).run("backup", scratch / "backup")
+    with Daemon(nearword) as daemon:
+        scan(daemon.listen, MISSED)
+    nearword.run("learn", "spam", stdin=MISSED)
+    nearword.run("train")
+    arguments = {
+        "restore": ["--force", scratch / "backup"],
+        "forget": ["--address", "planning@example.net"],
+        "model": ["rollback"],
+    }[command]
+    undisturbed = copy_of(nearword, "undisturbed")
+    undisturbed.run(command, *arguments)
+    old, new, exits = seen(nearword), seen(undisturbed), set()
+    for spare_kilobytes in (0, 50, 100, 300, 500, 700, 900, 8000):
+        with on_small_disk(nearword, spare_kilobytes) as (victim, make_room):
+            exits.add(failed := victim.attempt(command, *arguments).returncode != 0)
+            make_room()
+            assert seen(victim) in ((old, new) if failed else (new,))
+    assert exits == {True, False}
+
+
 def test_two_trainers_and_a_correction_at_once_are_all_heard(nearword, more_mail):
     in_turn = copy_of(trained(nearword), "in-turn")
     halves = [more_mail[:3], ("train", *more_mail[3:])]

@@ -30,8 +30,7 @@ void serve(Invocation& invocation, const Arguments& arguments) {
     Config config = read_config();
     std::vector<ListeningSocket> sockets = open_sockets(config);
     try {
-        if (!config.labels.listen.empty())
-            LabelSpool(label_socket_of(config)).create_for(config.state);
+        if (!config.labels.listen.empty()) LabelSpool::of(config).create_for(config.state);
     } catch (const Failure& failure) {
         log_warning(std::string("labels cannot wait while the daemon is down: ") + failure.what());
     }
