@@ -1,19 +1,12 @@
-# Compiles `file` into `target` as `std::string_view nearword::NAME()`, aligned for any array.
+# embed_file() compiles a file into a target as `std::string_view nearword::NAME()`, aligned for any
+# array. Run with -P, this same file writes that source.
 function(embed_file target name file)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [=[
-#include <string_view>
-asm(R"(.pushsection .rodata
-.balign 64
-@name@_start: .incbin "@file@"
-@name@_end: .popsection)");
-extern "C" [[gnu::visibility("hidden")]] const char @name@_start[], @name@_end[];
-namespace nearword {
-std::string_view @name@() { return {&@name@_start[0], &@name@_end[0]}; }
-}
-]=])
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} COMPILE_OPTIONS -fno-lto)
-  target_sources(${target} PRIVATE ${source} ${file})
+  add_custom_command(OUTPUT ${source} DEPENDS ${file} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file} -DOUTPUT=${source}
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE})
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -fno-lto)
+  target_sources(${target} PRIVATE ${source})
 endfunction()
 
 # Compiles the text files below `folder` into `target`, as a function `nearword::NAME()` that returns
@@ -36,3 +29,19 @@ std::map<std::string_view, std::string_view> @name@() { return {@entries@}; }
 ]=])
   target_sources(${target} PRIVATE ${source})
 endfunction()
+
+if(CMAKE_SCRIPT_MODE_FILE)
+  file(SHA256 ${INPUT} digest)  # a compiler cache sees only the source, so that must change too
+  file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [=[
+#include <string_view>
+static_assert(true, "@digest@");
+asm(R"(.pushsection .rodata
+.balign 64
+@NAME@_start: .incbin "@INPUT@"
+@NAME@_end: .popsection)");
+extern "C" [[gnu::visibility("hidden")]] const char @NAME@_start[], @NAME@_end[];
+namespace nearword {
+std::string_view @NAME@() { return {&@NAME@_start[0], &@NAME@_end[0]}; }
+}
+]=])
+endif()
