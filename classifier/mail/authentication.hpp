@@ -19,9 +19,9 @@ std::vector<std::string> authentication_traits(std::string_view value, std::stri
 // are the two things that a sender cannot imitate.
 struct ResultsWarrant {
     // In "mx.example.org/QUEUE_ID", which OpenDKIM and OpenDMARC write with AuthservIDWithJobID.
-    std::string_view queue_id;
+    std::string queue_id;
     // A place above our own Received header. A milter is not shown that header.
-    bool has_own_received = false;
+    bool has_own_received = true;
 };
 
 // Whether a header that our verifier must have written says that `author_domain` passed.

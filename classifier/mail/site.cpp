@@ -1,9 +1,12 @@
 #include "classifier/mail/site.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <libpsl.h>
 #include <unicode/uidna.h>
+
+#include "classifier/support/ascii.hpp"
 
 namespace nearword {
 
@@ -16,6 +19,23 @@ std::string_view site_of(std::string_view host) {
 bool is_within(std::string_view host, std::string_view domain) {
     return host.ends_with(domain) &&
            (host.size() == domain.size() || host[host.size() - domain.size() - 1] == '.');
+}
+
+bool is_dns_name(std::string_view name) {
+    constexpr std::size_t max_name_bytes = 253;
+    constexpr std::size_t max_label_bytes = 63;
+    if (name.empty() || name.size() > max_name_bytes || name.ends_with('.')) return false;
+    const auto is_allowed = [](char c) {
+        return is_lower(c) || is_digit(c) || c == '-' || c == '_';
+    };
+    while (!name.empty()) {
+        const std::string_view label = take_until(name, '.');
+        if (label.empty() || label.size() > max_label_bytes ||
+            !std::ranges::all_of(label, is_allowed)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 std::string without_punycode(std::string_view label) {

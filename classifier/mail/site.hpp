@@ -13,6 +13,9 @@ std::string_view site_of(std::string_view host);
 // Whether `host` is `domain` or a subdomain of it.
 bool is_within(std::string_view host, std::string_view domain);
 
+// Whether DNS can be asked for a lower-case name just as it is written.
+bool is_dns_name(std::string_view name);
+
 // "münchen" of "xn--mnchen-3ya". Any other label stays as it is.
 std::string without_punycode(std::string_view label);
 

@@ -78,7 +78,7 @@ FolderRole role_of_folder(std::string_view name) {
 
 std::string_view reason_to_leave_out(FolderRole role, std::optional<Label> label) {
     if (!label || role == FolderRole::ordinary) return {};
-    if (role != FolderRole::junk) return "Trash, Drafts and Sent teach nothing";
+    if (role != FolderRole::junk) return "Trash, Drafts and Sent are neither ham nor spam";
     return label == Label::ham ? "Junk is not ham" : "";
 }
 

@@ -22,6 +22,8 @@ struct MailSource {
     std::string path;  // "-" is standard input
     std::optional<Label> label;
     Kind kind = Kind::mailbox;
+    // Whether the Sent folders inside it are read, or all of it is sent mail.
+    enum class Sent { left_out, included, all } sent = Sent::left_out;
 };
 
 struct LabelledWord {

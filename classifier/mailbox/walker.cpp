@@ -37,9 +37,10 @@ struct Context {
     std::size_t depth = 0;
     double from = 0;  // its stretch of the progress bar
     double span = 1;
+    bool is_sent = false;
 
     [[nodiscard]] Context part(std::size_t index, std::size_t count) const {
-        return {label, owner, level, depth + 1, from + span * index / count, span / count};
+        return {label, owner, level, depth + 1, from + span * index / count, span / count, is_sent};
     }
 };
 
@@ -53,7 +54,8 @@ public:
         : source_(source), mail_only_(mail_only), found_(found) {}
 
     void run() {
-        const Context context{source_.label};
+        const Context context{.label = source_.label,
+                              .is_sent = source_.sent == MailSource::Sent::all};
         const std::string& path = source_.path;
         const bool tree = source_.kind == MailSource::Kind::maildirs;
         const bool listed = source_.kind == MailSource::Kind::listed &&
@@ -77,7 +79,8 @@ public:
 private:
     static FoundMail describe(std::string name, const Context& context, Place place) {
         return {.message = {.name = std::move(name),
-                            .label = context.label,
+                            .label = context.is_sent ? std::nullopt : context.label,
+                            .is_sent = context.is_sent,
                             .mailbox_owner = context.owner},
                 .place = place,
                 .progress = context.from};
@@ -160,6 +163,14 @@ private:
         });
     }
 
+    // Returns why a folder of this role is left out, if it is.
+    std::string_view enter(FolderRole role, Context& context) const {
+        if (role != FolderRole::sent || source_.sent == MailSource::Sent::left_out)
+            return reason_to_leave_out(role, context.label);
+        context.is_sent = true;
+        return {};
+    }
+
     void subfolder(const Folder& parent, const std::string& name, Context context) {
         if (name == dbox_folder) return skip(parent.path(), dbox_advice);
         if (context.label && context.level == Level::top && is_guid(name)) {
@@ -169,7 +180,7 @@ private:
         const bool has_role = context.level != Level::nested || name.starts_with('.');
         const FolderRole role = has_role ? role_of_folder(name) : FolderRole::ordinary;
         if (role == FolderRole::junk && !context.owner.empty()) context.label = Label::spam;
-        const std::string_view reason = reason_to_leave_out(role, context.label);
+        const std::string_view reason = enter(role, context);
         if (!reason.empty()) return skip(parent.path_of(name), reason);
         if (context.level == Level::top && !is_container_name(name) && !is_prefix_folder(name)) {
             context.level = Level::nested;
@@ -202,8 +213,7 @@ private:
         return mail;
     }
 
-    void loose_file(const FolderPointer& place, const Folder::Entry& entry,
-                    const Context& context) {
+    void loose_file(const FolderPointer& place, const Folder::Entry& entry, Context context) {
         const std::string& name = entry.name;
         const std::string path = place->path_of(name);
         if (name.starts_with('.') || entry.type == Type::other) return skip(path, "not mail");
@@ -213,7 +223,7 @@ private:
             const Proof proof = eml && !mail_only_ ? Proof::none : Proof::headers;
             return found_(file_of_one_message(place, name, context, proof));
         }
-        const std::string_view reason = reason_to_leave_out(role_of_file(name), context.label);
+        const std::string_view reason = enter(role_of_file(name), context);
         if (!reason.empty()) return skip(path, reason);
 
         struct stat status {};

@@ -91,7 +91,6 @@ public:
             }
         }
         check_order("thresholds", config_.thresholds);
-        check_dependencies();
         for (const bool addresses : {false, true}) {  // an address inherits from its domain
             for (const auto& [recipient, own] : by_recipient) {
                 if ((recipient.find('@') != std::string::npos) == addresses) add(recipient, own);
@@ -148,13 +147,6 @@ private:
         require(thresholds.subject_tag.value_or(1) >= thresholds.spam, "subject_tag", "below");
         require(thresholds.quarantine.value_or(1) >= thresholds.spam, "quarantine", "below");
         require(thresholds.reject.value_or(1) >= thresholds.spam, "reject", "below");
-    }
-
-    void check_dependencies() {
-        if (!config_.lists.allow_senders.empty() && config_.policy.authserv_id.empty()) {
-            complain("lists.allow_senders",
-                     "needs policy.authserv_id, because anyone can forge a From header");
-        }
     }
 
     [[nodiscard]] const Place* place_of(const std::string& key) const {

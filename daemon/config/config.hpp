@@ -13,6 +13,7 @@
 #include "classifier/mail/parse.hpp"
 #include "classifier/support/files.hpp"
 #include "daemon/config/log_settings.hpp"
+#include "daemon/config/sender_settings.hpp"
 #include "daemon/config/training_settings.hpp"
 
 namespace nearword {
@@ -90,6 +91,9 @@ struct Config {
     std::map<std::string, Thresholds, std::less<>> recipients;
     PolicySettings policy;
     ListSettings lists;
+    DnsSettings dns;
+    BlockListSettings block_lists;
+    OutgoingSettings outgoing;
     LimitSettings limits;
     LogSettings log;
     TrainingSettings training;

@@ -22,7 +22,6 @@ struct OutgoingSettings {
     std::int64_t recipients_per_hour = 1000;
     std::int64_t spam_per_hour = 20;
     bool enforce = false;
-    std::int64_t remember_days = 730;
 };
 
 }  // namespace nearword

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "classifier/mail/site.hpp"
 #include "classifier/support/ascii.hpp"
 #include "daemon/config/endpoint.hpp"
 
@@ -29,6 +30,20 @@ const Syntax unix_listener{[](std::string_view text) {
 
 const Syntax network{[](std::string_view text) { return parse_network(text).has_value(); },
                      R"(an IP address or network, such as "192.0.2.0/24")"};
+
+const Syntax dns_server{
+    [](std::string_view text) {
+        const auto with_port = parse_endpoint("inet:" + std::string(text));
+        const bool is_bare = parse_network(text).has_value();
+        return text.find('/') == std::string_view::npos &&
+               (is_bare ||
+                (with_port && parse_network(with_port->host) &&
+                 text.starts_with('[') == (with_port->host.find(':') != std::string::npos)));
+    },
+    R"(an IP address, with or without a port, such as "127.0.0.1:5353" or "[::1]:53")"};
+
+const Syntax zone{[](std::string_view text) { return is_dns_name(lowered(text)); },
+                  R"(the zone of a block list, such as "bl.example.org")"};
 
 const Syntax absolute_path{[](std::string_view text) { return text.starts_with('/'); },
                            "an absolute path"};
@@ -84,7 +99,8 @@ std::vector<Setting> settings_of(PolicySettings& policy) {
          "Log what would have been done, and change nothing, not even headers. "
          "Use it to run beside another filter."},
         {"scan_authenticated", &policy.scan_authenticated,
-         "Judge mail from clients that logged in with SASL. Its subject is never tagged."},
+         "Treat mail from clients that logged in with SASL like other mail: keep its content in "
+         "the log, and hold or refuse it at those thresholds. It never gets our headers or a tag."},
         {"subject_tag", &policy.subject_tag, "What thresholds.subject_tag puts before the subject.",
          short_ascii},
         {"reject_text", &policy.reject_text, "What a refused sender reads after 550 5.7.1.",
@@ -92,7 +108,8 @@ std::vector<Setting> settings_of(PolicySettings& policy) {
         {"authserv_id", &policy.authserv_id,
          "The name with which your own verifier, such as OpenDKIM, begins its "
          "Authentication-Results headers. It must run first and remove incoming headers that bear "
-         "its name. While this is empty, SPF, DKIM and DMARC results are ignored."},
+         "its name. Its results prove a sender only if it adds the queue id (AuthservIDWithJobID). "
+         "While this is empty, they are ignored."},
     };
 }
 
@@ -100,7 +117,8 @@ std::vector<Setting> settings_of(ListSettings& lists) {
     return {
         {"allow_senders", &lists.allow_senders,
          "From addresses and domains that are never flagged. Anyone can forge From, so an entry "
-         "counts only when the verifier of policy.authserv_id vouches for the domain.",
+         "counts only when the domain's DKIM signature holds, or the verifier of "
+         "policy.authserv_id vouches for it.",
          address_or_domain},
         {"block_senders", &lists.block_senders,
          "Addresses and domains that are always spam, in From or in the envelope.",
@@ -108,6 +126,36 @@ std::vector<Setting> settings_of(ListSettings& lists) {
         {"allow_clients", &lists.allow_clients, "SMTP clients whose mail is never flagged.",
          network},
         {"block_clients", &lists.block_clients, "SMTP clients whose mail is always spam.", network},
+    };
+}
+
+std::vector<Setting> settings_of(DnsSettings& dns) {
+    return {
+        {"servers", &dns.servers, "The resolvers to ask. Empty means those of /etc/resolv.conf.",
+         dns_server},
+        number("timeout_ms", dns.timeout_ms, 1, 60'000,
+               "Milliseconds after which a message is judged without the answers."),
+    };
+}
+
+std::vector<Setting> settings_of(BlockListSettings& lists) {
+    return {
+        {"clients", &lists.clients, "Lists to ask about the SMTP client's address.", zone},
+        {"domains", &lists.domains, "Lists to ask about the domains of the sender and the links.",
+         zone},
+    };
+}
+
+std::vector<Setting> settings_of(OutgoingSettings& outgoing) {
+    constexpr std::int64_t most = 1'000'000'000;
+    return {
+        number("messages_per_hour", outgoing.messages_per_hour, 1, most, "Messages of one login."),
+        number("recipients_per_hour", outgoing.recipients_per_hour, 1, most,
+               "Recipients of all those messages."),
+        number("spam_per_hour", outgoing.spam_per_hour, 0, most,
+               "Messages of one login that are called spam."),
+        {"enforce", &outgoing.enforce,
+         "Defer a message that passes a limit. Otherwise it is only logged and counted."},
     };
 }
 
@@ -220,6 +268,11 @@ std::vector<Section> sections_of(Config& config) {
          "Exceptions to the score. Blocked mail gets the harshest action that is on. Allowing "
          "outranks blocking. A domain does not cover its subdomains.",
          settings_of(config.lists)},
+        {"dns", "Look-ups of signers' keys and of block lists.", settings_of(config.dns)},
+        {"block_lists", "DNS block lists. A listing is evidence, and no verdict.",
+         settings_of(config.block_lists)},
+        {"outgoing", "Limits on clients that logged in, against a stolen password.",
+         settings_of(config.outgoing)},
         {"limits", "Bounds on the daemon's time and memory.", settings_of(config.limits)},
         {"log", "The decision log.", settings_of(config.log)},
         {"training", "The labelled mail that models are trained on, and who may add to it.",

@@ -9,6 +9,8 @@
 
 #include "classifier/model/verdict.hpp"
 #include "daemon/config/config.hpp"
+#include "daemon/senders/acquaintance.hpp"
+#include "daemon/senders/outgoing_limits.hpp"
 
 namespace nearword {
 
@@ -16,7 +18,7 @@ enum class Category { ham, unsure, spam };
 // Mildest first. From `tag` on, the message is flagged as spam.
 enum class Action { pass, tag, tag_subject, quarantine, reject };
 // What settled the action.
-enum class Reason { score, untrained, allow_list, block_list, gtube };
+enum class Reason { score, untrained, allow_list, block_list, gtube, authenticated };
 
 constexpr std::string_view name_of(Category category) {
     return std::array{"ham", "unsure", "spam"}.at(static_cast<std::size_t>(category));
@@ -26,7 +28,8 @@ constexpr std::string_view name_of(Action action) {
     return names.at(static_cast<std::size_t>(action));
 }
 constexpr std::string_view name_of(Reason reason) {
-    constexpr std::array names{"score", "untrained", "allow_list", "block_list", "gtube"};
+    constexpr std::array names{"score",      "untrained", "allow_list",
+                               "block_list", "gtube",     "authenticated"};
     return names.at(static_cast<std::size_t>(reason));
 }
 
@@ -45,6 +48,11 @@ struct Decision {
     double points = 0;      // to a tenth; reaches required_points only if the message is flagged
     bool tags_subject = false;
     std::vector<std::string> notes;  // limits that were passed, and checks that were left out
+
+    std::vector<Acquaintance> acquaintances;  // for the daemon to remember
+    // Of outgoing mail. The daemon sets them, judged or not.
+    std::optional<OutgoingLimit> passed_limit;
+    bool is_deferred = false;
 
     [[nodiscard]] bool is_judged() const { return why_unjudged.empty(); }
     [[nodiscard]] bool flagged() const { return action != Action::pass; }

@@ -1,8 +1,10 @@
 // One message on its way to its recipients: what the pipeline is asked about.
 #pragma once
 
+#include <string>
 #include <string_view>
 
+#include "classifier/mail/authentication.hpp"
 #include "classifier/mail/envelope.hpp"
 #include "classifier/mail/message.hpp"
 #include "daemon/judging/decision.hpp"
@@ -14,10 +16,16 @@ struct Delivery {
     std::string_view raw;
     Message message;
     Envelope envelope;
+    bool is_truncated = false;
+    ResultsWarrant warrant;
+
+    bool from_is_proven = false;  // set by the pipeline, from a signature or our verifier
 
     // What the caller is able to do with the message.
     Action harshest = Action::reject;
     bool subject_is_fixed = false;
+
+    [[nodiscard]] bool is_outgoing() const { return !envelope.login.empty(); }
 };
 
 }  // namespace nearword

@@ -20,6 +20,9 @@ constexpr std::array stages = {
     Stage{read_message},
     Stage{judge_content},
     Stage{take_second_look, needs_second_look},
+    Stage{inquire_about_sender},
+    Stage{ask_dns, needs_dns},
+    Stage{weigh_sender},
     Stage{apply_corrections},
 };
 
@@ -53,6 +56,7 @@ Decision Pipeline::finish() {
         apply_policy(assessment_.config, assessment_.delivery, std::move(assessment_.verdict));
     decision.model = assessment_.snapshot.model_id();
     decision.notes = std::move(assessment_.notes);
+    decision.acquaintances = std::move(assessment_.acquaintances);
     return decision;
 }
 

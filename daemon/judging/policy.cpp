@@ -62,9 +62,8 @@ Reason reason_for(const ListSettings& lists, const Delivery& delivery, bool lear
     if (message.text.find(gtube) != std::string::npos) return Reason::gtube;
     const bool lists_senders = !lists.allow_senders.empty() || !lists.block_senders.empty();
     const std::string from = lists_senders ? parse_address(message.header("from")).address : "";
-    const bool from_is_proven = std::ranges::binary_search(message.traits, "auth:aligned");
     if (in_networks(envelope.client, lists.allow_clients) ||
-        (from_is_proven && is_listed(from, lists.allow_senders))) {
+        (delivery.from_is_proven && is_listed(from, lists.allow_senders))) {
         return Reason::allow_list;
     }
     if (in_networks(envelope.client, lists.block_clients) || is_listed(from, lists.block_senders) ||
@@ -98,6 +97,11 @@ const Thresholds& thresholds_for(const Config& config, std::string_view recipien
     return config.thresholds;
 }
 
+bool is_allowed_sender(const Config& config, const Message& message) {
+    const Strings& allowed = config.lists.allow_senders;
+    return !allowed.empty() && is_listed(parse_address(message.header("from")).address, allowed);
+}
+
 Decision apply_policy(const Config& config, const Delivery& delivery,
                       std::optional<Verdict> verdict) {
     const Reason reason = reason_for(config.lists, delivery, verdict && verdict->learned_enough);
@@ -115,6 +119,12 @@ Decision apply_policy(const Config& config, const Delivery& delivery,
     const Action harshest = reason == Reason::untrained ? Action::pass : delivery.harshest;
     decision.category = category_of(log_odds, own);
     decision.action = action_of(log_odds, decision.thresholds, harshest);
+    // Our mistake must not follow a user's mail to its reader, so it is never marked.
+    if (delivery.is_outgoing() &&
+        (!config.policy.scan_authenticated || decision.action < Action::quarantine)) {
+        decision.action = Action::pass;
+        decision.reason = Reason::authenticated;
+    }
     decision.tags_subject = decision.action >= Action::tag_subject &&
                             reaches(log_odds, decision.thresholds.subject_tag);
     decision.points = points_of(scored, decision);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,9 +11,13 @@
 #include "classifier/model/model.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/judging/delivery.hpp"
+#include "daemon/judging/sender_inquiry.hpp"
 
 namespace nearword {
 
+namespace dns {
+class Resolver;
+}
 class EncodingQueue;
 class Snapshot;
 
@@ -21,6 +26,9 @@ struct PipelineOptions {
     // A stage that waits gives up by then, and the message is judged without it.
     std::chrono::steady_clock::time_point wait_until = std::chrono::steady_clock::time_point::max();
     EncodingQueue* encodings = nullptr;  // null: the encoder runs on the caller's thread
+    dns::Resolver* resolver = nullptr;  // null: no network, and a signature is neither good nor bad
+    bool verifies_all = false;          // even where a signature can change nothing
+    std::function<bool(std::uint64_t)> is_fresh_acquaintance;  // too new for the snapshot
 };
 
 // What the stages share while they judge one message.
@@ -32,6 +40,9 @@ struct Assessment {
 
     std::optional<Verdict> verdict;  // from the content stage on, if there is a model
     std::vector<std::string> notes;  // for the log: limits passed, checks left out
+    SenderInquiry sender;
+    bool is_impersonation = false;  // clearly
+    std::vector<Acquaintance> acquaintances;
 
     // Moves the verdict by the evidence's weight. There must be a verdict.
     void add(Evidence evidence);
@@ -42,6 +53,12 @@ void read_message(Assessment& assessment);
 void judge_content(Assessment& assessment);
 bool needs_second_look(const Assessment& assessment);
 void take_second_look(Assessment& assessment);
+
+// sender.cpp
+void inquire_about_sender(Assessment& assessment);
+bool needs_dns(const Assessment& assessment);
+void ask_dns(Assessment& assessment);
+void weigh_sender(Assessment& assessment);
 
 // personal.cpp
 void apply_corrections(Assessment& assessment);

@@ -8,6 +8,7 @@
 #include "classifier/support/ascii.hpp"
 #include "daemon/labels/corrections.hpp"
 #include "daemon/labels/influence.hpp"
+#include "daemon/labels/senders.hpp"
 #include "daemon/store/envelope_lookup.hpp"
 #include "daemon/store/sample_store.hpp"
 
@@ -45,6 +46,7 @@ void publish(const Store& store, const TrainingSettings& settings, SampleStore& 
              const std::vector<SampleId>& labelled) {
     if (labelled.empty()) return;
     publish_corrections(store, settings);
+    publish_recent_senders(store, settings);
     store.copy_labels_to_log(samples, labelled);
 }
 

@@ -107,6 +107,7 @@ json::object decision_as_json(const LoggedDecision& d, std::optional<double> sim
     object["source"] = d.source;
     object["client"] = d.client;
     object["helo"] = d.helo;
+    object["login"] = or_null(d.login);
     object["envelope_sender"] = d.envelope_sender;
     object["recipients"] = json::array(d.recipients.begin(), d.recipients.end());
     object["from"] = d.from;
@@ -161,6 +162,7 @@ std::string decision_in_full(const LoggedDecision& d) {
     line("Time", local_time(d.id.time()));
     line("Queue id", d.queue_id);
     line("Client", d.helo.empty() ? d.client : fmt::format("{} (HELO {})", d.client, d.helo));
+    line("Login", d.login);
     line("Sender", fmt::format("<{}>", d.envelope_sender));
     for (const std::string& recipient : d.recipients) line("Recipient", '<' + recipient + '>');
     line("From", d.from);

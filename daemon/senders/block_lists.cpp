@@ -34,7 +34,7 @@ std::vector<std::string> sites_named_in(const Message& message) {
     const auto add = [&](std::string_view host) {
         const std::string_view site = site_of(host);
         // Lists of domains answer an address with an error.
-        const bool is_domain = dns::is_name(site) && !is_digit(site.back());
+        const bool is_domain = is_dns_name(site) && !is_digit(site.back());
         if (is_domain && std::ranges::count(sites, site) == 0) sites.emplace_back(site);
     };
     add(parse_address(message.header("from")).domain());

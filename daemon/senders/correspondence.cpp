@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <set>
 
 #include "classifier/mail/address.hpp"
@@ -52,12 +51,11 @@ std::vector<std::string_view> message_ids_in(std::string_view value) {
     return ids;
 }
 
-bool is_list(const std::string& address, const KnownSenders& known) {
-    constexpr std::array<std::string_view, 6> hosts{"googlegroups", "groups",   "list",
-                                                    "lists",        "listserv", "mailman"};
+bool is_named_like_list(std::string_view address) {
+    constexpr std::array<std::string_view, 5> hosts{"googlegroups", "groups", "lists", "listserv",
+                                                    "mailman"};
     std::string_view domain = domain_in(address);
-    return std::ranges::count(hosts, take_until(domain, '.')) > 0 ||
-           known.has(KnownSenders::Feature::list_address, address);
+    return std::ranges::count(hosts, take_until(domain, '.')) > 0;
 }
 
 // RFC 3834. A holiday notice answers spam too.
@@ -82,52 +80,42 @@ std::vector<std::string> addressees_of(const Message& message) {
     return addresses;
 }
 
-std::vector<Acquaintance> acquaintances_of(const Message& sent, std::string_view sender,
-                                           std::vector<std::string> recipients,
-                                           const KnownSenders& known, std::int64_t time) {
-    if (recipients.empty()) recipients = addressees_of(sent);
-    if (is_automatic(sent) || recipients.size() > max_addressees) return {};
-    std::set<std::string> users{plain_address(sender), Author::of(sent).address};
-    users.erase("");
-    for (std::string& recipient : recipients) recipient = plain_address(recipient);
-    const auto ids = message_ids_in(sent.header("message-id"));
-    const bool is_private = !ids.empty() && std::ranges::none_of(recipients, [&](const auto& one) {
-        return is_list(one, known);
-    });
+SentMail SentMail::of(const Message& message, std::string_view sender,
+                      const std::vector<std::string>& recipients) {
+    SentMail mail{.addressees = recipients.empty() ? addressees_of(message) : recipients};
+    if (is_automatic(message) || mail.addressees.size() > max_addressees) return {};
+    for (std::string& addressee : mail.addressees) addressee = plain_address(addressee);
+    for (const std::string& user : std::set{plain_address(sender), Author::of(message).address}) {
+        if (!user.empty()) mail.users.push_back(user);
+        std::erase(mail.addressees, user);
+    }
+    for (const std::string_view id : message_ids_in(message.header("message-id")))
+        mail.message_id = id;
+    return mail;
+}
 
-    std::vector<Acquaintance> acquaintances;
+std::vector<Acquaintance> SentMail::acquaintances(
+    const std::function<bool(const std::string&)>& is_known_list, std::int64_t time) const {
+    const bool is_public = std::ranges::any_of(addressees, [&](const std::string& addressee) {
+        return is_named_like_list(addressee) || is_known_list(addressee);
+    });
+    std::vector<Acquaintance> found;
     for (const std::string& user : users) {
-        for (const std::string& other : recipients) {
-            if (users.contains(other)) continue;
+        for (const std::string& other : addressees) {
             Acquaintance one{contact_key(user, other), hash_of_address(user),
                              hash_of_address(other), time};
-            acquaintances.push_back(one);
-            if (ids.empty()) continue;
-            one.key = is_private ? reply_key(user, other, ids.front()) : public_key(ids.front());
-            acquaintances.push_back(one);
+            found.push_back(one);
+            if (message_id.empty()) continue;
+            one.key = is_public ? public_key(message_id) : reply_key(user, other, message_id);
+            found.push_back(one);
         }
     }
-    return acquaintances;
+    return found;
 }
 
 Acquaintance disproof_of(const Message& message, const Author& author, std::int64_t time) {
     return {key_of_parts({"disproved", identity_of(message)}), 0, hash_of_address(author.address),
             time};
-}
-
-void Correspondence::add(std::span<const std::uint64_t> keys) {
-    const std::lock_guard lock(mutex_);
-    for (const std::uint64_t key : keys) keys_.add(key);
-}
-
-bool Correspondence::has(std::uint64_t key) const {
-    const std::shared_lock lock(mutex_);
-    return keys_.find(key) != Numbering::absent;
-}
-
-std::size_t Correspondence::size() const {
-    const std::shared_lock lock(mutex_);
-    return keys_.size();
 }
 
 bool Correspondence::is_reply(const Message& message, const Author& author,
@@ -137,32 +125,29 @@ bool Correspondence::is_reply(const Message& message, const Author& author,
     std::ranges::copy(message_ids_in(message.header("in-reply-to")), std::back_inserter(ids));
     return std::ranges::any_of(ids, [&](std::string_view id) {
         const auto was_sent_by = [&](const std::string& recipient) {
-            return has(reply_key(plain_address(recipient), author.address, id));
+            return has_key(reply_key(plain_address(recipient), author.address, id));
         };
-        return std::ranges::any_of(recipients, was_sent_by) && !has(public_key(id));
+        return std::ranges::any_of(recipients, was_sent_by) && !has_key(public_key(id));
     });
 }
 
-bool Correspondence::is_contact(const Author& author,
+bool Correspondence::is_contact(std::string_view address,
                                 std::span<const std::string> recipients) const {
     return recipients.size() <= max_recipients &&
            std::ranges::any_of(recipients, [&](const std::string& recipient) {
-               return has(contact_key(plain_address(recipient), author.address));
+               return has_key(contact_key(plain_address(recipient), address));
            });
 }
 
-std::vector<Acquaintance> Correspondence::published_by(const Message& message, const Author& author,
-                                                       std::int64_t time) const {
+std::optional<Acquaintance> Correspondence::published_by(const Message& message,
+                                                         const Author& author,
+                                                         std::int64_t time) const {
     const std::string list = list_address_of(message);
-    if (list.empty()) return {};
-    std::vector<Acquaintance> found;
-    for (const std::string_view id : message_ids_in(message.header("message-id"))) {
-        if (has(reply_key(author.address, list, id))) {
-            found.push_back(
-                {public_key(id), hash_of_address(author.address), hash_of_address(list), time});
-        }
-    }
-    return found;
+    const auto ids = message_ids_in(message.header("message-id"));
+    if (list.empty() || ids.empty() || !has_key(reply_key(author.address, list, ids.front())))
+        return std::nullopt;
+    return Acquaintance{public_key(ids.front()), hash_of_address(author.address),
+                        hash_of_address(list), time};
 }
 
 }  // namespace nearword

@@ -24,11 +24,14 @@ struct History {
         return record == nullptr ? Record() : *record;
     }
 
+    [[nodiscard]] bool is_shared(std::string_view site) const {
+        return is_shared_domain(site) || record_of(site).is_crowd();
+    }
+
     // What a signature of the author's site proves: the site, or only the address where the site
     // is shared by strangers.
     [[nodiscard]] const std::string& identity_of(const Author& author) const {
-        const bool is_shared = is_shared_domain(author.site) || record_of(author.site).is_crowd();
-        return is_shared ? author.address : author.site;
+        return is_shared(author.site) ? author.address : author.site;
     }
 };
 

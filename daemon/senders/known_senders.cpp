@@ -15,9 +15,11 @@ KnownSenders::KnownSenders(SealedFile file)
       records_(file_.array<Record>(2)) {
     const auto by_name = file_.array<std::uint64_t>(3);
     const auto features = file_.array<std::uint64_t>(4);
-    file_.require(name_ends_.size() == records_.size() && HashIndex::can_read(by_name) &&
-                      HashIndex::can_read(features),
+    const auto source = file_.array<Source>(5);
+    file_.require(source.size() == 1 && name_ends_.size() == records_.size() &&
+                      HashIndex::can_read(by_name) && HashIndex::can_read(features),
                   "its tables do not fit together");
+    source_ = source.front();
     by_name_ = HashIndex(by_name);
     features_ = HashIndex(features);
 }

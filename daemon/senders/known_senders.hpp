@@ -27,6 +27,7 @@ public:
     enum class Feature : std::uint8_t {
         name,          // the outline of a display name: the site that uses it
         brand,         // the outline of a site's first label: that site
+        organisation,  // a site whose name and wording are held
         linked_site,   // a site that any good mail links to
         list_address,  // of a discussion list
         own_name,      // with a site's number: a name that it uses
@@ -34,9 +35,16 @@ public:
     };
     static std::uint64_t key_of(Feature feature, std::string_view text, Number site = 0);
 
+    // The samples that it was built from.
+    struct Source {
+        std::int64_t revision = 0;
+        std::uint64_t fingerprint = 0;
+    };
+
     KnownSenders() = default;  // knows nobody
     explicit KnownSenders(SealedFile file);
 
+    [[nodiscard]] Source source() const { return source_; }
     [[nodiscard]] std::size_t size() const { return records_.size(); }
     [[nodiscard]] std::string_view name(Number number) const;  // an address or a site
     [[nodiscard]] const Record& record(Number number) const { return records_[number]; }
@@ -50,7 +58,16 @@ public:
     }
     [[nodiscard]] const HashIndex& features() const { return features_; }
 
+    [[nodiscard]] bool is_list(std::string_view address) const {
+        return has(Feature::list_address, address);
+    }
+    // Whether imitations of this site are looked for.
+    [[nodiscard]] bool recognises(std::string_view site) const {
+        return has(Feature::organisation, site);
+    }
+
 private:
+    Source source_;
     SealedFile file_;
     std::string_view names_;
     std::span<const std::uint32_t> name_ends_;

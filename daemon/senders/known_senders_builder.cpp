@@ -91,6 +91,7 @@ void KnownSendersBuilder::add_features(const SenderNote& note, Number site) {
     const bool is_recognised = note.is_from_organisation && site != KnownSenders::nobody;
     if (is_recognised) {
         const std::string name = outline_of(note.author.name);
+        claim(Feature::organisation, note.author.site);
         claim(Feature::name, name);
         claim(Feature::own_name, name, site);
         claim(Feature::brand, outline_of(note.author.brand()));
@@ -120,11 +121,12 @@ void KnownSendersBuilder::add_fingerprints(const SenderNote& note, Number site) 
     }
 }
 
-std::string KnownSendersBuilder::seal() const {
+std::string KnownSendersBuilder::seal(KnownSenders::Source source) const {
     const auto by_name = index_of(senders_, [](Number number) { return number; });
     const auto features = index_of(features_, [this](Number number) { return owners_[number]; });
-    return nearword::seal(KnownSenders::format, {names_, bytes_of(name_ends_), bytes_of(records_),
-                                                 bytes_of(by_name), bytes_of(features)});
+    return nearword::seal(KnownSenders::format,
+                          {names_, bytes_of(name_ends_), bytes_of(records_), bytes_of(by_name),
+                           bytes_of(features), bytes_of(std::span(&source, 1))});
 }
 
 }  // namespace nearword

@@ -36,7 +36,7 @@ public:
     // Oldest first.
     void add(const SenderNote& note, const Testimony& testimony);
 
-    [[nodiscard]] std::string seal() const;
+    [[nodiscard]] std::string seal(KnownSenders::Source source = {}) const;
 
 private:
     using Number = KnownSenders::Number;

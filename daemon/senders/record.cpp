@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "classifier/support/hash.hpp"
+#include "daemon/senders/author.hpp"
 
 namespace nearword {
 namespace {
@@ -14,12 +15,18 @@ constexpr std::int64_t day_seconds = 86'400;
 constexpr float free_credit = 2;  // which earns nothing
 constexpr float full_credit = 10;
 constexpr float credit_after_spam = 1.0F / 3;
-constexpr double max_benefit = 9;
+constexpr double max_benefit = 10;
 
-constexpr float free_debit = 2;  // which one user can cause alone
+constexpr float free_debit = 2;  // which one or two users can cause alone
 constexpr float full_debit = 5;
 constexpr float debit_after_ham = 0.5;
 constexpr double max_penalty = 3;
+
+constexpr float forgotten_debit = 0.1F;
+
+std::uint32_t hash_of_person(std::string_view person) {
+    return static_cast<std::uint32_t>(hash_of(plain_address(person))) | 1U;
+}
 
 double share_between(float low, float high, float value) {
     return std::clamp((value - low) / (high - low), 0.0F, 1.0F);
@@ -29,18 +36,24 @@ double share_between(float low, float high, float value) {
 
 void Record::add(const Testimony& testimony) {
     const bool is_administrator = testimony.witness == Testimony::Witness::administrator;
-    const auto person = static_cast<std::uint32_t>(hash_of(testimony.person)) | 1U;
+    const std::uint32_t person = hash_of_person(testimony.person);
     if (testimony.label == Label::spam) {
         ++spam;
         if (!testimony.is_signed) return;
         credit *= credit_after_spam;
-        const bool repeats = std::exchange(last_person, person) == person && !is_administrator;
-        debit = std::min(debit + 1, repeats ? std::max(debit, free_debit) : full_debit);
+        const bool is_new_accuser = std::ranges::count(accusers, person) == 0;
+        const bool is_upheld = is_administrator || (is_new_accuser && accusers[1] != 0);
+        debit = std::min(debit + 1, is_upheld ? full_debit : std::max(debit, free_debit));
+        if (is_administrator) {
+            accusers = {person, person};  // as good as two users
+        } else if (is_new_accuser) {
+            accusers = {person, accusers[0]};
+        }
         return;
     }
     ++ham;
     if (testimony.witness != Testimony::Witness::user) vouchers = 2;
-    if (!is_familiar() && std::exchange(last_person, person) != person) ++vouchers;
+    if (!is_familiar() && std::exchange(rescuer, person) != person) ++vouchers;
     if (!testimony.is_signed) return;
     ++signed_ham;
     // A sender decides how much harmless mail there is, but cannot hurry the calendar.
@@ -48,6 +61,10 @@ void Record::add(const Testimony& testimony) {
     if (std::exchange(last_credit_day, day) == day && !is_administrator) return;
     credit = std::min(credit + 1, full_credit);
     debit *= debit_after_ham;
+    if (debit < forgotten_debit) {
+        debit = 0;
+        accusers = {};
+    }
 }
 
 double Record::benefit() const {
@@ -58,6 +75,12 @@ double Record::penalty() const {
     return max_penalty * share_between(free_debit, full_debit, debit);
 }
 
-double Record::standing() const { return std::pow(credit_after_spam, debit); }
+double Record::standing(std::span<const std::string> readers) const {
+    const auto is_accuser = [&](const std::string& reader) {
+        return hash_of_person(reader) == accusers[0];
+    };
+    const bool counts = accusers[1] != 0 || std::ranges::all_of(readers, is_accuser);
+    return counts ? std::pow(credit_after_spam, debit) : 1;
+}
 
 }  // namespace nearword

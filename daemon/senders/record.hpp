@@ -4,7 +4,10 @@
 // it, since anybody can write any From.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "classifier/mail/label.hpp"
@@ -32,8 +35,10 @@ struct Record {
     std::uint32_t spam = 0;
     std::uint32_t signed_ham = 0;
     std::uint32_t last_credit_day = 0;
-    std::uint32_t last_person = 0;  // a hash
-    std::uint16_t people = 0;       // of a site: its ham's authors who do not bear its name
+    // Hashes of people, or 0: who first rescued its mail, and the last two who junked it.
+    std::uint32_t rescuer = 0;
+    std::array<std::uint32_t, 2> accusers{};
+    std::uint16_t people = 0;  // of a site: its ham's authors who do not bear its name
     std::uint16_t vouchers = 0;
     float credit = 0;
     float debit = 0;
@@ -45,11 +50,13 @@ struct Record {
     [[nodiscard]] double benefit() const;
     [[nodiscard]] double penalty() const;
 
-    // What remains of any other trust in this sender, from 1 down to 0.
-    [[nodiscard]] double standing() const;
+    // What remains of any other trust in this sender, from 1 down to 0. One user's word lowers
+    // it only for their own mail.
+    [[nodiscard]] double standing(std::span<const std::string> readers) const;
 
     // It has sent good mail, on more than one user's word.
     [[nodiscard]] bool is_familiar() const { return vouchers >= 2; }
+    [[nodiscard]] bool has_signed_mail() const { return signed_ham > 0 || debit > 0; }
     [[nodiscard]] bool always_signs() const { return ham >= 3 && signed_ham == ham; }
     [[nodiscard]] bool is_crowd() const { return people >= 4; }
 };

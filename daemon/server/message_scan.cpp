@@ -17,7 +17,11 @@ MessageScan::MessageScan(Service& service, Arrival arrival, Delivery delivery)
       pipeline_(
           *config_, *snapshot_, delivery_,
           {.wait_until = arrival_.time + std::chrono::milliseconds(config_->limits.scan_ms / 2),
-           .encodings = &service.encodings}) {}
+           .encodings = &service.encodings,
+           .resolver = &service.resolver,
+           .is_fresh_acquaintance = [&service](std::uint64_t key) {
+               return service.acquaintances.has(key);
+           }}) {}
 
 bool MessageScan::is_small() const { return arrival_.size <= max_small_bytes; }
 
@@ -28,13 +32,28 @@ bool MessageScan::run(bool may_wait) {
     return true;
 }
 
-std::string MessageScan::answer() { return conclude(decision_, std::move(delivery_.message)); }
+std::string MessageScan::answer() {
+    return conclude(std::move(decision_), std::move(delivery_.message));
+}
 
 std::string MessageScan::give_up(std::string_view cause) {
     return conclude({.why_unjudged = std::string(cause)}, std::nullopt);
 }
 
-std::string MessageScan::conclude(const Decision& decision, std::optional<Message> message) {
+void MessageScan::apply_outgoing_limits(Decision& decision) {
+    const Envelope& envelope = delivery_.envelope;
+    const bool is_spam =
+        decision.category == Category::spam && decision.verdict && decision.verdict->learned_enough;
+    OutgoingSettings limits = config_->outgoing;
+    limits.enforce = limits.enforce && !config_->policy.shadow;
+    decision.passed_limit = service_.outgoing.admit(
+        {envelope.login, std::ssize(envelope.recipients), is_spam}, limits, arrival_.time);
+    decision.is_deferred = decision.passed_limit && limits.enforce;
+}
+
+std::string MessageScan::conclude(Decision decision, std::optional<Message> message) {
+    if (delivery_.is_outgoing()) apply_outgoing_limits(decision);
+    if (!decision.is_deferred) service_.acquaintances.add(decision.acquaintances);
     return reply_to(decision, record_decision(service_, *config_, arrival_, delivery_.envelope,
                                               decision, std::move(message)));
 }

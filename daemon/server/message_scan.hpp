@@ -29,7 +29,8 @@ private:
     [[nodiscard]] virtual std::string reply_to(const Decision& decision,
                                                std::string_view id) const = 0;
 
-    std::string conclude(const Decision& decision, std::optional<Message> message);
+    void apply_outgoing_limits(Decision& decision);
+    std::string conclude(Decision decision, std::optional<Message> message);
 
     Service& service_;
     const std::shared_ptr<const Config> config_;

@@ -1,7 +1,6 @@
 #include "daemon/server/milter_session.hpp"
 
 #include "daemon/judging/marks.hpp"
-#include "daemon/log.hpp"
 #include "daemon/server/message_scan.hpp"
 #include "milter/answer.hpp"
 #include "milter/conversation.hpp"
@@ -10,12 +9,13 @@ namespace nearword {
 namespace {
 
 Delivery delivery_of(milter::Mail& mail) {
-    const bool is_outgoing = !mail.authenticated_user.empty();  // a tag would break its signature
     return {.envelope = {mail.client.address, mail.client.helo, mail.sender,
                          std::move(mail.recipients), mail.authenticated_user},
+            .is_truncated = mail.truncated,
+            .warrant = {mail.queue_id, false},
             // A recipient that we did not keep may have wanted a milder action.
             .harshest = mail.recipients_left_out ? Action::tag : Action::reject,
-            .subject_is_fixed = is_outgoing || (mail.has_subject && !mail.subject)};
+            .subject_is_fixed = mail.has_subject && !mail.subject};
 }
 
 class MilterScan : public MessageScan {
@@ -32,17 +32,28 @@ private:
                                        std::string_view id) const override {
         const PolicySettings& policy = config().policy;
         if (policy.shadow) return encode(milter::Answer{}, mail_);
-        const Marks marks = marks_for(decision, policy.subject_tag, id);
+        if (decision.is_deferred) {
+            return encode(
+                {.smtp_refusal = "451 4.7.1 This account has sent too much in the last hour"},
+                mail_);
+        }
+        milter::Answer answer =
+            mail_.authenticated_user.empty() ? marking(decision, id) : milter::Answer{};
+        if (decision.action == Action::quarantine) answer.quarantine_reason = "nearword: spam";
+        if (decision.action == Action::reject)
+            answer.smtp_refusal = "550 5.7.1 " + policy.reject_text;
+        return encode(answer, mail_);
+    }
+
+    [[nodiscard]] milter::Answer marking(const Decision& decision, std::string_view id) const {
+        const Marks marks = marks_for(decision, config().policy.subject_tag, id);
         milter::Answer answer{.remove_counted_headers = true};
         if (marks.flagged) answer.added_headers.push_back({std::string(flag_header), "YES"});
         answer.added_headers.push_back({std::string(status_header), marks.status});
         if (!marks.subject_tag.empty() && !has_tag(mail_.subject.value_or(""), marks.subject_tag)) {
             answer.subject_prefix = marks.subject_tag;
         }
-        if (decision.action == Action::quarantine) answer.quarantine_reason = "nearword: spam";
-        if (decision.action == Action::reject)
-            answer.smtp_refusal = "550 5.7.1 " + policy.reject_text;
-        return encode(answer, mail_);
+        return answer;
     }
 
     milter::Mail mail_;
@@ -59,7 +70,9 @@ public:
         milter::Event event = conversation_.consume(bytes, room);
         if (auto* send = std::get_if<milter::Send>(&event))
             return {.reply = std::move(send->bytes)};
-        if (auto* mail = std::get_if<milter::Mail>(&event)) return step_for(std::move(*mail));
+        if (auto* mail = std::get_if<milter::Mail>(&event)) {
+            return {.scan = std::make_shared<MilterScan>(service_, std::move(*mail))};
+        }
         if (auto* error = std::get_if<milter::ProtocolError>(&event)) {
             return {.close = true, .complaint = "received " + error->cause};
         }
@@ -69,15 +82,6 @@ public:
     [[nodiscard]] std::size_t buffered() const override { return conversation_.buffered(); }
 
 private:
-    Step step_for(milter::Mail mail) {
-        if (mail.authenticated_user.empty() || service_.config()->policy.scan_authenticated) {
-            return {.scan = std::make_shared<MilterScan>(service_, std::move(mail))};
-        }
-        ++service_.counters.skipped;
-        service_.log.add(log_info, mail.queue_id + ": action=pass, reason=authenticated");
-        return {.reply = encode(milter::Answer{}, mail)};
-    }
-
     Service& service_;
     milter::Conversation conversation_;
 };

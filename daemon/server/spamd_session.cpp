@@ -11,7 +11,8 @@ namespace nearword {
 namespace {
 
 Delivery delivery_of(const SpamdRequest& request) {
-    Delivery delivery{.harshest = Action::tag_subject,  // holding and refusing are up to the client
+    Delivery delivery{.is_truncated = request.truncated(),
+                      .harshest = Action::tag_subject,  // holding and refusing are up to the client
                       .subject_is_fixed = request.command != SpamdCommand::process &&
                                           request.command != SpamdCommand::headers};
     if (!request.user.empty()) delivery.envelope.recipients = {request.user};

@@ -17,8 +17,10 @@ struct Counters {
     std::array<Count, 3> by_category{};  // judged messages, indexed by Category
     std::array<Count, 5> by_action{};    // judged messages, indexed by Action
     Count not_judged{};                  // no model, an error or the deadline: delivered as is
-    Count skipped{};                     // authenticated mail
-    Count truncated{};                   // judged on a part, because of a limit
+    Count skipped{};                     // outgoing mail that passed; it is in none of the above
+    std::array<Count, 3> over_limit{};   // outgoing messages, indexed by OutgoingLimit
+    Count deferred{};
+    Count truncated{};  // judged on a part, because of a limit
     std::array<Count, scan_bounds_us.size() + 1> scans_by_time{};  // not cumulative
     Count scan_us{};                                               // their sum
 

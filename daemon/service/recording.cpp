@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "classifier/model/second_look.hpp"
+#include "classifier/support/unicode.hpp"
 #include "daemon/log.hpp"
 
 namespace nearword {
@@ -35,6 +36,8 @@ LoggedDecision row_of(const Arrival& arrival, const Envelope& envelope, const De
         row.thresholds = {at.unsure, at.spam, at.subject_tag, at.quarantine, at.reject};
         if (shadow) row.shadow_action = name_of(decision.action);
     }
+    if (decision.passed_limit) row.reason = name_of(*decision.passed_limit);
+    if (decision.is_deferred) row.action = "defer";
     return row;
 }
 
@@ -52,6 +55,7 @@ std::string log_line_of(const LoggedDecision& row) {
     const auto add = [&](std::string_view key, std::string_view value) {
         if (!value.empty()) line.append(", ").append(key).append("=").append(value);
     };
+    add("login", printable(row.login));
     add("model", row.model);
     if (row.judgement) add("second_look", SecondLook::summary_of(*row.judgement));
     add("shadow_action", row.shadow_action);
@@ -78,7 +82,13 @@ std::string record_decision(Service& service, const Config& config, const Arriva
 
     Counters& counters = service.counters;
     count_time(counters, row.scan_time);
-    if (decision.is_judged()) {
+    if (decision.passed_limit)
+        ++counters.over_limit.at(static_cast<std::size_t>(*decision.passed_limit));
+    if (decision.is_deferred) {
+        ++counters.deferred;
+    } else if (decision.reason == Reason::authenticated) {
+        ++counters.skipped;
+    } else if (decision.is_judged()) {
         ++counters.by_category.at(static_cast<std::size_t>(decision.category));
         ++counters.by_action.at(static_cast<std::size_t>(shadow ? Action::pass : decision.action));
         if (!row.note.empty()) ++counters.truncated;
@@ -87,12 +97,19 @@ std::string record_decision(Service& service, const Config& config, const Arriva
     }
 
     std::string line = log_line_of(row);
+    if (!envelope.login.empty() && !config.policy.scan_authenticated) {
+        message.reset();
+        if (row.judgement) row.judgement->evidence.clear();  // it quotes the text
+    }
     std::string id;
     if (config.log.enabled) {
         id = service.decisions.record(std::move(row), std::move(message)).text();
         line.append(", id=").append(id);
     }
-    service.log.add(decision.is_judged() ? log_info : log_error, std::move(line));
+    const auto write = !decision.is_judged()   ? log_error
+                       : decision.passed_limit ? log_warning
+                                               : log_info;
+    service.log.add(write, std::move(line));
     return id;
 }
 

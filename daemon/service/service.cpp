@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "daemon/labels/senders.hpp"
 #include "daemon/log.hpp"
 
 namespace nearword {
@@ -44,7 +45,14 @@ void Service::set_config(Config config) {
     config_.swap(fresh);
 }
 
+std::size_t Service::publish_acquaintances() {
+    const std::size_t count = nearword::publish_acquaintances(store, config()->training);
+    load_snapshot();
+    return count;
+}
+
 void Service::load_snapshot() {
+    const std::lock_guard one_at_a_time(loading_);
     const std::shared_ptr<const Snapshot> old = snapshot();
     const std::shared_ptr<const Snapshot> fresh = Snapshot::load(store, old.get());
     {

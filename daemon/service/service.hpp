@@ -6,6 +6,9 @@
 
 #include "daemon/config/config.hpp"
 #include "daemon/judging/encoding_queue.hpp"
+#include "daemon/senders/dns/resolver.hpp"
+#include "daemon/senders/outgoing_limits.hpp"
+#include "daemon/service/acquaintance_writer.hpp"
 #include "daemon/service/counters.hpp"
 #include "daemon/service/log_queue.hpp"
 #include "daemon/store/decision_writer.hpp"
@@ -21,7 +24,7 @@ public:
     [[nodiscard]] std::shared_ptr<const Config> config() const;
     [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
 
-    // These are for one thread. What cannot be loaded is logged, and the old stays in use.
+    // What cannot be loaded is logged, and the old stays in use.
     void set_config(Config config);
     void load_snapshot();
 
@@ -30,11 +33,20 @@ public:
     LogQueue log{counters.log_lines_dropped};
     DecisionWriter decisions;
     EncodingQueue encodings;
+    dns::Resolver resolver;
+    OutgoingLimits outgoing;
 
 private:
+    std::size_t publish_acquaintances();
+
+    std::mutex loading_;
     mutable std::mutex mutex_;
     std::shared_ptr<const Config> config_;
     std::shared_ptr<const Snapshot> snapshot_;
+
+public:
+    // Last, because its thread uses the rest until it ends.
+    AcquaintanceWriter acquaintances{store, [this] { return publish_acquaintances(); }};
 };
 
 }  // namespace nearword

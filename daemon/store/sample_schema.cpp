@@ -59,6 +59,14 @@ CREATE TABLE first_folders (key INTEGER PRIMARY KEY, identity TEXT NOT NULL, lab
 
 -- Version 1 did not note whose flag it was, so these files are read again.
 DELETE FROM files WHERE flagged;
+
+-- Keys and addresses are hashes; daemon/senders/correspondence.hpp says of what.
+CREATE TABLE acquaintances (
+    key INTEGER PRIMARY KEY, user_address INTEGER NOT NULL, other_address INTEGER NOT NULL,
+    seen INTEGER NOT NULL
+);
+-- So that a Sent folder does not bring back whom `forget` has erased.
+CREATE TABLE erased_addresses (address INTEGER PRIMARY KEY, erased INTEGER NOT NULL);
 )sql";
 
 }  // namespace

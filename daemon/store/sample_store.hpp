@@ -5,11 +5,13 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 
 #include "classifier/mail/envelope.hpp"
 #include "classifier/mail/message.hpp"
+#include "daemon/senders/acquaintance.hpp"
 #include "daemon/store/database.hpp"
 #include "daemon/store/sample.hpp"
 
@@ -106,6 +108,14 @@ public:
     // Where flagged mail was first seen, by a key of the message and the mailbox's owner.
     [[nodiscard]] std::unordered_map<std::uint64_t, Label> first_folders();
     void note_first_folder(std::uint64_t key, std::string_view identity, Label side);
+
+    // Those of an erased address are left out, unless they are later than the erasure.
+    void add_acquaintances(std::span<const Acquaintance> acquaintances);
+    [[nodiscard]] std::vector<std::uint64_t> acquaintance_keys(std::int64_t since,
+                                                               std::size_t limit);
+    [[nodiscard]] std::size_t count_acquaintances(std::uint64_t address);
+    void erase_acquaintances(std::uint64_t address, std::int64_t now);
+    void expire_acquaintances(std::int64_t cutoff, std::size_t limit);  // the latest stay
 
     // A named list of values, such as how the last training ended. Empty if it is not set.
     [[nodiscard]] std::vector<std::string> property(std::string_view name);

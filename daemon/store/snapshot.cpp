@@ -34,6 +34,11 @@ std::shared_ptr<const Snapshot> Snapshot::load(const Store& store, const Snapsho
     } catch (const std::exception& error) {
         snapshot->problem_ = with_remedy(error);
     }
+    snapshot->senders_ =
+        SenderSnapshot::load(store, previous != nullptr ? &previous->senders_ : nullptr);
+    if (const std::string& problem = snapshot->senders_.problem; !problem.empty()) {
+        snapshot->problem_ = with_remedy(Failure(Exit::bad_data, problem));
+    }
     if (snapshot->model_stamp_ == no_file_stamp) {
         snapshot->model_ = nullptr;  // an erasure removed it, so it must not live on here
         snapshot->problem_.emplace(Exit::no_input,
@@ -70,7 +75,7 @@ void Snapshot::load_second_look(const Store& store) {
 bool Snapshot::is_stale(const Store& store) const {
     return stamp_at(store.state_.live_model()) != model_stamp_ ||
            stamp_at(store.state_.corrections()) != corrections_stamp_ ||
-           second_look_stamp(store) != second_look_stamp_;
+           second_look_stamp(store) != second_look_stamp_ || senders_.is_stale(store);
 }
 
 std::size_t Snapshot::correction_count() const { return corrections_ ? corrections_->size() : 0; }

@@ -9,6 +9,7 @@
 
 #include "classifier/model/model.hpp"
 #include "classifier/support/failure.hpp"
+#include "daemon/store/sender_snapshot.hpp"
 #include "daemon/store/store.hpp"
 
 namespace nearword {
@@ -29,6 +30,7 @@ public:
     [[nodiscard]] const std::shared_ptr<const Model>& model() const { return model_; }  // or null
     [[nodiscard]] std::string model_id() const { return model_ ? model_->info().id : ""; }
     [[nodiscard]] std::size_t correction_count() const;
+    [[nodiscard]] const SenderSnapshot& senders() const { return senders_; }
     // These two may be null too.
     [[nodiscard]] const std::shared_ptr<const Corrections>& corrections() const {
         return corrections_;
@@ -47,6 +49,7 @@ private:
     std::shared_ptr<const Model> model_;
     std::shared_ptr<const Corrections> corrections_;
     std::shared_ptr<const StoredSecondLook> second_look_;
+    SenderSnapshot senders_;
     std::optional<Failure> problem_;
     std::uint64_t model_stamp_ = 0;
     std::uint64_t corrections_stamp_ = 0;

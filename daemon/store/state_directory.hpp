@@ -2,9 +2,14 @@
 // Callers outside this folder use Store.
 #pragma once
 
+#include <array>
+
 #include "classifier/support/files.hpp"
 
 namespace nearword {
+
+// What is derived about senders.
+enum class SenderFile { trained, recent, acquaintances };
 
 class StateDirectory {
 public:
@@ -18,6 +23,10 @@ public:
     [[nodiscard]] Path samples() const { return root_ / "samples.db"; }
     [[nodiscard]] Path decisions() const { return root_ / "decisions.db"; }
     [[nodiscard]] Path corrections() const { return root_ / "corrections"; }
+    [[nodiscard]] Path senders(SenderFile file) const {
+        constexpr std::array names{"senders", "recent-senders", "acquaintances"};
+        return root_ / names.at(static_cast<std::size_t>(file));
+    }
     [[nodiscard]] Path live_model() const { return root_ / live_link; }
     [[nodiscard]] Path training_lock() const { return root_ / "training.lock"; }
     [[nodiscard]] Path erasure_marker() const { return root_ / "erasure-unfinished"; }

@@ -81,6 +81,10 @@ void Store::set_corrections(std::string_view bytes) const {
     replace_or_remove(state_.corrections(), bytes);
 }
 
+void Store::set_senders(SenderFile file, std::string_view bytes) const {
+    replace_or_remove(state_.senders(file), bytes);
+}
+
 std::string Store::secret(std::string_view name) const {
     const Path file = state_.root() / name;
     return std::filesystem::exists(file) ? std::string(trimmed(read_file(file))) : "";

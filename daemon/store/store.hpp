@@ -55,6 +55,7 @@ public:
 
     // What the next Snapshot gets. Empty bytes mean none.
     void set_corrections(std::string_view bytes) const;
+    void set_senders(SenderFile file, std::string_view bytes) const;
 
     // Empty if it is not set; setting it so removes it.
     [[nodiscard]] std::string secret(std::string_view name) const;
@@ -83,6 +84,7 @@ public:
 
 private:
     friend class DecisionWriter;
+    friend class SenderSnapshot;
     friend class Snapshot;
 
     void stage(const std::function<void()>& prepare, const std::function<void()>& commit) const;

@@ -13,6 +13,7 @@
 #include "daemon/labels/influence.hpp"
 #include "daemon/store/envelope_lookup.hpp"
 #include "daemon/store/sample_store.hpp"
+#include "daemon/training/sent_mail.hpp"
 
 namespace nearword {
 namespace {
@@ -27,6 +28,8 @@ struct Finding {
     KnownFile file;
     std::optional<NewSample> content;
     std::optional<bool> contradicts_model;
+    std::optional<SentMail> sent;
+    std::string list_address;
     bool fresh = false;
     bool uncut_mbox = false;
 };
@@ -57,18 +60,27 @@ class MailboxIntake {
 public:
     MailboxIntake(const Store& store, SampleStore& samples, const std::vector<MailSource>& sources,
                   const IntakeOptions& options)
-        : samples_(samples), envelopes_(store), sources_(sources), options_(options) {}
+        : store_(store),
+          samples_(samples),
+          envelopes_(store),
+          sources_(sources),
+          options_(options) {}
 
     Intake run() {
         intake_.found.resize(sources_.size());
-        const MailboxOptions mailbox{
-            .mail_only = true,
-            .needs_bytes = [&](const RawMessage& raw) { return recalled(raw) == nullptr; },
-            .progress = options_.progress};
+        const MailboxOptions mailbox{.mail_only = true,
+                                     .needs_bytes =
+                                         [&](const RawMessage& raw) {
+                                             return raw.is_sent
+                                                        ? !known_.contains(stamp_of_sent(raw))
+                                                        : recalled(raw) == nullptr;
+                                         },
+                                     .progress = options_.progress};
         intake_.skipped.merge(read_mail(
             sources_, mailbox, [&](const RawMessage& raw) { return examine(raw); },
             [&](Finding finding) { queue(std::move(finding)); }));
         flush();
+        sent_.save(store_, samples_);
         forget_vanished_files();
         return std::move(intake_);
     }
@@ -113,6 +125,11 @@ private:
     [[nodiscard]] Finding examine(const RawMessage& raw) const {
         Finding finding{.raw = raw};
         finding.raw.bytes = {};
+        if (raw.is_sent) {
+            if (!known_.contains(stamp_of_sent(raw)))
+                finding.sent = SentMail::of(parse_message(raw.bytes, options_.reading));
+            return finding;
+        }
         if (const KnownFile* file = recalled(raw)) {
             finding.file = *file;
             return finding;
@@ -120,6 +137,7 @@ private:
         const Message message = parse_message(raw.bytes, options_.reading);
         NewSample content = NewSample::of(message, raw.arrived);
         finding.fresh = true;
+        finding.list_address = list_address_of(message);
         finding.uncut_mbox = holds_several_messages(raw.bytes);
         finding.file = {content.identity, spam_flag_of(raw.bytes)};
         if (reason_to_wait(raw, finding.file).empty()) finding.content = std::move(content);
@@ -132,7 +150,14 @@ private:
 
     void queue(Finding finding) {
         ++intake_.found[finding.raw.source];
+        if (finding.raw.is_sent) {
+            ++intake_.sent;
+            met_.insert(stamp_of_sent(finding.raw));
+            if (finding.sent) sent_.add(finding.raw, std::move(*finding.sent));
+            return;
+        }
         met_.insert(finding.raw.stamp);
+        sent_.note_list(std::move(finding.list_address));
         if (!finding.fresh) return propose(finding);
         ++intake_.read;
         if (finding.uncut_mbox) intake_.uncut_mboxes.add(finding.raw.name);
@@ -213,6 +238,7 @@ private:
         samples_.transaction([&] { samples_.forget_files(vanished); });
     }
 
+    const Store& store_;
     SampleStore& samples_;
     EnvelopeLookup envelopes_;
     const std::vector<MailSource>& sources_;
@@ -224,6 +250,7 @@ private:
     std::vector<Finding> batch_;
     std::size_t batch_bytes_ = 0;
     std::map<std::pair<SampleId, std::string>, std::size_t> places_;  // in intake_.labels
+    SentFolders sent_;
     Intake intake_;
 };
 

@@ -26,6 +26,7 @@ struct IntakeOptions {
 struct Intake {
     std::vector<Example> labels;     // one for each sample and submitter
     std::vector<std::size_t> found;  // messages, for each source
+    std::size_t sent = 0;            // of those, from Sent folders
     std::size_t read = 0;            // the others were known from an earlier run
     std::size_t copies = 0;          // of a message that this run had met already
     std::size_t conflicts = 0;       // copies under the other label; ham stands

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "daemon/labels/corrections.hpp"
+#include "daemon/labels/senders.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/database.hpp"
 
@@ -18,7 +19,10 @@ TrainingSession::TrainingSession(const Store& on, const TrainingSettings& with, 
 }
 
 Store::Publish TrainingSession::publisher() const {
-    return [this] { publish_corrections(store, settings); };
+    return [this] {
+        publish_corrections(store, settings);
+        publish_senders(store, settings);
+    };
 }
 
 Change TrainingSession::promotion_of(std::shared_ptr<const Model> model,

@@ -5,6 +5,7 @@
 
 #include "classifier/support/privilege.hpp"
 #include "daemon/labels/influence.hpp"
+#include "daemon/labels/senders.hpp"
 #include "daemon/labels/submission.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/vector_store.hpp"
@@ -118,6 +119,7 @@ TrainingReport train_and_commit(const TrainingSession& session, SampleStore& sto
     }
     edit.on_save([&](SampleStore& samples) {
         samples.remove_unused(std::time(nullptr) - session.settings.keep_days * seconds_per_day);
+        expire_acquaintances(samples, session.settings);
         samples.set_property(announced_property, {});
         if (retention.announced)
             samples.set_property(announced_property, {std::to_string(*retention.announced)});

@@ -1,12 +1,14 @@
 #include "daemon/training/unlearning.hpp"
 
 #include <algorithm>
+#include <ctime>
 
 #include <fmt/core.h>
 
 #include "classifier/support/ascii.hpp"
 #include "daemon/labels/erasure.hpp"
 #include "daemon/labels/submission.hpp"
+#include "daemon/senders/correspondence.hpp"
 
 namespace nearword {
 namespace {
@@ -97,8 +99,9 @@ Unlearning erase_person(const TrainingSession& session, const std::string& addre
     SampleStore stored = session.store.samples();
     DatasetEdit edit(stored);
     const PersonalData data = find_personal_data(session.store, edit.dataset(), lowered(address));
-    if (data.identities.empty() && data.decisions.empty() && !options.force &&
-        !session.store.holds_erased_pages()) {
+    const std::uint64_t hash = hash_of_address(address);
+    if (data.identities.empty() && stored.count_acquaintances(hash) == 0 &&
+        data.decisions.empty() && !options.force && !session.store.holds_erased_pages()) {
         throw Failure(Exit::no_input,
                       "no sample or decision involves " + address +
                           ", so nothing was changed\n"
@@ -119,6 +122,7 @@ Unlearning erase_person(const TrainingSession& session, const std::string& addre
     require_force(unlearning, options);
     edit.on_save([&](SampleStore& samples) {
         for (const std::string& identity : data.identities) samples.forget(identity);
+        samples.erase_acquaintances(hash, std::time(nullptr));
         for (const std::string& submitter : data.submitters) samples.forget_label_count(submitter);
     });
     Change change = refit_without(session, edit, unlearning.refitted);

@@ -8,6 +8,9 @@
 
 namespace nearword {
 
+namespace dns {
+class Resolver;
+}
 struct Config;
 struct Counters;
 class DecisionWriter;
@@ -18,7 +21,8 @@ struct WebContext {
     std::function<std::shared_ptr<const Config>()> config;
     std::function<std::shared_ptr<const Snapshot>()> snapshot;
     const Counters* counters = nullptr;
-    const DecisionWriter* writer = nullptr;  // may be null: then nothing is said of the log
+    const DecisionWriter* writer = nullptr;   // may be null: then nothing is said of the log
+    const dns::Resolver* resolver = nullptr;  // likewise
 };
 
 }  // namespace nearword

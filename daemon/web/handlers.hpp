@@ -22,6 +22,9 @@ Response get_overview(const WebContext& context, const Request& request);
 Response get_models(const WebContext& context, const Request& request);
 Response get_map(const WebContext& context, const Request& request);
 
+// sender_handlers.cpp
+Response get_senders(const WebContext& context, const Request& request);
+
 // monitoring_handlers.cpp
 Response get_metrics(const WebContext& context, const Request& request);
 Response get_health(const WebContext& context, const Request& request);

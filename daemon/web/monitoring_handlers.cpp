@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "daemon/judging/decision.hpp"
+#include "daemon/senders/dns/resolver.hpp"
 #include "daemon/service/counters.hpp"
 #include "daemon/store/decision_writer.hpp"
 #include "daemon/store/snapshot.hpp"
@@ -56,6 +57,25 @@ void add_messages(Metrics& metrics, const Counters& counted) {
     }
     metrics.counter("messages_skipped_total", "Authenticated mail left alone.", counted.skipped);
     metrics.counter("messages_truncated_total", "Messages judged on a part.", counted.truncated);
+}
+
+void add_senders(Metrics& metrics, const WebContext& context) {
+    const Counters& counted = *context.counters;
+    metrics.family("outgoing_over_limit_total", "counter",
+                   "Outgoing messages past a login's limit.");
+    for (std::size_t index = 0; index < counted.over_limit.size(); ++index) {
+        metrics.labelled("limit", name_of(static_cast<OutgoingLimit>(index)),
+                         counted.over_limit[index]);
+    }
+    metrics.counter("outgoing_deferred_total", "Outgoing messages deferred.", counted.deferred);
+    metrics.gauge("known_senders", "Addresses and sites with a record.",
+                  context.snapshot()->senders().history.trained->size());
+    if (context.resolver == nullptr) return;
+    const dns::Resolver::Counts& asked = context.resolver->counts();
+    metrics.family("dns_questions_total", "counter", "Questions to DNS by result.")
+        .labelled("result", "cached", asked.cached)
+        .labelled("result", "answered", asked.answered)
+        .labelled("result", "failed", asked.failed);
 }
 
 void add_scan_times(Metrics& metrics, const Counters& counted) {
@@ -112,6 +132,7 @@ void add_model(Metrics& metrics, const Snapshot& snapshot) {
 Response get_metrics(const WebContext& context, const Request& /*request*/) {
     Metrics metrics;
     add_messages(metrics, *context.counters);
+    add_senders(metrics, context);
     add_scan_times(metrics, *context.counters);
     add_server(metrics, *context.counters);
     if (context.writer != nullptr) add_log(metrics, context);

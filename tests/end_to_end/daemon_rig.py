@@ -22,7 +22,10 @@ def wait_until(condition, what, seconds=30):
 
 
 class Daemon:
-    """A context manager. `arguments` follow `serve --listen ADDRESS`; `wrapper` precedes all."""
+    """A context manager. `arguments` follow `serve --listen ADDRESS`; `wrapper` precedes all.
+
+    It asks only `dns`, a server of its own on loopback, which at first knows no names.
+    """
 
     def __init__(self, nearword, *arguments, listen=None, wrapper=()):
         self.nearword = nearword
@@ -31,6 +34,7 @@ class Daemon:
         self.wrapper = [str(word) for word in wrapper]
         self.log_file = nearword.folder / "daemon.log"
         self.process = None
+        self.dns = nearword.own_dns()
 
     def __enter__(self):
         return self.start()

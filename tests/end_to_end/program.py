@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from dns_rig import DnsServer
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
@@ -25,11 +26,23 @@ class Nearword:
         self.folder = folder
         self.state = folder / "state"
         self.config = None
+        self.dns = None
         self.environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
 
     def configure(self, text):
         self.config = self.folder / "nearword.toml"
         self.config.write_text(text)
+
+    def own_dns(self):
+        """Points the program at a DNS server on loopback, whatever is configured later."""
+        self.dns = self.dns or DnsServer()
+        if not self.config:
+            self.configure("")
+        (self.config.parent / "conf.d").mkdir(exist_ok=True)
+        (self.config.parent / "conf.d/10-dns.toml").write_text(
+            f"dns.servers = ['{self.dns.address}']\n"
+        )
+        return self.dns
 
     def command(self, *arguments):
         config = ["--config", self.config] if self.config else []

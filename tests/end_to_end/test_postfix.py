@@ -3,11 +3,9 @@
 import base64
 import re
 import smtplib
-import subprocess
 
 import pytest
-from daemon_rig import Daemon, free_port, wait_until
-from milter_client import connect
+from daemon_rig import Daemon, wait_until
 from postfix_rig import Postfix, needs_postfix, parsed
 from program import ROOT, Nearword
 from sample_mail import GTUBE, HAM, SPAM, body_of, configure, train
@@ -149,67 +147,3 @@ def test_a_stock_chrooted_postfix_needs_only_our_line(nearword, scratch):
         assert postfix.deliver(SPAM)["X-Spam-Flag"] == "YES"
         assert daemon.stop() == 0
         assert postfix.deliver(SPAM)["X-Spam-Status"] is None
-
-
-class OpenDkim:
-    """Signs authenticated mail from example.net, and verifies all other mail, without DNS."""
-
-    def __init__(self, folder):
-        port = free_port()
-        self.listen = f"inet:127.0.0.1:{port}"
-        subprocess.run(["/usr/sbin/opendkim-genkey", "-b", "1024", "-D", folder], check=True)
-        record = "".join(re.findall(r'"(.*?)"', (folder / "default.txt").read_text()))
-        (folder / "keys").write_text(f"default._domainkey.example.net {record}\n")
-        (folder / "opendkim.conf").write_text(
-            f"Socket inet:{port}@127.0.0.1\nBackground no\nRequireSafeKeys no\nRemoveARAll yes\n"
-            f"Domain example.net\nSelector default\nKeyFile {folder}/default.private\n"
-            f"TestPublicKeys {folder}/keys\nAuthservID mx.example.org\nInternalHosts 192.0.2.99\n"
-        )
-        self.command = ["/usr/sbin/opendkim", "-x", folder / "opendkim.conf"]
-
-    def __enter__(self):
-        self.process = subprocess.Popen(self.command)
-        wait_until(self.is_listening, "OpenDKIM")
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-
-    def is_listening(self):
-        try:
-            connect(self.listen).close()
-        except ConnectionRefusedError:
-            return False
-        return True
-
-
-def test_dkim_survives_us_and_alone_earns_an_allow(site, scratch):
-    spam = re.sub(r"(?m)^From: .*", "From: partner@example.net", SPAM, count=1)
-    site.configure(thresholds="subject_tag = 0.5")
-    with OpenDkim(scratch) as dkim, Postfix(scratch, f"{dkim.listen} {site.daemon.listen}") as mx:
-
-        def send_authenticated():
-            with mx.connect() as client:
-                assert client.docmd("XCLIENT LOGIN=partner")[0] == 220
-                return mx.collect(client.submit(spam))
-
-        def verifies(raw):
-            return "dkim=pass" in mx.deliver(raw)["Authentication-Results"]
-
-        signed = send_authenticated()
-        assert verifies(signed)
-        assert b"X-Spam" not in signed and body_of(signed) == body_of(spam.encode())
-        assert not verifies(mx.collect(mx.send(signed))), "a tag on incoming mail breaks it"
-
-        site.configure("policy.scan_authenticated = true", "subject_tag = 0.5")
-        scanned = send_authenticated()
-        assert parsed(scanned)["X-Spam-Flag"] == "YES" and verifies(scanned)
-
-        site.configure(
-            "policy.authserv_id = 'mx.example.org'\nlists.allow_senders = ['example.net']"
-        )
-        assert "reason=allow_list" in mx.deliver(signed)["X-Spam-Status"]
-        assert mx.deliver(spam)["X-Spam-Flag"] == "YES"
-        claim = "Authentication-Results: mx.example.org; dmarc=pass header.from=example.net\n"
-        assert mx.deliver(claim + spam)["X-Spam-Flag"] == "YES"

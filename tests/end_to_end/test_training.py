@@ -176,7 +176,7 @@ def test_maildirs_teach_only_what_people_decided(nearword, scratch):
 
     summary = nearword.run("train")
     assert counts(nearword) == (45, 29)
-    for reason in ("2: unread", "3: too recent", "5: we flagged it", "3: Trash, Drafts and Sent"):
+    for reason in ("2: unread", "3: too recent", "5: we flagged it", "2: Trash, Drafts"):
         assert f"skipped {reason}" in summary
 
     kept[0].rename(ann / ".Junk/cur/moved:2,S")

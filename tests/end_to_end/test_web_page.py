@@ -38,6 +38,13 @@ def page(chromium, site):
     assert chromium.complaints() == []
 
 
+def test_senders_are_listed_and_looked_up(page):
+    page.find("nav a[href='#/senders']").click()
+    page.wait_for(".senders", "It has sent")
+    page.find("#sender").send_keys("nobody@unknown.example\n")
+    page.wait_for(".senders", "None of its mail has been labelled")
+
+
 def test_find_a_decision_read_why_relabel_it_and_undo(page, site):
     def next_is_flagged():
         return scan(site.listen, mail("Minutes", MINUTES + "!", "other@example.com")).flagged

@@ -1,4 +1,5 @@
 // A key record, a DNS reply and a signed message: the first line, the second, and the rest.
+#include "classifier/mail/site.hpp"
 #include "classifier/support/ascii.hpp"
 #include "daemon/senders/dkim/key.hpp"
 #include "daemon/senders/dkim/verification.hpp"
@@ -22,7 +23,7 @@ void fuzz(std::string_view input) {
     const dkim::Verification verification(input, "example.com", 0);
     dns::Answers answers;
     for (const dns::Question& question : verification.questions()) {
-        require(dns::is_name(question.name) && question.name.ends_with(".example.com"),
+        require(is_dns_name(question.name) && question.name.ends_with(".example.com"),
                 "only the author's site is asked");
         answers[question] = {false, {record}};
     }

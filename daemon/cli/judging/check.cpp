@@ -14,6 +14,7 @@
 #include "daemon/judging/pipeline.hpp"
 #include "daemon/log.hpp"
 #include "daemon/review/evidence.hpp"
+#include "daemon/senders/dns/resolver.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "daemon/store/store.hpp"
 
@@ -28,6 +29,7 @@ struct CheckArguments {
     std::int64_t threads = 0;
     bool no_near_words = false;
     bool filter = false;
+    bool verify = false;
 };
 
 std::string as_tsv(const RawMessage& raw, const Verdict& verdict, const Decision& decision) {
@@ -74,9 +76,12 @@ std::string filtered(Invocation& invocation, std::string raw, const PipelineOpti
 
 void check(Invocation& invocation, const CheckArguments& arguments) {
     const bool explains = arguments.format != "tsv" && !arguments.filter;
+    dns::Resolver resolver;
     const PipelineOptions options{
         .judge = {.near_words = !arguments.no_near_words,
-                  .evidence = explains ? static_cast<std::size_t>(arguments.evidence) : 0}};
+                  .evidence = explains ? static_cast<std::size_t>(arguments.evidence) : 0},
+        .resolver = arguments.verify ? &resolver : nullptr,
+        .verifies_all = !arguments.filter};
     if (arguments.filter) {
         if (!arguments.paths.empty() || !arguments.index.empty()) {
             throw Failure(Exit::usage,
@@ -124,6 +129,7 @@ void add_check_command(Command& program) {
     command.option("--evidence", arguments.evidence, "How many terms to show (20)").between(0, 1e5);
     command.option("--threads", arguments.threads, "How many cores to use (all)").between(0, 1024);
     command.flag("--no-near-words", arguments.no_near_words, "Count words only, for comparison");
+    command.flag("--verify", arguments.verify, "Check signatures and block lists through DNS");
     command.flag("--filter", arguments.filter,
                  "Copy one message to standard output with our headers, for procmail and maildrop");
 }

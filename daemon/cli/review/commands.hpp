@@ -6,6 +6,7 @@
 namespace nearword {
 
 void add_log_command(Command& program);
+void add_senders_command(Command& program);
 void add_stats_command(Command& program);
 void add_tune_command(Command& program);
 void add_token_command(Command& program);

@@ -78,7 +78,7 @@ std::unique_ptr<WebServer> start_web_server(Service& service, FileDescriptor soc
     return std::make_unique<WebServer>(
         std::move(socket), WebContext{service.store, [&service] { return service.config(); },
                                       [&service] { return service.snapshot(); }, &service.counters,
-                                      &service.decisions});
+                                      &service.decisions, &service.resolver});
 }
 
 void reload(Service& service, const Config& at_start, const std::function<Config()>& read_config) {

@@ -22,6 +22,7 @@ constexpr std::size_t suspects_shown = 5;
 struct TrainArguments {
     std::vector<std::string> ham;
     std::vector<std::string> spam;
+    std::vector<std::string> sent;
     std::vector<std::string> maildirs;
     std::string index;
     std::string words;
@@ -32,7 +33,8 @@ struct TrainArguments {
 
     // As the nightly timer runs it. Having nothing to learn yet is then no error.
     [[nodiscard]] bool routine() const {
-        return ham.empty() && spam.empty() && maildirs.empty() && index.empty() && words.empty();
+        return ham.empty() && spam.empty() && sent.empty() && maildirs.empty() && index.empty() &&
+               words.empty();
     }
 };
 
@@ -44,6 +46,11 @@ std::vector<MailSource> sources_of(const TrainArguments& arguments, Invocation& 
                                 : arguments.maildirs) {
         sources.push_back({.path = root, .kind = MailSource::Kind::maildirs});
     }
+    for (MailSource& source : sources) {
+        if (source.label != Label::spam) source.sent = MailSource::Sent::included;
+    }
+    for (const std::string& path : arguments.sent)
+        sources.push_back({.path = path, .sent = MailSource::Sent::all});
     return sources;
 }
 
@@ -89,6 +96,7 @@ void print_intake(TrainingReport& report) {
     const Intake& intake = report.intake;
     std::size_t found = 0;
     for (const std::size_t count : intake.found) found += count;
+    found -= intake.sent;
     report.outcomes[LabelOutcome::duplicate] += intake.copies;
     fmt::print("Found {}: {}.", counted(found, "message"), summary_of(report.outcomes));
     if (!report.learned.empty()) {
@@ -97,6 +105,9 @@ void print_intake(TrainingReport& report) {
     }
     if (intake.read < found) {
         fmt::print("\n  {} already read by an earlier run", found - intake.read);
+    }
+    if (intake.sent > 0) {
+        fmt::print("\n  noted the addressees of {}", counted(intake.sent, "sent message"));
     }
     if (intake.conflicts > 0) {
         fmt::print("\n  {} given as both ham and spam: ham stands", intake.conflicts);
@@ -176,6 +187,8 @@ void add_train_command(Command& program) {
     command.option("--ham", arguments.ham, "Good mail: mbox, Maildir, MH, folder, file or -")
         .shown_as("PATH");
     command.option("--spam", arguments.spam, "Spam, likewise").shown_as("PATH");
+    command.option("--sent", arguments.sent, "Mail that users wrote, to recognise its replies")
+        .shown_as("PATH");
     command.option("--maildirs", arguments.maildirs, "Users' Maildirs, labelled by folder")
         .shown_as("ROOT");
     command.option("--index", arguments.index, "Lines \"spam PATH\" and \"ham PATH\"")

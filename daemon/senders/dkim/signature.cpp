@@ -6,7 +6,6 @@
 #include "classifier/mail/site.hpp"
 #include "classifier/support/ascii.hpp"
 #include "daemon/senders/dkim/tags.hpp"
-#include "daemon/senders/dns/answer.hpp"
 
 namespace nearword::dkim {
 namespace {
@@ -54,7 +53,7 @@ std::optional<Signature> Signature::parse(std::string_view value) {
                         .encoded_bytes = tags->raw("b").value_or(""),
                         .limits_body = tags->raw("l").has_value(),
                         .expiry = time_of(tags->value("x"))};
-    const bool is_sound = dns::is_name(signature.key_name()) &&
+    const bool is_sound = is_dns_name(signature.key_name()) &&
                           is_within(signature.agent_domain, signature.domain) &&
                           signature.headers.size() <= max_signed_headers &&
                           tags->lists("h", "from", false) && !signature.body_hash.empty() &&

@@ -5,8 +5,6 @@
 
 #include <arpa/nameser.h>
 
-#include "classifier/support/ascii.hpp"
-
 namespace nearword::dns {
 namespace {
 
@@ -43,22 +41,6 @@ std::chrono::seconds ttl_of_absence(ns_msg& message) {
 }
 
 }  // namespace
-
-bool is_name(std::string_view name) {
-    constexpr std::size_t max_name_bytes = 253;
-    if (name.empty() || name.size() > max_name_bytes || name.ends_with('.')) return false;
-    const auto is_allowed = [](char c) {
-        return is_lower(c) || is_digit(c) || c == '-' || c == '_';
-    };
-    while (!name.empty()) {
-        const std::string_view label = take_until(name, '.');
-        if (label.empty() || label.size() > NS_MAXLABEL ||
-            !std::ranges::all_of(label, is_allowed)) {
-            return false;
-        }
-    }
-    return true;
-}
 
 Answer read_reply(std::string_view reply, Type type) {
     ns_msg message;

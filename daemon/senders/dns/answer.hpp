@@ -35,9 +35,6 @@ struct Answer {
 
 using Answers = std::map<Question, Answer>;
 
-// Whether a lower-case name can be asked for just as it is written.
-bool is_name(std::string_view name);
-
 Answer read_reply(std::string_view reply, Type type);
 
 // A failure if the question was not asked.

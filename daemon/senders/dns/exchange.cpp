@@ -10,6 +10,8 @@
 #include <fmt/ranges.h>
 #include <poll.h>
 
+#include "classifier/mail/site.hpp"
+
 namespace nearword::dns {
 namespace {
 
@@ -87,7 +89,7 @@ Answers exchange(const std::vector<Question>& questions, const std::vector<std::
     for (const Question& question : questions) answers.try_emplace(question);
     std::vector<Query> queries;
     for (auto& [question, answer] : answers) {
-        if (is_name(question.name)) queries.push_back({question, answer});
+        if (is_dns_name(question.name)) queries.push_back({question, answer});
     }
     if (queries.empty() || time_until(deadline).count() <= 0) return answers;
 

@@ -9,12 +9,13 @@ import decisions from "./views/decisions.js";
 import models from "./views/models.js";
 import overview from "./views/overview.js";
 import queue from "./views/queue.js";
+import senders from "./views/senders.js";
 import signIn from "./views/sign_in.js";
 import threshold from "./views/threshold.js";
 import words from "./views/words.js";
 
 const views = new Map(
-  Object.entries({ overview, decisions, queue, threshold, words, models, check }),
+  Object.entries({ overview, decisions, queue, senders, threshold, words, models, check }),
 );
 const main = document.querySelector("main");
 const side = document.getElementById("side");

@@ -19,6 +19,10 @@ const reasons = {
   allow_list: "An allow list settled this, whatever the score.",
   block_list: "A block list settled this, whatever the score.",
   gtube: "It holds the GTUBE test string, which is always spam.",
+  authenticated: "A user who had logged in sent this, so it was not marked.",
+  messages_per_hour: "Its login had sent more than `outgoing.messages_per_hour`.",
+  recipients_per_hour: "Its login had written to more than `outgoing.recipients_per_hour`.",
+  spam_per_hour: "Its login had sent more than `outgoing.spam_per_hour`.",
 };
 
 export const scoreText = (score) =>
@@ -101,6 +105,7 @@ function record(decision) {
       ["Queue id", decision.queue_id && h("code", decision.queue_id)],
       ["Sender", search(decision.envelope_sender)],
       ["Client", [decision.client, decision.helo].filter(Boolean).join(", HELO ")],
+      ["Login", decision.login],
       ["Message-ID", decision.message_id],
       ["Score", decision.score !== null && probability(decision.score)],
       ["Thresholds", thresholds.map((pair) => pair.join(" ")).join(", ")],

@@ -114,13 +114,14 @@ TEST_CASE("mail: results prove the author only where a sender cannot have writte
     };
     const std::string other = "Authentication-Results: mx.example.org/4F2A; dmarc=none\n";
     const std::string received = "Received: by mx.example.org\n";
-    CHECK(vouches(other + pass_by("mx.example.org/4F2A"), {"4F2A"}));
+    CHECK(vouches(other + pass_by("mx.example.org/4F2A"), {"4F2A", false}));
     CHECK(vouches(other + pass_by("mx.example.org") + received, {.has_own_received = true}));
-    CHECK_FALSE(vouches(pass_by("mx.example.org"), {"4F2A"}));
-    CHECK_FALSE(vouches(pass_by("mx.example.org/4F2B"), {"4F2A"}));
-    CHECK_FALSE(vouches(pass_by("mx.example.org/"), {}));
+    CHECK_FALSE(vouches(pass_by("mx.example.org"), {"4F2A", false}));
+    CHECK_FALSE(vouches(pass_by("mx.example.org/4F2B"), {"4F2A", false}));
+    CHECK_FALSE(vouches(pass_by("mx.example.org/"), {"", false}));
     CHECK_FALSE(vouches(received + pass_by("mx.example.org"), {.has_own_received = true}));
-    CHECK_FALSE(vouches(pass_by("mx.example.org/4F2A") + "From: a@other.example\n", {"4F2A"}));
+    CHECK_FALSE(
+        vouches(pass_by("mx.example.org/4F2A") + "From: a@other.example\n", {"4F2A", false}));
 }
 
 TEST_CASE("mail: every address of a list is found") {

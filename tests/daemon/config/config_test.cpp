@@ -68,9 +68,16 @@ TEST_CASE("config: every mistake is reported at once, with its line and key") {
 
 TEST_CASE("config: settings that contradict each other are mistakes") {
     CHECK_THROWS_WITH(config_of("thresholds.reject = 0.1"), Contains("must not be below the spam"));
-    CHECK_THROWS_WITH(config_of("lists.allow_senders = [\"example.net\"]"),
-                      Contains("needs policy.authserv_id"));
     CHECK_THROWS_WITH(config_of("log.keep_days = 1\nlog.Keep_Days = 2"), Contains("also set"));
+}
+
+TEST_CASE("config: a DNS server is an IP address, perhaps with a port") {
+    CHECK(config_of("dns.servers = ['192.0.2.1', '::1', '127.0.0.1:5353', '[::1]:53']")
+              .dns.servers.size() == 4);
+    for (const std::string server :
+         {"dns.example.org", "localhost:53", "192.0.2.0/24", "192.0.2.1:0"}) {
+        CHECK_THROWS_WITH(config_of("dns.servers = ['" + server + "']"), Contains("an IP address"));
+    }
 }
 
 TEST_CASE("config: a newcomer's mistakes say what to write instead") {

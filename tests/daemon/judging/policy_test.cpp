@@ -15,7 +15,10 @@ Message from(const std::string& address, const Strings& traits = {}) {
 
 Decision decided(const Config& config, const Verdict& verdict, const Message& message,
                  const Envelope& envelope = {}) {
-    return apply_policy(config, {.message = message, .envelope = envelope}, verdict);
+    return apply_policy(
+        config,
+        {.message = message, .envelope = envelope, .from_is_proven = !message.traits.empty()},
+        verdict);
 }
 
 }  // namespace

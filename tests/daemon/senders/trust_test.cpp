@@ -1,4 +1,6 @@
 // Records, correspondence and the limits on outgoing mail.
+#include <set>
+
 #include <catch2/catch.hpp>
 
 #include "classifier/mail/parse.hpp"
@@ -26,7 +28,7 @@ Testimony junked_by(std::string_view person, bool is_signed = true) {
 }
 
 TEST_CASE("record: trust takes many days of signed mail") {
-    CHECK(kept_for(10).benefit() == -9);
+    CHECK(kept_for(10).benefit() == -10);
     CHECK(kept_for(2, 500).benefit() == 0);
     CHECK(kept_for(100, 1, false).benefit() == 0);
 }
@@ -34,7 +36,7 @@ TEST_CASE("record: trust takes many days of signed mail") {
 TEST_CASE("record: two signed spams end any trust, and unsigned ones none") {
     Record record = kept_for(1000);
     for (int forgery = 0; forgery < 10; ++forgery) record.add(junked_by("ann", false));
-    CHECK(record.benefit() == -9);
+    CHECK(record.benefit() == -10);
     record.add(junked_by("ann"));
     CHECK(record.benefit() > -2);
     record.add(junked_by("ann"));
@@ -45,7 +47,12 @@ TEST_CASE("record: one user can neither condemn a sender nor make one familiar")
     Record record;
     for (int message = 0; message < 10; ++message) record.add(junked_by("ann"));
     CHECK(record.penalty() == 0);
-    record.add(junked_by("bob"));
+    CHECK(record.standing(std::vector<std::string>{"Ann"}) < 0.2);
+    CHECK(record.standing(std::vector<std::string>{"dan"}) == 1);
+    for (const auto* person : {"bob", "ann", "bob"}) record.add(junked_by(person));
+    CHECK(record.standing(std::vector<std::string>{"dan"}) < 0.2);
+    CHECK(record.penalty() == 0);
+    record.add(junked_by("cy"));
     CHECK(record.penalty() > 0);
 
     Record rescued;
@@ -56,16 +63,17 @@ TEST_CASE("record: one user can neither condemn a sender nor make one familiar")
 }
 
 struct Exchange {
-    Correspondence known;
+    std::set<std::uint64_t> keys;
+    const Correspondence known{[this](std::uint64_t key) { return keys.contains(key); }};
 
     explicit Exchange(const std::string& headers) {
-        learn(acquaintances_of(
-            parse_message("From: ann@example.org\nMessage-ID: <1@example.org>\n" + headers), "", {},
-            {}, 0));
-    }
-
-    void learn(const std::vector<Acquaintance>& acquaintances) {
-        for (const Acquaintance& one : acquaintances) known.add({&one.key, 1});
+        const Message sent =
+            parse_message("From: ann@example.org\nMessage-ID: <1@example.org>\n" + headers);
+        const auto is_list = [](const std::string& address) {
+            return address == "talk@known.example";
+        };
+        for (const Acquaintance& one : SentMail::of(sent).acquaintances(is_list, 0))
+            keys.insert(one.key);
     }
 
     [[nodiscard]] bool is_reply(const std::string& from, const std::string& id = "1",
@@ -89,14 +97,16 @@ TEST_CASE("correspondence: a reply comes from whom the recipient wrote to, and n
 
 TEST_CASE("correspondence: what went to a list, or was sent by a robot, earns nothing") {
     CHECK_FALSE(Exchange("To: talk@lists.club.example\n").is_reply("talk@lists.club.example"));
-    CHECK(Exchange("To: a@shop.example\nAuto-Submitted: auto-replied\n").known.size() == 0);
+    CHECK_FALSE(Exchange("To: talk@known.example, a@shop.example\n").is_reply("a@shop.example"));
+    CHECK(Exchange("To: a@shop.example\nAuto-Submitted: auto-replied\n").keys.empty());
 
     Exchange exchange("To: talk@club.example\n");
     CHECK(exchange.is_reply("talk@club.example"));
     const Message copy = parse_message(
         "From: ann@example.org\nMessage-ID: <1@example.org>\nList-Post: "
         "<mailto:talk@club.example>\n");
-    exchange.learn(exchange.known.published_by(copy, Author::of(copy), 0));
+    exchange.keys.insert(
+        exchange.known.published_by(copy, Author::of(copy), 0).value_or(Acquaintance()).key);
     CHECK_FALSE(exchange.is_reply("talk@club.example"));
 }
 

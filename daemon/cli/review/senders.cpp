@@ -1,0 +1,63 @@
+// `senders`.
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+
+#include "classifier/support/unicode.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/review/commands.hpp"
+#include "daemon/json_text.hpp"
+#include "daemon/log.hpp"
+#include "daemon/review/sender_report.hpp"
+
+namespace nearword {
+namespace {
+
+struct SendersArguments {
+    std::vector<std::string> names;
+    std::string recipient;
+    std::int64_t limit = 50;
+    std::string format = "text";
+};
+
+void print_sender_table(const std::vector<SenderReport>& reports) {
+    if (reports.empty())
+        return fmt::print("No sender is known yet: `nearword train` learns them.\n");
+    fmt::print("{:>7} {:>7} {:>7}  {:<8} {}\n", "ham", "signed", "spam", "standing", "sender");
+    for (const SenderReport& report : reports) {
+        fmt::print("{:>7} {:>7} {:>7}  {:<8} {}\n", report.record.ham, report.record.signed_ham,
+                   report.record.spam, report.standing(), printable(report.identity));
+    }
+}
+
+void print_senders(Invocation& invocation, const SendersArguments& arguments) {
+    const SenderSnapshot known = SenderSnapshot::load(invocation.store());
+    if (!known.problem.empty()) log_warning(known.problem);
+    std::vector<SenderReport> reports;
+    if (arguments.names.empty()) reports = busiest_senders(known, arguments.limit);
+    for (const std::string& name : arguments.names) {
+        reports.push_back(report_on_sender(known, name, arguments.recipient));
+    }
+    if (arguments.names.empty() && arguments.format == "text") return print_sender_table(reports);
+    for (const SenderReport& report : reports) {
+        if (arguments.format == "json") {
+            fmt::print("{}\n", json_text(sender_as_json(report)));
+            continue;
+        }
+        fmt::print("{}: {}\n", printable(report.identity), report.standing());
+        for (const std::string& reason : report.reasons) fmt::print("  {}\n", printable(reason));
+    }
+}
+
+}  // namespace
+
+void add_senders_command(Command& program) {
+    Command command = program.subcommand("senders", "Show what is known of senders, and why");
+    SendersArguments& arguments = command.runs(print_senders);
+    command.option("SENDER", arguments.names, "An address or a domain; the busiest if none");
+    command.option("--recipient", arguments.recipient, "Say whether this user has written to it")
+        .shown_as("ADDRESS");
+    command.option("--limit", arguments.limit, "How many to list (50)").between(1, 1e7);
+    command.option("--format", arguments.format, "How to print them").one_of({"text", "json"});
+}
+
+}  // namespace nearword

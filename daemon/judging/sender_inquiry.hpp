@@ -1,0 +1,30 @@
+// What the stages in sender.cpp find out about a message's sender, before and after DNS.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "daemon/senders/block_lists.hpp"
+#include "daemon/senders/dkim/verification.hpp"
+#include "daemon/senders/impersonation.hpp"
+
+namespace nearword {
+
+struct SenderInquiry {
+    Author author;
+    std::string identity;  // that the author would have, if proven: a site or an address
+    Record record;         // of that identity
+    bool seems_signed = false;
+    bool is_proven = false;
+    double standing = 1;  // of that record, with these recipients
+    bool is_reply = false;
+    bool is_contact = false;
+    std::optional<Impersonation> impersonation;
+
+    std::optional<dkim::Verification> verification;
+    std::optional<BlockListQuery> block_lists;
+    std::vector<dns::Question> questions;
+    dns::Answers answers;
+};
+
+}  // namespace nearword

@@ -1,0 +1,124 @@
+#include "daemon/labels/senders.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <tuple>
+
+#include "classifier/support/hash.hpp"
+#include "daemon/labels/influence.hpp"
+#include "daemon/senders/correspondence.hpp"
+#include "daemon/senders/known_senders_builder.hpp"
+#include "daemon/store/sample_store.hpp"
+#include "daemon/store/sender_snapshot.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_recent_labels = 500;  // the others count from the next training
+constexpr std::string_view expiry_clock_property = "acquaintances expired";
+
+Testimony testimony_of(const Example& example) {
+    using enum Testimony::Witness;
+    return {.label = example.label,
+            .witness = example.from_administrator() ? administrator
+                       : example.is_correction()    ? user
+                                                    : folder,
+            .person = example.submitter,
+            .time = example.is_correction() ? example.given : example.info.arrived};
+}
+
+// Oldest first, and without those of a user who floods us.
+std::vector<Example> credible(std::vector<Example> examples, const TrainingSettings& settings) {
+    cap_influence(examples, settings);
+    std::erase_if(examples, [](const Example& example) { return example.weight == 0; });
+    std::ranges::sort(examples, {}, [](const Example& example) {
+        return std::tuple(testimony_of(example).time,
+                          example.is_correction() ? example.revision : 0, example.label,
+                          example.sample);
+    });
+    return examples;
+}
+
+std::uint64_t fingerprint_of(const std::vector<Example>& examples) {
+    std::uint64_t fingerprint = hash_of(NEARWORD_VERSION);
+    for (const Example& example : examples) {
+        const std::array<std::int64_t, 4> parts{example.sample, example.info.checksum,
+                                                static_cast<int>(example.label), example.revision};
+        fingerprint = hash_of(bytes_of(parts), fingerprint);
+    }
+    return fingerprint;
+}
+
+void testify(KnownSendersBuilder& builder, std::span<const Example> examples, SampleStore& samples,
+             const AcquaintanceKeys& acquaintances) {
+    for (const Example& example : examples) {
+        const Message message = samples.content(example.sample);
+        const SenderNote note = SenderNote::of(message, example.label);
+        Testimony testimony = testimony_of(example);
+        testimony.is_signed =
+            note.seems_signed && (acquaintances.size() == 0 ||
+                                  !acquaintances.has(disproof_of(message, note.author).key));
+        builder.add(note, testimony);
+    }
+}
+
+std::int64_t start_of_memory(std::int64_t now, const TrainingSettings& settings) {
+    return now - settings.keep_days * seconds_per_day;
+}
+
+}  // namespace
+
+void publish_senders(const Store& store, const TrainingSettings& settings) {
+    publish_acquaintances(store, settings);
+    SampleStore samples = store.samples();
+    const Dataset dataset = samples.dataset();
+    const std::vector<Example> examples = credible(dataset.examples(), settings);
+    const KnownSenders::Source source{dataset.revision, fingerprint_of(examples)};
+    const SenderSnapshot before = SenderSnapshot::load(store);
+    if (before.history.trained->source().fingerprint != source.fingerprint) {
+        KnownSendersBuilder builder;
+        testify(builder, examples, samples, *before.acquaintances);
+        store.set_senders(SenderFile::trained, builder.seal(source));
+    }
+    publish_recent_senders(store, settings);
+}
+
+void publish_recent_senders(const Store& store, const TrainingSettings& settings) {
+    SampleStore samples = store.samples();
+    samples.transaction([&] {  // so that publishers take turns
+        const SenderSnapshot known = SenderSnapshot::load(store);
+        const KnownSenders& trained = *known.history.trained;
+        const std::vector<Example> examples =
+            credible(samples.corrections_after(trained.source().revision), settings);
+        KnownSendersBuilder builder(&trained);
+        testify(builder, std::span(examples).last(std::min(examples.size(), max_recent_labels)),
+                samples, *known.acquaintances);
+        store.set_senders(SenderFile::recent, examples.empty() ? "" : builder.seal());
+    });
+}
+
+std::size_t publish_acquaintances(const Store& store, const TrainingSettings& settings) {
+    SampleStore samples = store.samples();
+    std::size_t count = 0;
+    samples.transaction([&] {
+        std::vector<std::uint64_t> keys = samples.acquaintance_keys(
+            start_of_memory(std::time(nullptr), settings), AcquaintanceKeys::max_keys);
+        count = keys.size();
+        store.set_senders(SenderFile::acquaintances,
+                          count == 0 ? "" : AcquaintanceKeys::seal(std::move(keys)));
+    });
+    return count;
+}
+
+void expire_acquaintances(SampleStore& samples, const TrainingSettings& settings) {
+    const std::int64_t now = std::time(nullptr);
+    for (const std::string& earlier : samples.property(expiry_clock_property)) {
+        const std::int64_t believed = std::min<std::int64_t>(now, std::stoll(earlier));
+        samples.expire_acquaintances(start_of_memory(believed, settings),
+                                     AcquaintanceKeys::max_keys);
+    }
+    samples.set_property(expiry_clock_property, {std::to_string(now)});
+}
+
+}  // namespace nearword

@@ -1,0 +1,25 @@
+// Derives what is known of senders from the samples, their labels and the users' sent mail, for
+// the next Snapshot.
+#pragma once
+
+#include <cstddef>
+
+#include "daemon/config/training_settings.hpp"
+#include "daemon/store/store.hpp"
+
+namespace nearword {
+
+// All of it. It reads every sample, unless no label has changed. The caller holds the training
+// lock.
+void publish_senders(const Store& store, const TrainingSettings& settings);
+
+// Only the records that corrections have changed since.
+void publish_recent_senders(const Store& store, const TrainingSettings& settings);
+
+// Returns how many there are.
+std::size_t publish_acquaintances(const Store& store, const TrainingSettings& settings);
+
+// Deletes those past training.keep_days, by this reading of the clock and by the one before.
+void expire_acquaintances(SampleStore& samples, const TrainingSettings& settings);
+
+}  // namespace nearword

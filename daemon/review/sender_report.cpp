@@ -1,0 +1,120 @@
+#include "daemon/review/sender_report.hpp"
+
+#include <algorithm>
+
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+
+#include "classifier/mail/site.hpp"
+#include "classifier/support/ascii.hpp"
+#include "classifier/support/unicode.hpp"
+#include "daemon/senders/correspondence.hpp"
+
+namespace nearword {
+namespace {
+
+Author author_named(std::string_view name) {
+    const bool is_address = name.find('@', 1) != std::string_view::npos;
+    if (name.starts_with('@')) name.remove_prefix(1);
+    Author author =
+        Author::of({.headers = {{"from", (is_address ? "" : "anybody@") + std::string(name)}}});
+    if (!is_address) author.address = author.site;
+    return author;
+}
+
+std::string effect_of(const Record& record) {
+    if (record.penalty() > 0) {
+        return fmt::format("It has sent signed spam lately, so its mail gets {:+.1f} in log-odds.",
+                           record.penalty());
+    }
+    if (record.benefit() < 0) {
+        return fmt::format("Mail with its valid signature gets {:+.1f} in log-odds.",
+                           record.benefit());
+    }
+    if (record.debit > 0) return "It has sent signed spam, so its record earns it nothing for now.";
+    return record.signed_ham > 0 ? "It has not yet sent signed ham on enough days to be trusted."
+                                 : "Only signed mail counts for or against a sender.";
+}
+
+SenderReport report_on_identity(const SenderSnapshot& known, const std::string& identity) {
+    SenderReport report{identity, known.history.record_of(identity)};
+    const Record& record = report.record;
+    if (record.ham + record.spam == 0) {
+        report.reasons.emplace_back("None of its mail has been labelled.");
+        return report;
+    }
+    report.reasons.push_back(fmt::format("It has sent {} ham, {} of them signed, and {} spam.",
+                                         record.ham, record.signed_ham, record.spam));
+    report.reasons.push_back(effect_of(record));
+    if (known.history.trained->recognises(identity)) {
+        report.reasons.emplace_back(
+            "Its name and wording are known, so a copy from elsewhere is flagged.");
+    }
+    return report;
+}
+
+}  // namespace
+
+std::string_view SenderReport::standing() const {
+    return weight() < 0 ? "good" : weight() > 0 ? "bad" : "neutral";
+}
+
+SenderReport report_on_sender(const SenderSnapshot& known, std::string_view name,
+                              const std::string& recipient) {
+    const Author author = author_named(trimmed(name));
+    if (author.site.find('.') == std::string::npos) {
+        throw Failure(Exit::usage, '"' + printable(name) + "\" is neither an address nor a domain");
+    }
+    SenderReport report = report_on_identity(known, known.history.identity_of(author));
+    if (known.history.is_shared(author.site)) {
+        const std::string reason =
+            "Many people share " + author.site + ", so each address has its own record.";
+        if (report.identity == author.site) report = {author.site};
+        report.reasons.push_back(reason);
+    }
+    if (!recipient.empty()) {
+        const Correspondence correspondence{
+            [&](std::uint64_t key) { return known.acquaintances->has(key); }};
+        const bool wrote = correspondence.is_contact(author.address, {&recipient, 1});
+        report.reasons.push_back(
+            fmt::format("{} has {}written to {}.", recipient, wrote ? "" : "not ", author.address));
+    }
+    return report;
+}
+
+std::vector<SenderReport> busiest_senders(const SenderSnapshot& known, std::size_t limit) {
+    const History& history = known.history;
+    std::vector<std::pair<std::int64_t, std::string_view>> ranking;
+    for (const KnownSenders* senders : {history.recent.get(), history.trained.get()}) {
+        for (KnownSenders::Number number = 0; number < senders->size(); ++number) {
+            const std::string_view name = senders->name(number);
+            if (senders != history.recent.get() && history.recent->find(name) != nullptr) continue;
+            const Record& record = senders->record(number);
+            ranking.emplace_back(-std::int64_t{record.ham} - record.spam, name);
+        }
+    }
+    std::ranges::sort(ranking);
+    std::vector<SenderReport> reports;
+    for (const auto& [rank, name] : ranking) {
+        if (reports.size() == limit) break;
+        const std::size_t at = name.rfind('@');
+        const bool is_address = at != std::string_view::npos;
+        if (history.is_shared(site_of(name.substr(at + 1))) != is_address) continue;
+        reports.push_back(report_on_identity(known, std::string(name)));
+    }
+    return reports;
+}
+
+boost::json::value sender_as_json(const SenderReport& report) {
+    boost::json::array reasons;
+    for (const std::string& reason : report.reasons) reasons.emplace_back(valid_utf8(reason));
+    return {{"sender", valid_utf8(report.identity)},
+            {"standing", report.standing()},
+            {"weight", report.weight()},
+            {"ham", report.record.ham},
+            {"signed_ham", report.record.signed_ham},
+            {"spam", report.record.spam},
+            {"reasons", std::move(reasons)}};
+}
+
+}  // namespace nearword

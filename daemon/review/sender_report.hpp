@@ -1,0 +1,33 @@
+// What is known of senders, for `nearword senders` and the web page.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <boost/json/fwd.hpp>
+
+#include "daemon/store/sender_snapshot.hpp"
+
+namespace nearword {
+
+struct SenderReport {
+    std::string identity;  // a site, or an address at a shared one
+    Record record;
+    std::vector<std::string> reasons;  // whole sentences
+
+    [[nodiscard]] double weight() const { return record.benefit() + record.penalty(); }
+    [[nodiscard]] std::string_view standing() const;  // "good", "bad" or "neutral"
+};
+
+// Of an address or a domain; with a `recipient`, also whether they have written to it.
+// Throws Failure (Exit::usage) if `name` is neither.
+SenderReport report_on_sender(const SenderSnapshot& known, std::string_view name,
+                              const std::string& recipient = {});
+
+// Those with the most labelled mail.
+std::vector<SenderReport> busiest_senders(const SenderSnapshot& known, std::size_t limit);
+
+boost::json::value sender_as_json(const SenderReport& report);
+
+}  // namespace nearword

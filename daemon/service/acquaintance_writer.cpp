@@ -1,0 +1,73 @@
+#include "daemon/service/acquaintance_writer.hpp"
+
+#include "daemon/log.hpp"
+#include "daemon/store/sample_store.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::chrono::milliseconds pause_between_writes{100};
+constexpr std::chrono::seconds pause_after_failure{30};
+// Publishing rewrites every key, so a large site does it less often.
+constexpr std::chrono::microseconds pause_for_each_key{100};
+
+}  // namespace
+
+void AcquaintanceWriter::add(std::span<const Acquaintance> acquaintances) {
+    if (acquaintances.empty()) return;
+    const std::lock_guard lock(mutex_);
+    if (unwritten_.size() + unpublished_.size() >= max_waiting) return;
+    for (const Acquaintance& acquaintance : acquaintances) {
+        unwritten_.push_back(acquaintance);
+        unpublished_.try_emplace(acquaintance.key, false);
+    }
+    if (!thread_.joinable()) {
+        thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
+    }
+    changed_.notify_one();
+}
+
+bool AcquaintanceWriter::has(std::uint64_t key) const {
+    const std::lock_guard lock(mutex_);
+    return unpublished_.contains(key);
+}
+
+void AcquaintanceWriter::serve(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    const auto has_work = [this] { return !unwritten_.empty() || !unpublished_.empty(); };
+    for (bool is_last = false; !is_last && changed_.wait(lock, stop, has_work);) {
+        is_last = stop.stop_requested();
+        std::chrono::milliseconds pause = pause_between_writes;
+        lock.unlock();
+        try {
+            write(is_last);
+        } catch (const std::exception& error) {
+            log_warning(std::string("whom users wrote to is not stored yet: ") + error.what());
+            pause = pause_after_failure;
+        }
+        lock.lock();
+        changed_.wait_for(lock, stop, pause, [] { return false; });
+    }
+}
+
+void AcquaintanceWriter::write(bool is_last) {
+    std::unique_lock lock(mutex_);
+    const std::vector<Acquaintance> batch = unwritten_;
+    lock.unlock();
+    if (!batch.empty()) {
+        SampleStore samples = store_.samples();
+        samples.transaction([&] { samples.add_acquaintances(batch); });
+    }
+    lock.lock();
+    unwritten_.erase(unwritten_.begin(), unwritten_.begin() + std::ssize(batch));
+    for (const Acquaintance& acquaintance : batch) unpublished_[acquaintance.key] = true;
+    lock.unlock();
+
+    if (!is_last && Clock::now() < next_publication_) return;
+    const auto keys = static_cast<std::int64_t>(publish_());
+    next_publication_ = Clock::now() + keys * pause_for_each_key;
+    lock.lock();
+    std::erase_if(unpublished_, [](const auto& entry) { return entry.second; });
+}
+
+}  // namespace nearword

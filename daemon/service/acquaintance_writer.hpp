@@ -1,0 +1,52 @@
+// Stores what the daemon learns from mail, on a thread of its own, and knows it meanwhile.
+//
+// Any thread may call it, and none waits for the disk. While the store cannot be written,
+// acquaintances wait; past the bound they are dropped.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <thread>
+#include <unordered_map>
+#include <vector>
+
+#include "daemon/senders/acquaintance.hpp"
+#include "daemon/store/store.hpp"
+
+namespace nearword {
+
+class AcquaintanceWriter {
+public:
+    static constexpr std::size_t max_waiting = 200'000;
+
+    // Puts all stored acquaintances into the snapshot in force, and returns how many there are.
+    using Publish = std::function<std::size_t()>;
+
+    AcquaintanceWriter(const Store& store, Publish publish)
+        : store_(store), publish_(std::move(publish)) {}
+
+    void add(std::span<const Acquaintance> acquaintances);
+
+    // Whether it was added, and may be missing from the snapshot.
+    [[nodiscard]] bool has(std::uint64_t key) const;
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void serve(const std::stop_token& stop);
+    void write(bool is_last);
+
+    const Store& store_;
+    const Publish publish_;
+
+    mutable std::mutex mutex_;
+    std::condition_variable_any changed_;
+    std::vector<Acquaintance> unwritten_;
+    std::unordered_map<std::uint64_t, bool> unpublished_;  // true once it is written
+    Clock::time_point next_publication_;
+    std::jthread thread_;  // starts with the first acquaintance, and writes what waits as it ends
+};
+
+}  // namespace nearword

@@ -1,0 +1,51 @@
+// The part of SampleStore that keeps the hashes of sent mail.
+#include "daemon/store/sample_store.hpp"
+
+namespace nearword {
+
+void SampleStore::add_acquaintances(std::span<const Acquaintance> acquaintances) {
+    for (const auto& [key, user, other, time] : acquaintances) {
+        database_.run(
+            "INSERT INTO acquaintances SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS "
+            "(SELECT 1 FROM erased_addresses WHERE address IN (?2, ?3) AND erased >= ?4) "
+            "ON CONFLICT (key) DO UPDATE SET seen = excluded.seen "
+            "WHERE acquaintances.seen < excluded.seen",
+            key, user, other, time);
+    }
+}
+
+std::vector<std::uint64_t> SampleStore::acquaintance_keys(std::int64_t since, std::size_t limit) {
+    std::vector<std::uint64_t> keys;
+    Statement& rows = database_.sql(
+        "SELECT key FROM acquaintances WHERE seen >= ? ORDER BY seen DESC LIMIT ?", since, limit);
+    while (rows.next_row()) keys.push_back(static_cast<std::uint64_t>(rows.integer(0)));
+    return keys;
+}
+
+std::size_t SampleStore::count_acquaintances(std::uint64_t address) {
+    std::size_t count = 0;
+    Statement& row = database_.sql(
+        "SELECT count(*) FROM acquaintances WHERE user_address = ?1 OR other_address = ?1",
+        address);
+    while (row.next_row()) count = row.integer(0);
+    return count;
+}
+
+void SampleStore::erase_acquaintances(std::uint64_t address, std::int64_t now) {
+    database_.run("DELETE FROM acquaintances WHERE user_address = ?1 OR other_address = ?1",
+                  address);
+    database_.run(
+        "INSERT INTO erased_addresses VALUES (?, ?) "
+        "ON CONFLICT (address) DO UPDATE SET erased = excluded.erased",
+        address, now);
+}
+
+void SampleStore::expire_acquaintances(std::int64_t cutoff, std::size_t limit) {
+    database_.run("DELETE FROM erased_addresses WHERE erased < ?", cutoff);
+    database_.run(
+        "DELETE FROM acquaintances WHERE seen < ? OR seen < "
+        "(SELECT seen FROM acquaintances ORDER BY seen DESC LIMIT 1 OFFSET ?)",
+        cutoff, limit);
+}
+
+}  // namespace nearword
