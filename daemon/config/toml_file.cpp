@@ -69,11 +69,23 @@ bool step_over(const toml::parse_error& error, const Path& file, std::string& te
     return true;
 }
 
+// Undoes old Mac line ends, and the no-break spaces and fences that come with a block from a page.
+std::string as_typed(std::string saved) {
+    if (saved.find('\n') == std::string::npos) std::ranges::replace(saved, '\r', '\n');
+    for (std::size_t at = 0; (at = saved.find("\u00A0", at)) != std::string::npos;) {
+        saved.replace(at, 2, " ");
+    }
+    std::string text;
+    for (std::string_view rest = saved; !rest.empty(); text += '\n') {
+        if (const std::string_view line = take_line(rest); !line.starts_with("```")) text += line;
+    }
+    return text;
+}
+
 }  // namespace
 
 void read_toml(const Path& file, std::vector<Entry>& entries, std::vector<Mistake>& mistakes) {
-    std::string text = read_file(file);
-    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+    std::string text = as_typed(read_file(file));
     for (int errors = 0; errors < max_syntax_errors; ++errors) {
         try {
             return flatten(toml::parse(text), Entry{{file}}, entries);

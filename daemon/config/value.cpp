@@ -1,5 +1,7 @@
 #include "daemon/config/value.hpp"
 
+#include <charconv>
+
 #include <fmt/core.h>
 
 #include "classifier/support/ascii.hpp"
@@ -20,14 +22,30 @@ std::string toml_string(std::string_view text) {
     return result + '"';
 }
 
+// What "0.9", "30" or "true" would be without its quotes.
+Value without_quotes(const Value& value) {
+    const auto* quoted = std::get_if<std::string>(&value);
+    const std::string_view text = quoted != nullptr ? trimmed(*quoted) : "";
+    if (text == "true" || text == "false") return text == "true";
+    const auto reads_as = [&](auto& number) {
+        const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+        return error == std::errc() && end == text.end();
+    };
+    if (std::int64_t whole = 0; reads_as(whole)) return whole;
+    if (double number = 0; reads_as(number)) return number;
+    return {};
+}
+
 struct Assign {
     const Setting& setting;
     const Value& value;
     Strings& complaints;
+    Value unquoted = without_quotes(value);
 
     template <class Type>
     [[nodiscard]] const Type* as() const {
-        return std::get_if<Type>(&value);
+        const Type* found = std::get_if<Type>(&value);
+        return found != nullptr ? found : std::get_if<Type>(&unquoted);
     }
 
     void expected(std::string_view what) const {

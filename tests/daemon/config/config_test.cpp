@@ -50,6 +50,12 @@ TEST_CASE("config: a file as people save it reads like a clean one") {
           settings_in("[thresholds]\nspam = 0.97\n[recipients.\"example.org\"]\nspam = 0.98\n"));
 }
 
+TEST_CASE("config: a block pasted from a page, or with every value in quotes, reads the same") {
+    CHECK(settings_in("```toml\r[thresholds]\rspam\u00A0= \"0.97\"\r[log]\rkeep_days = \"7\"\r"
+                      "enabled = \"false\"\r```\r") ==
+          settings_in("[thresholds]\nspam = 0.97\n[log]\nkeep_days = 7\nenabled = false\n"));
+}
+
 TEST_CASE("config: every mistake is reported at once, with its line and key") {
     CHECK_THROWS_WITH(
         config_of("[thresholds]\nspam = 0,9\nunsure = \"0,5\"\nrejcet = 0.99\nquarantine = 5\n"
