@@ -191,6 +191,8 @@ std::vector<std::string> DovecotRecipe::unmet_in(const DovecotSettings& site) co
             return item.starts_with('$') || lists(present, item);
         };
         if (std::ranges::all_of(items_of(value), holds)) continue;
+        // 2.4 may print "list { item = yes }" as "list = item".
+        if (lists(value_at(site, {key.begin(), key.end() - 1}), key.back())) continue;
         unmet.push_back(fmt::to_string(fmt::join(key, " { ")));
     }
     return unmet;
