@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import shutil
 import subprocess
 import tarfile
@@ -96,6 +97,25 @@ def test_other_formats_are_refused_with_the_way_to_convert_them(
         assert str(path) in named.stderr and way in named.stderr
         within = nearword.attempt(*command, path.parent)
         assert within.returncode != 0 and way in within.stderr
+
+
+@pytest.mark.parametrize("date", ["2024-03-01T10:00:00Z", "Fr 1. Mär 10:00:00 2024"])
+def test_an_mbox_is_cut_whatever_its_dates_look_like(nearword, date):
+    usual = (SAMPLES / "spam.mbox").read_text()
+    changed = re.sub(r"(?m)^(From \S+) .*", rf"\1 {date}", usual)
+    assert changed != usual
+    assert nearword.run("words", stdin=changed) == nearword.run("words", stdin=usual)
+
+
+def test_junk_is_spam_where_the_inbox_is_a_folder_like_the_others(nearword, scratch):
+    for folder, name in (
+        ("INBOX", "ham-meeting"),
+        ("Junk", "spam-plain"),
+        ("Trash", "spam-disguised"),
+    ):
+        (cur := scratch / f"mail/ann/Maildir/.{folder}/cur").mkdir(parents=True)
+        shutil.copy(SAMPLES / f"new/{name}.eml", cur / "1700000000:2,S")
+    assert "learned 1 ham and 1 spam" in nearword.run("train", "--maildirs", scratch / "mail")
 
 
 @needs_root
