@@ -2,7 +2,7 @@
 """Times nearword beside its peers, in one run, and prints the ratios of their CPU.
 
 Usage: tests/bench/peers.py DIR [--no-rspamd]
-DIR is where ../shared/bench/tasks.py unpacked the corpora. It needs bogofilter, and for the last
+DIR is where tasks.py built the tasks. It needs bogofilter, and for the last
 row root, rspamd and redis-server. Each figure is the least of a few runs.
 """
 
@@ -17,9 +17,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from corpora import read_index
 from rigs import ROOT, Daemon, Nearword, program_in_scratch, train
 
-SHARED_BENCH = ROOT.parent / "shared/bench"
+BENCH = ROOT / "tests/bench"
 
 
 def cpu_of(command: list[str], stdin: str = "", runs: int = 3) -> float:
@@ -35,8 +36,7 @@ def cpu_of(command: list[str], stdin: str = "", runs: int = 3) -> float:
 
 
 def paths_in(index: Path, label: str = "") -> list[str]:
-    rows = (line.split(" ", 1) for line in index.read_text().splitlines())
-    return [str(index.parent / path) for kind, path in rows if label in ("", kind)]
+    return [str(path) for kind, path in read_index(index) if label in ("", kind)]
 
 
 def never_seen_words(folder: Path) -> Path:
@@ -104,7 +104,7 @@ def milter(nearword: Nearword, task: Path) -> None:
         return min(map(int, re.findall(r"server: (\d+) CPU us", output))) / 1e6
 
     def load(address: str, process: object) -> str:
-        return f"{SHARED_BENCH}/milter-load {address} {test} --pid {process};" * 3
+        return f"{BENCH}/milter_load.py {address} {test} --pid {process};" * 3
 
     test = task / "test.idx"
     with Daemon(nearword) as daemon:
@@ -113,7 +113,7 @@ def milter(nearword: Nearword, task: Path) -> None:
         )
     theirs = subprocess.check_output(
         [
-            SHARED_BENCH / "run-peer",
+            BENCH / "run_peer.py",
             "rspamd-bayes",
             "batch",
             task / "train.idx",

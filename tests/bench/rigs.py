@@ -7,17 +7,19 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from corpora import read_index
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
 
 import made_mail  # noqa: E402
 from daemon_rig import Daemon, wait_until  # noqa: E402
-from milter_client import Milter, packet, packets_of, scan  # noqa: E402
+from milter_client import Milter, connect, packet, packets_of, scan, strings  # noqa: E402
 from postfix_rig import Postfix  # noqa: E402
 from program import ROOT, Nearword  # noqa: E402
 from sample_mail import HAM, SAMPLES, SPAM  # noqa: E402
 
 __all__ = ["HAM", "ROOT", "SPAM", "Daemon", "Milter", "Nearword", "Postfix"]
-__all__ += ["made_mail", "packet", "packets_of", "scan", "wait_until"]
+__all__ += ["connect", "made_mail", "packet", "packets_of", "scan", "strings", "wait_until"]
 
 
 @contextlib.contextmanager
@@ -36,5 +38,4 @@ def train(nearword: Nearword, index: Path | None = None) -> None:
 
 
 def messages_in(index: Path) -> list[bytes]:
-    paths = [line.split(maxsplit=1)[1] for line in index.read_text().splitlines()]
-    return [re.sub(rb"\AFrom .*\n", b"", (index.parent / path).read_bytes()) for path in paths]
+    return [re.sub(rb"\AFrom .*\n", b"", path.read_bytes()) for _, path in read_index(index)]

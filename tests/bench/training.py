@@ -112,9 +112,9 @@ def errors(mail: Mail, scores: list[float]) -> str:
 
 def rspamd_learning(nearword: Nearword, mail: Mail) -> float:
     """CPU seconds a message, Redis included, with Bayes alone. Like us, it learns every message."""
-    one = nearword.folder / "one"  # run-peer insists on something to judge
+    one = nearword.folder / "one"  # run_peer.py insists on something to judge
     one.write_text(f"{mail[0][0]} {mail[0][1]}\n")
-    run_peer = [str(rigs.ROOT.parent / "shared/bench/run-peer"), "rspamd-bayes", "batch"]
+    run_peer = [str(rigs.ROOT / "tests/bench/run_peer.py"), "rspamd-bayes", "batch"]
     output = subprocess.check_output(
         [*run_peer, nearword.index(mail), str(one), os.devnull, "--learn-all"], text=True
     )

@@ -1,7 +1,6 @@
 """Prints a table of each source of vectors: its errors on the accuracy tasks, size and load time.
 
-Usage: vector_sources.py NEARWORD COMPARE TASKS_FOLDER GLOVE_FILE
-COMPARE is the script that scores a program on the tasks, beside the best peer.
+Usage: vector_sources.py NEARWORD TASKS_FOLDER GLOVE_FILE
 """
 
 import json
@@ -12,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+COMPARE = Path(__file__).with_name("compare.py")
 LOADS = 50
 
 
@@ -36,9 +36,11 @@ def relearning(program: str, options: str, script: Path) -> str:
     return str(script)
 
 
-def main(program: str, compare: str, tasks: str, glove: str) -> None:
-    def errors(*options: str) -> str:
-        output = subprocess.check_output([compare, tasks, *options], text=True)
+def main(program: str, tasks: str, glove: str) -> None:
+    def errors(program: str, *options: str) -> str:
+        output = subprocess.check_output(
+            [COMPARE, tasks, *options], text=True, env={**os.environ, "NEARWORD": program}
+        )
         return " | ".join(output.split()[-3::2])
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -50,14 +52,14 @@ def main(program: str, compare: str, tasks: str, glove: str) -> None:
             load = milliseconds([*state, "embed", "the"]) - milliseconds([program, "--version"])
             first = f"vectors import {scratch}/state/vectors/current"
             print(
-                f"| {' '.join(source)} | {errors('--nearword', program, '--first', first)} "
+                f"| {' '.join(source)} | {errors(program, '--first', first)} "
                 f"| {info['bytes'] / 1e6:.1f} MB | {load:.1f} ms |",
                 flush=True,
             )
         for options in ("--from-current", ""):
             stand_in = relearning(program, options, Path(scratch) / "relearn")
-            print(f"| train {options} | {errors('--nearword', stand_in)} | | |", flush=True)
-        print(f"| none | {errors('--nearword', program, '--no-near-words')} | | |")
+            print(f"| train {options} | {errors(stand_in)} | | |", flush=True)
+        print(f"| none | {errors(program, '--no-near-words')} | | |")
 
 
 if __name__ == "__main__":

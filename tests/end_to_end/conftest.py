@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from made_mail import MISSED, trained
-from program import SHARED, Nearword
+from program import Nearword
 
 
 def reachable_folder():
@@ -36,7 +36,7 @@ def corrected(nearword):
 
 
 @pytest.fixture
-def shared_data():
-    if not (SHARED / "data").is_dir():
-        pytest.skip("the measuring corpora (../shared/data) are absent")
-    return SHARED / "data"
+def corpora():
+    if not os.environ.get("NEARWORD_CORPORA"):
+        pytest.skip("NEARWORD_CORPORA names no folder of corpora; see docs/contributing.md")
+    return Path(os.environ["NEARWORD_CORPORA"])

@@ -9,7 +9,6 @@ import pytest
 from dns_rig import DnsServer
 
 ROOT = Path(__file__).resolve().parents[2]
-SHARED = ROOT.parent / "shared"
 PROGRAM = Path(os.environ.get("NEARWORD", ROOT / "build/nearword"))
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")

@@ -78,9 +78,9 @@ def test_as_a_filter_check_changes_nothing_in_shadow_mode(nearword):
     assert nearword.run("check", "--filter", stdin=message) == message
 
 
-def test_every_mime_sample_gets_a_verdict(nearword, shared_data):
+def test_every_mime_sample_gets_a_verdict(nearword, corpora):
     train(nearword)
-    with tarfile.open(shared_data / "mime-samples.tar.xz") as archive:
+    with tarfile.open(corpora / "mime-samples.tar.xz") as archive:
         archive.extractall(nearword.folder / "mime")
     files = [path for path in (nearword.folder / "mime").rglob("*") if path.is_file()]
     (nearword.folder / "index").write_text("".join(f"ham {path}\n" for path in files))

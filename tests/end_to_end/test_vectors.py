@@ -246,7 +246,7 @@ def test_without_vectors_a_question_says_how_to_get_them(nearword):
     assert done.returncode == 66 and "vectors get" in done.stderr
 
 
-def test_king_less_man_plus_woman_is_queen(nearword, shared_data):
-    nearword.run("vectors", "import", shared_data / "glove-6B-100d-top100k.txt.xz")
+def test_king_less_man_plus_woman_is_queen(nearword, corpora):
+    nearword.run("vectors", "import", corpora / "glove-6B-100d-top100k.txt.xz")
     answers = list(ask(nearword, "analogy", "king", "man", "woman"))
     assert answers[0] == "queen" and len(answers) == 10 and "king" not in answers

@@ -1,0 +1,22 @@
+"""What /proc says of running processes."""
+
+import re
+from pathlib import Path
+
+
+def process_tree(roots: list[int]) -> list[int]:
+    """They and all their descendants, each before its children."""
+    tree = []
+    for root in roots:
+        lists = Path(f"/proc/{root}/task").glob("*/children")
+        children = [int(child) for path in lists for child in path.read_text().split()]
+        tree += [root, *process_tree(children)]
+    return tree
+
+
+def proc_kilobytes(pid: int, file: str, field: str) -> int:
+    """0 once the process has gone."""
+    try:
+        return int(re.findall(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/{file}").read_text())[0])
+    except (OSError, IndexError):
+        return 0
