@@ -23,11 +23,11 @@ public:
 
     ~FileChanges() {
         std::error_code ignored;
-        for (auto change = changed_.rbegin(); change != changed_.rend(); ++change) {
-            if (change->existed) {
-                fs::rename(old_copy_of(change->path), change->path, ignored);
+        for (const auto& [path, existed] : changed_) {
+            if (existed) {
+                fs::rename(old_copy_of(path), path, ignored);
             } else {
-                fs::remove(change->path, ignored);
+                fs::remove(path, ignored);
             }
         }
     }
