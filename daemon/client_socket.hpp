@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string_view>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 #include "daemon/config/endpoint.hpp"
 
 namespace nearword {

@@ -5,7 +5,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

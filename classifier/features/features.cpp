@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "classifier/features/facts.hpp"
-#include "classifier/support/hash.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/hashing/hash.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

@@ -4,7 +4,7 @@
 #include "classifier/features/facts.hpp"
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/words/look_alikes.hpp"
 #include "classifier/words/respell.hpp"
 

@@ -2,8 +2,8 @@
 #include <array>
 
 #include "classifier/features/facts.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/encodings.hpp"
 
 namespace nearword::html {

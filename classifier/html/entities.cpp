@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/charset.hpp"
 #include "classifier/text/encodings.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword::html {
 namespace {

@@ -9,10 +9,10 @@
 #include "classifier/html/stylesheet.hpp"
 #include "classifier/html/text_flow.hpp"
 #include "classifier/html/tokenizer.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/plain_text.hpp"
 #include "classifier/text/scan.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword::html {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
 namespace nearword::html {

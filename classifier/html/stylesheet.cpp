@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/hash.hpp"
+#include "classifier/hashing/hash.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
 namespace nearword::html {

@@ -1,6 +1,6 @@
 #include "classifier/html/tokenizer.hpp"
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
 namespace nearword::html {

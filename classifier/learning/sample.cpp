@@ -3,10 +3,10 @@
 
 #include <zstd.h>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/learning/corpus.hpp"
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/hash.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword::learning {
 namespace {

@@ -1,6 +1,6 @@
 #include "classifier/learning/starter_words.hpp"
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword::learning {
 namespace {

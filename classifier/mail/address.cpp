@@ -1,8 +1,8 @@
 #include "classifier/mail/address.hpp"
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/encodings.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "classifier/mail/fields.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

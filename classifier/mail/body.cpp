@@ -6,7 +6,7 @@
 #include "classifier/html/reader.hpp"
 #include "classifier/html/tokenizer.hpp"
 #include "classifier/mail/header_text.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/charset.hpp"
 #include "classifier/text/encodings.hpp"
 #include "classifier/text/plain_text.hpp"

@@ -1,6 +1,6 @@
 #include "classifier/mail/fields.hpp"
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
 namespace nearword {

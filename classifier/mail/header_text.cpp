@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "classifier/mail/fields.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/charset.hpp"
 #include "classifier/text/encodings.hpp"
 #include "classifier/text/scan.hpp"

@@ -5,7 +5,7 @@
 #include <mimetic/contenttype.h>
 
 #include "classifier/mail/alternatives.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
 namespace nearword {

@@ -11,7 +11,7 @@
 #include "classifier/mail/header_text.hpp"
 #include "classifier/mail/mime.hpp"
 #include "classifier/mail/transit.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -6,7 +6,7 @@
 #include <libpsl.h>
 #include <unicode/uidna.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/hash.hpp"
 
 namespace nearword {
 namespace {

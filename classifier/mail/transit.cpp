@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

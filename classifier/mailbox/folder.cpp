@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/files/privilege.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/privilege.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <unicode/unistr.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "classifier/mail/parse.hpp"
 #include "classifier/mailbox/recognition.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

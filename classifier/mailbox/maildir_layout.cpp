@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "classifier/mailbox/folder_role.hpp"
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "classifier/files/input_stream.hpp"
 #include "classifier/mail/label.hpp"
-#include "classifier/support/input_stream.hpp"
 
 namespace nearword {
 

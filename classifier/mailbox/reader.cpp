@@ -5,14 +5,14 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "classifier/files/file_stamp.hpp"
+#include "classifier/files/input_stream.hpp"
+#include "classifier/files/privilege.hpp"
 #include "classifier/mailbox/foreign_formats.hpp"
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/mailbox/walker.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/file_stamp.hpp"
-#include "classifier/support/input_stream.hpp"
 #include "classifier/support/parallel.hpp"
-#include "classifier/support/privilege.hpp"
 
 namespace nearword {
 namespace {

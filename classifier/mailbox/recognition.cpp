@@ -5,7 +5,7 @@
 #include <charconv>
 #include <chrono>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

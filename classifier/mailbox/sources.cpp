@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/files/privilege.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/privilege.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "classifier/files/files.hpp"
 #include "classifier/mail/label.hpp"
-#include "classifier/support/files.hpp"
 
 namespace nearword {
 

@@ -6,15 +6,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "classifier/files/privilege.hpp"
+#include "classifier/hashing/hash.hpp"
 #include "classifier/mailbox/file_names.hpp"
 #include "classifier/mailbox/foreign_formats.hpp"
 #include "classifier/mailbox/maildir_layout.hpp"
 #include "classifier/mailbox/mbox.hpp"
 #include "classifier/mailbox/recognition.hpp"
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/hash.hpp"
-#include "classifier/support/privilege.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/arithmetic.hpp"
 #include "classifier/vectors/comparison.hpp"
 #include "classifier/vectors/pca.hpp"

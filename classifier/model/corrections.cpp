@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/mail/address.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/hash.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/words/tokens.hpp"
 
 namespace nearword {

@@ -10,9 +10,9 @@
 #include <span>
 #include <string>
 
+#include "classifier/files/sealed_file.hpp"
 #include "classifier/mail/message.hpp"
 #include "classifier/model/verdict.hpp"
-#include "classifier/support/sealed_file.hpp"
 
 namespace nearword {
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/model/evidence.hpp"
 #include "classifier/model/model_file.hpp"
-#include "classifier/support/hash.hpp"
 #include "classifier/vectors/table.hpp"
 
 namespace nearword {

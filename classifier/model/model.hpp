@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "classifier/files/files.hpp"
 #include "classifier/mail/message.hpp"
 #include "classifier/model/verdict.hpp"
-#include "classifier/support/files.hpp"
 
 namespace nearword {
 

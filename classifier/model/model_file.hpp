@@ -11,9 +11,9 @@
 #include <span>
 #include <string>
 
+#include "classifier/files/sealed_file.hpp"
 #include "classifier/model/base_scores.hpp"
 #include "classifier/model/near_words.hpp"
-#include "classifier/support/sealed_file.hpp"
 
 namespace nearword {
 

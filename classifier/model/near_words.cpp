@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/vectors/arithmetic.hpp"
 #include "classifier/vectors/table.hpp"
 

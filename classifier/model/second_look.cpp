@@ -7,10 +7,10 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/hash.hpp"
+#include "classifier/hashing/hash.hpp"
 #include "classifier/support/parallel.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
 
 namespace nearword {

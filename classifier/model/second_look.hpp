@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
+#include "classifier/files/sealed_file.hpp"
 #include "classifier/mail/message.hpp"
 #include "classifier/model/verdict.hpp"
-#include "classifier/support/sealed_file.hpp"
 #include "classifier/vectors/search.hpp"
 
 namespace nearword {

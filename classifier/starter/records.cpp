@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 

@@ -7,7 +7,7 @@
 
 #include "classifier/mail/address.hpp"
 #include "classifier/starter/markup.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword::starter {
 namespace {
@@ -106,10 +106,11 @@ std::string headers_of(const Record& record, Style& style) {
         if (!value.empty()) out.append(name).append(": ").append(value) += '\n';
     };
     const auto message_id = [&] {
-        const std::string unique = style.fill(style.pick(
-            {"********-****-****-****-************", "##############.^^^^^^^^^^", "^^.^^.#####.^^^^",
-             "********************************", "#########.####.#############.JavaMail.app",
-             "CA^^**^^**+^^**_^^**=^^**", "################-********-****-000000"}));
+        const std::string unique = style.fill(
+            style.pick({"********-****-****-****-************", "##############.^^^^^^^^^^",
+                        "^^.^^.#####.^^^^", "********************************",
+                        "#########.####.#############.JavaMail.app", "CA^^**^^**+^^**_^^**=^^**",
+                        "################-********-****-000000"}));
         return fmt::format("<{}@{}>", unique, style.chance(50) ? from.domain() : "relay.example");
     };
     for (std::string_view signers = record.field("Signed-By"); !signers.empty();) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "classifier/support/hash.hpp"
+#include "classifier/hashing/hash.hpp"
 
 namespace nearword::starter {
 

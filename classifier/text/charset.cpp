@@ -7,7 +7,7 @@
 #include <unicode/ucnv.h>
 #include <unicode/utf8.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
 namespace nearword {

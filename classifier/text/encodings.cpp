@@ -2,7 +2,7 @@
 
 #include <mimetic/codec/base64.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
 namespace nearword {

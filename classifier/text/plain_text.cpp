@@ -2,9 +2,9 @@
 
 #include <unicode/uchar.h>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

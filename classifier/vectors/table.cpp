@@ -10,8 +10,8 @@
 #include <fmt/core.h>
 #include <unicode/uchar.h>
 
-#include "classifier/support/hash.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/hashing/hash.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/arithmetic.hpp"
 #include "classifier/vectors/float_table.hpp"
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "classifier/support/sealed_file.hpp"
+#include "classifier/files/sealed_file.hpp"
 #include "classifier/vectors/search.hpp"
 #include "classifier/vectors/vocabulary.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/arithmetic.hpp"
 #include "classifier/vectors/table.hpp"
 #include "classifier/words/words.hpp"

@@ -7,8 +7,8 @@
 
 #include <unicode/utf8.h>
 
-#include "classifier/support/hash.hpp"
-#include "classifier/support/sealed_file.hpp"
+#include "classifier/files/sealed_file.hpp"
+#include "classifier/hashing/hash.hpp"
 #include "classifier/vectors/word_splitter.hpp"
 
 namespace nearword {

@@ -8,8 +8,8 @@
 #include <unicode/utf16.h>
 #include <unicode/utf8.h>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

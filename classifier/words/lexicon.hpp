@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "classifier/support/hash_index.hpp"
+#include "classifier/hashing/hash_index.hpp"
 
 namespace nearword {
 

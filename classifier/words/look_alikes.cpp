@@ -7,8 +7,8 @@
 #include <unicode/uscript.h>
 #include <unicode/uspoof.h>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

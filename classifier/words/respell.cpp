@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/words/tokens.hpp"
 
 namespace nearword {

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/words/byte_classes.hpp"
 #include "classifier/words/unicode_run.hpp"
 

@@ -5,8 +5,8 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/words/look_alikes.hpp"
 
 namespace nearword {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/words/look_alikes.hpp"
 #include "classifier/words/respell.hpp"
 

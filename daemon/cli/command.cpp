@@ -6,9 +6,9 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/invocation.hpp"
 

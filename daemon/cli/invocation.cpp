@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "classifier/files/privilege.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/privilege.hpp"
 #include "daemon/config/salvage.hpp"
 #include "daemon/log.hpp"
 #include "daemon/training/session.hpp"

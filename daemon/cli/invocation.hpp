@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 namespace nearword {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "classifier/files/files.hpp"
 #include "classifier/mail/parse.hpp"
-#include "classifier/support/files.hpp"
 #include "daemon/config/log_settings.hpp"
 #include "daemon/config/sender_settings.hpp"
 #include "daemon/config/training_settings.hpp"

@@ -5,7 +5,7 @@
 
 #include <arpa/inet.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/config/value.hpp"
 
 namespace nearword {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/config/endpoint.hpp"
 
 namespace nearword {

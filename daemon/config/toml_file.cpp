@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

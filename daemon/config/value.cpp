@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

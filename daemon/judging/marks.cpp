@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "classifier/mail/parse.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

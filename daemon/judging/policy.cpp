@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "classifier/mail/address.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/config/endpoint.hpp"
 
 namespace nearword {

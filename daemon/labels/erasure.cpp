@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/labels/protocol.hpp"
 #include "daemon/store/decision_log.hpp"

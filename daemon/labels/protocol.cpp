@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "classifier/mailbox/recognition.hpp"
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/account.hpp"
 #include "daemon/client_socket.hpp"
 #include "daemon/config/config.hpp"

@@ -5,7 +5,7 @@
 #include <ctime>
 #include <tuple>
 
-#include "classifier/support/hash.hpp"
+#include "classifier/hashing/hash.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/senders/correspondence.hpp"
 #include "daemon/senders/known_senders_builder.hpp"

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/mailbox/reader.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/hash.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/config/endpoint.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "classifier/mail/stored.hpp"
 #include "classifier/model/corrections.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/labels/corrections.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/labels/senders.hpp"

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "classifier/mail/address.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/evidence.hpp"
 #include "daemon/review/written.hpp"

@@ -6,7 +6,7 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 
 namespace nearword {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/senders/correspondence.hpp"
 
 namespace nearword {

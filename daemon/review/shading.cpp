@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/words/unmask.hpp"
 
 namespace nearword {

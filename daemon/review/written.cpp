@@ -9,8 +9,8 @@
 #include <boost/json/value.hpp>
 #include <fmt/chrono.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "classifier/support/sealed_file.hpp"
+#include "classifier/files/sealed_file.hpp"
 
 namespace nearword {
 

@@ -4,8 +4,8 @@
 
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/senders/dkim/signature.hpp"
 #include "daemon/senders/dkim/tags.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/config/endpoint.hpp"
 
 namespace nearword {

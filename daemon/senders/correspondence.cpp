@@ -4,12 +4,12 @@
 #include <array>
 #include <set>
 
+#include "classifier/hashing/sha256.hpp"
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/shared_domains.hpp"
 #include "classifier/mail/site.hpp"
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/sha256.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

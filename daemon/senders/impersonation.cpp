@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/senders/likeness.hpp"
 #include "daemon/senders/link_sites.hpp"
 

@@ -1,6 +1,6 @@
 #include "daemon/senders/known_senders.hpp"
 
-#include "classifier/support/hash.hpp"
+#include "classifier/hashing/hash.hpp"
 
 namespace nearword {
 

@@ -9,8 +9,8 @@
 #include <span>
 #include <string_view>
 
-#include "classifier/support/hash_index.hpp"
-#include "classifier/support/sealed_file.hpp"
+#include "classifier/files/sealed_file.hpp"
+#include "classifier/hashing/hash_index.hpp"
 #include "daemon/senders/record.hpp"
 
 namespace nearword {

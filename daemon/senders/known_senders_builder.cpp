@@ -1,7 +1,7 @@
 #include "daemon/senders/known_senders_builder.hpp"
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/mail/shared_domains.hpp"
-#include "classifier/support/hash.hpp"
 #include "daemon/senders/likeness.hpp"
 #include "daemon/senders/link_sites.hpp"
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/words/look_alikes.hpp"
 #include "classifier/words/words.hpp"
 

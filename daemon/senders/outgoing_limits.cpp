@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 

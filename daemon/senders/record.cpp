@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "classifier/support/hash.hpp"
+#include "classifier/hashing/hash.hpp"
 #include "daemon/senders/author.hpp"
 
 namespace nearword {

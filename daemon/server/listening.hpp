@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 namespace nearword {
 

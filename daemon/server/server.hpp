@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 #include "daemon/server/session.hpp"
 
 namespace nearword {

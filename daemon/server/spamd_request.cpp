@@ -4,7 +4,7 @@
 #include <charconv>
 #include <tuple>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "milter/mail.hpp"
 
 namespace nearword {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "classifier/model/second_look.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/log.hpp"
 
 namespace nearword {

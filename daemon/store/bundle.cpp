@@ -12,10 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/files/privilege.hpp"
+#include "classifier/hashing/hash.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/hash.hpp"
-#include "classifier/support/privilege.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 namespace nearword {
 

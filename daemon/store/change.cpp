@@ -1,6 +1,6 @@
 #include "daemon/store/change.hpp"
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/sample_store.hpp"
 #include "daemon/store/store.hpp"

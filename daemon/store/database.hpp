@@ -12,8 +12,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "classifier/files/files.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/files.hpp"
 
 struct sqlite3;
 struct sqlite3_backup;

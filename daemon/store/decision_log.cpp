@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/store/decision_row.hpp"
 #include "daemon/store/decision_schema.hpp"
 

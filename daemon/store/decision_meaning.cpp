@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/hash.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/table.hpp"
 #include "classifier/vectors/text_vector.hpp"
 

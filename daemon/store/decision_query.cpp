@@ -9,7 +9,7 @@
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/store/decision_row.hpp"
 #include "daemon/store/decision_schema.hpp"
 

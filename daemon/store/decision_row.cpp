@@ -7,8 +7,8 @@
 #include <fmt/compile.h>
 
 #include "classifier/mail/address.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/store/decision_schema.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/file_stamp.hpp"
+#include "classifier/files/file_stamp.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/decision_meaning.hpp"
 

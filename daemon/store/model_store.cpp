@@ -4,8 +4,8 @@
 #include <ctime>
 #include <set>
 
+#include "classifier/files/sealed_file.hpp"
 #include "classifier/model/second_look.hpp"
-#include "classifier/support/sealed_file.hpp"
 #include "daemon/store/state_directory.hpp"
 #include "daemon/store/vector_store.hpp"
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <ctime>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/hash.hpp"
 #include "daemon/store/sample_schema.hpp"
 
 namespace nearword {

@@ -1,6 +1,6 @@
 #include "daemon/store/sender_snapshot.hpp"
 
-#include "classifier/support/file_stamp.hpp"
+#include "classifier/files/file_stamp.hpp"
 
 namespace nearword {
 

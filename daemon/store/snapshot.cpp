@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "classifier/files/file_stamp.hpp"
 #include "classifier/model/corrections.hpp"
-#include "classifier/support/file_stamp.hpp"
 #include "daemon/store/model_store.hpp"
 #include "daemon/store/stored_second_look.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 namespace nearword {
 

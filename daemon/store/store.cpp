@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/model_store.hpp"

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "classifier/support/privilege.hpp"
+#include "classifier/files/privilege.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
 #include "classifier/vectors/table.hpp"
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 namespace nearword {
 

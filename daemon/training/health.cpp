@@ -1,6 +1,6 @@
 #include "daemon/training/health.hpp"
 
-#include "classifier/support/privilege.hpp"
+#include "classifier/files/privilege.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/labels/spool.hpp"
 #include "daemon/store/decision_log.hpp"

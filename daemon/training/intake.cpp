@@ -6,10 +6,10 @@
 
 #include <fcntl.h>
 
+#include "classifier/files/privilege.hpp"
+#include "classifier/hashing/hash.hpp"
 #include "classifier/mailbox/recognition.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/hash.hpp"
-#include "classifier/support/privilege.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/store/envelope_lookup.hpp"
 #include "daemon/store/sample_store.hpp"

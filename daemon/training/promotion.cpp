@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/labels/influence.hpp"
 
 namespace nearword {

@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/learning/trainer.hpp"
-#include "classifier/support/hash.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/labels/submission.hpp"

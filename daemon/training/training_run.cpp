@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "classifier/support/privilege.hpp"
+#include "classifier/files/privilege.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/labels/senders.hpp"
 #include "daemon/labels/submission.hpp"

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/labels/erasure.hpp"
 #include "daemon/labels/submission.hpp"
 #include "daemon/senders/correspondence.hpp"

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "classifier/mail/parse.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/judging/pipeline.hpp"
 #include "daemon/labels/submission.hpp"
 #include "daemon/review/decision_formats.hpp"

@@ -4,7 +4,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/json_text.hpp"
 
 namespace nearword {

@@ -2,8 +2,8 @@
 
 #include <boost/json/value.hpp>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/review/shading.hpp"
 
 namespace nearword {

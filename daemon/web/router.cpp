@@ -5,8 +5,8 @@
 
 #include <arpa/inet.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/log.hpp"
 #include "daemon/web/assets.hpp"

@@ -5,8 +5,8 @@
 
 #include <unistd.h>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/hash.hpp"
 
 namespace nearword {
 namespace {

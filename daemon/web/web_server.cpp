@@ -18,8 +18,8 @@
 #include <boost/beast/http/write.hpp>
 #include <sys/resource.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/log.hpp"
 #include "daemon/web/router.hpp"
 

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 #include "daemon/web/context.hpp"
 
 namespace nearword {

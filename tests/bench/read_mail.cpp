@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 #include <mimetic/mimetic.h>
 
+#include "classifier/files/files.hpp"
 #include "classifier/mail/fields.hpp"
 #include "classifier/mail/parse.hpp"
-#include "classifier/support/files.hpp"
 
 namespace {
 

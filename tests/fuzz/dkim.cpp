@@ -1,6 +1,6 @@
 // A key record, a DNS reply and a signed message: the first line, the second, and the rest.
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/senders/dkim/key.hpp"
 #include "daemon/senders/dkim/verification.hpp"
 #include "tests/fuzz/target.hpp"

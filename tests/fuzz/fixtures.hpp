@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "classifier/files/sealed_file.hpp"
 #include "classifier/learning/trainer.hpp"
 #include "classifier/mail/parse.hpp"
-#include "classifier/support/sealed_file.hpp"
 #include "classifier/vectors/float_table.hpp"
 #include "classifier/vectors/table.hpp"
 #include "tests/fuzz/target.hpp"

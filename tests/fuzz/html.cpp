@@ -1,5 +1,5 @@
 // HTML with its CSS and character references, and then the features and score of what it says.
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "tests/fuzz/fixtures.hpp"
 
 namespace nearword {

@@ -1,7 +1,7 @@
 // The web handlers, called without a socket, on a scratch state with a model and some decisions.
 // An input is a target, a Host and an Origin, each on a line, and then a body.
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/service/counters.hpp"
 #include "daemon/store/decision_writer.hpp"

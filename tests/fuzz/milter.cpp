@@ -1,7 +1,7 @@
 // A milter conversation, which must be the same however its bytes are split.
 #include <algorithm>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "milter/answer.hpp"
 #include "milter/conversation.hpp"
 #include "tests/fuzz/target.hpp"

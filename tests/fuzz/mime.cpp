@@ -2,7 +2,7 @@
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/parse.hpp"
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace nearword {

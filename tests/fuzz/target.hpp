@@ -10,8 +10,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "classifier/files/files.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/files.hpp"
 
 namespace nearword {
 

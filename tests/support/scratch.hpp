@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "classifier/files/files.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/files.hpp"
 
 namespace nearword {
 

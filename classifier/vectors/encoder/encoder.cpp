@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/hash.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/hashing/hash.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/arithmetic.hpp"
 #include "classifier/vectors/search.hpp"
 #include "classifier/vectors/sources/model_files.hpp"

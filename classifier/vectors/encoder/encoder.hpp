@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "classifier/support/sealed_file.hpp"
+#include "classifier/files/sealed_file.hpp"
 #include "classifier/vectors/encoder/onnx_session.hpp"
 #include "classifier/vectors/vocabulary.hpp"
 

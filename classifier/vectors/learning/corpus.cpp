@@ -4,7 +4,7 @@
 #include <iterator>
 #include <numeric>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/words/words.hpp"
 
 namespace nearword {

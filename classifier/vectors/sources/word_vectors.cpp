@@ -9,10 +9,10 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/files/input_stream.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/input_stream.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/search.hpp"
 
 namespace nearword {

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <string>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 #include "classifier/vectors/float_table.hpp"
 
 namespace nearword {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "classifier/mailbox/reader.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
 #include "daemon/cli/skipped.hpp"

@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "classifier/model/interval.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/written.hpp"
 

@@ -2,7 +2,7 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"

@@ -8,8 +8,8 @@
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/parallel.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/config/endpoint.hpp"
 #include "daemon/config/render.hpp"
 #include "daemon/log.hpp"

@@ -1,5 +1,5 @@
+#include "classifier/files/privilege.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/privilege.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/service/commands.hpp"
 #include "daemon/cli/service/daemon.hpp"

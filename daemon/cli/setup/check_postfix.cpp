@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/cli/setup/bypasses.hpp"
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/cli/setup/milter_list.hpp"

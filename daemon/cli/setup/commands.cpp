@@ -1,7 +1,7 @@
 #include "daemon/cli/setup/commands.hpp"
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/cli/command.hpp"
 #include "daemon/cli/commands.hpp"
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "classifier/support/failure.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/cli/setup/commands.hpp"

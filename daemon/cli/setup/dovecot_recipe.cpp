@@ -7,7 +7,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/cli/invocation.hpp"
 
 namespace nearword {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/cli/setup/postfix.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/config/endpoint.hpp"

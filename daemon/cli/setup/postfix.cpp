@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/files/files.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/files.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 

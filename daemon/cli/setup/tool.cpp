@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "classifier/files/files.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/files.hpp"
 
 namespace nearword {
 namespace {

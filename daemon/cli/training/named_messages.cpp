@@ -1,6 +1,6 @@
 #include "daemon/cli/training/named_messages.hpp"
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/skipped.hpp"
 #include "daemon/config/config.hpp"

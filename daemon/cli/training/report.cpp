@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "classifier/mail/address.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/store/snapshot.hpp"
 

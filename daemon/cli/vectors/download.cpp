@@ -13,9 +13,9 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/hashing/sha256.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/sha256.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/cli/progress.hpp"
 #include "daemon/log.hpp"
 

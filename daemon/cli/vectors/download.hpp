@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 namespace nearword {
 

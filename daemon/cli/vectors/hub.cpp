@@ -8,7 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
 #include "classifier/vectors/pca.hpp"
 #include "classifier/vectors/sources/static_model.hpp"

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "classifier/support/privilege.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/files/privilege.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "classifier/files/input_stream.hpp"
+#include "classifier/files/privilege.hpp"
 #include "classifier/mail/parse.hpp"
 #include "classifier/mailbox/reader.hpp"
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/input_stream.hpp"
-#include "classifier/support/privilege.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/vectors/encoder/distil.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
 #include "classifier/vectors/learning/counts.hpp"

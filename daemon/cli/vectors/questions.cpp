@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/comparison.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
 #include "classifier/vectors/table.hpp"

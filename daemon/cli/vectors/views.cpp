@@ -3,7 +3,7 @@
 
 #include "classifier/map/html.hpp"
 #include "classifier/map/svg.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/invocation.hpp"

@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "classifier/support/ascii.hpp"
-#include "classifier/support/sha256.hpp"
+#include "classifier/hashing/sha256.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword::dkim {
 namespace {

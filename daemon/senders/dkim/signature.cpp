@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/senders/dkim/tags.hpp"
 
 namespace nearword::dkim {

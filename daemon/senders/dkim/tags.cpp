@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/text/encodings.hpp"
 
 namespace nearword::dkim {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "classifier/mail/site.hpp"
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/senders/dkim/hashes.hpp"
 #include "daemon/senders/dkim/key.hpp"
 

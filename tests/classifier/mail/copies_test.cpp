@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 #include <mimetic/codec/base64.h>
 
+#include "classifier/files/files.hpp"
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/ascii.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/files.hpp"
+#include "classifier/text/ascii.hpp"
 #include "tests/classifier/mail/mail_making.hpp"
 
 namespace nearword {

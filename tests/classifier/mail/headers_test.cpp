@@ -2,7 +2,7 @@
 
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/authentication.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "tests/classifier/mail/mail_making.hpp"
 
 namespace nearword {

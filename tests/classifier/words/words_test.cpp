@@ -4,7 +4,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "classifier/support/ascii.hpp"
+#include "classifier/text/ascii.hpp"
 #include "classifier/words/unmask.hpp"
 
 namespace nearword {

@@ -5,7 +5,7 @@
 #include <catch2/catch.hpp>
 
 #include "classifier/mail/stored.hpp"
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/label_queue.hpp"

@@ -1,7 +1,7 @@
 // The example of RFC 8463, and what becomes of it. test_signatures.py compares us with dkimpy.
 #include <catch2/catch.hpp>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 #include "daemon/senders/dkim/hashes.hpp"
 #include "daemon/senders/dkim/verification.hpp"
 

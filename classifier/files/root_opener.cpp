@@ -1,4 +1,4 @@
-#include "classifier/support/root_opener.hpp"
+#include "classifier/files/root_opener.hpp"
 
 #include <array>
 #include <climits>

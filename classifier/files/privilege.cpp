@@ -1,4 +1,4 @@
-#include "classifier/support/privilege.hpp"
+#include "classifier/files/privilege.hpp"
 
 #include <array>
 #include <cstdint>
@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "classifier/files/root_opener.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/root_opener.hpp"
 
 namespace nearword {
 namespace {

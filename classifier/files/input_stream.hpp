@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 namespace nearword {
 

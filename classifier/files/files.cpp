@@ -1,4 +1,4 @@
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 #include <cstdlib>
 

@@ -5,9 +5,9 @@
 
 #include <sys/stat.h>
 
-#include "classifier/support/files.hpp"
-#include "classifier/support/hash.hpp"
-#include "classifier/support/sealed_file.hpp"
+#include "classifier/files/files.hpp"
+#include "classifier/files/sealed_file.hpp"
+#include "classifier/hashing/hash.hpp"
 
 namespace nearword {
 

@@ -1,4 +1,4 @@
-#include "classifier/support/input_stream.hpp"
+#include "classifier/files/input_stream.hpp"
 
 #include <algorithm>
 #include <array>

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
-#include "classifier/support/files.hpp"
+#include "classifier/files/files.hpp"
 
 namespace nearword {
 

@@ -1,4 +1,4 @@
-#include "classifier/support/unicode.hpp"
+#include "classifier/text/unicode.hpp"
 
 #include <algorithm>
 #include <array>

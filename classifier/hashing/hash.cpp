@@ -1,4 +1,4 @@
-#include "classifier/support/hash.hpp"
+#include "classifier/hashing/hash.hpp"
 
 #define XXH_INLINE_ALL
 #include <fmt/core.h>

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "classifier/files/files.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/support/files.hpp"
 
 namespace nearword {
 

@@ -1,4 +1,4 @@
-#include "classifier/support/sealed_file.hpp"
+#include "classifier/files/sealed_file.hpp"
 
 #include <array>
 #include <bit>
@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/support/hash.hpp"
+#include "classifier/hashing/hash.hpp"
 
 namespace nearword {
 namespace {

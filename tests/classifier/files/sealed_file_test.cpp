@@ -1,4 +1,4 @@
-#include "classifier/support/sealed_file.hpp"
+#include "classifier/files/sealed_file.hpp"
 
 #include <catch2/catch.hpp>
 

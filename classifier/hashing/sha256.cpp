@@ -1,4 +1,4 @@
-#include "classifier/support/sha256.hpp"
+#include "classifier/hashing/sha256.hpp"
 
 #include <openssl/evp.h>
 #include <openssl/sha.h>
