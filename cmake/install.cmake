@@ -5,8 +5,9 @@ install(FILES etc/completion/nearword.bash RENAME nearword
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES etc/nearword.sysusers RENAME nearword.conf DESTINATION lib/sysusers.d)
 install(FILES etc/nearword.tmpfiles RENAME nearword.conf DESTINATION lib/tmpfiles.d)
-install(DIRECTORY etc/dovecot etc/postfix etc/samples
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/nearword PATTERN nearword-learn EXCLUDE)
+install(DIRECTORY etc/dovecot etc/postfix etc/prometheus etc/samples
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/nearword PATTERN nearword-learn EXCLUDE
+        PATTERN nearword-verdict EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN man EXCLUDE)
 

@@ -18,8 +18,10 @@ file(GLOB units RELATIVE "${source_folder}" "${source_folder}/systemd/nearword*"
 foreach(unit IN LISTS units)
   install_naming_program(${unit} FILE "${unit_folder}")
 endforeach()
-install_naming_program(etc/dovecot/nearword/nearword-learn PROGRAM
-                       "${data_folder}/nearword/dovecot/nearword")
+foreach(script nearword-learn nearword-verdict)
+  install_naming_program(etc/dovecot/nearword/${script} PROGRAM
+                         "${data_folder}/nearword/dovecot/nearword")
+endforeach()
 
 # The program reads /etc, but an install into a private prefix must not write there.
 set(config_folder "${CMAKE_INSTALL_PREFIX}/etc/nearword")

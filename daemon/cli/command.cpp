@@ -29,8 +29,9 @@ std::string complaint_about(std::string_view stray) {
 }
 
 void add_commands(Command& program) {
-    for (const auto add : {add_service_commands, add_training_commands, add_judging_commands,
-                           add_review_commands, add_vectors_commands, add_setup_commands}) {
+    for (const auto add :
+         {add_service_commands, add_training_commands, add_judging_commands, add_review_commands,
+          add_readers_commands, add_vectors_commands, add_setup_commands}) {
         add(program);
     }
 }

@@ -75,7 +75,7 @@ const Store& Invocation::store() {
     if (!store_) {
         become_owner_of(config().state);
         store_ = std::make_shared<const Store>(config().state);
-        recover(*store_, config().training);
+        recover(*store_, config());
     }
     return *store_;
 }

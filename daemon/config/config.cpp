@@ -7,6 +7,7 @@
 
 #include "classifier/support/failure.hpp"
 #include "classifier/text/ascii.hpp"
+#include "daemon/config/aliases.hpp"
 #include "daemon/config/salvage.hpp"
 #include "daemon/config/settings.hpp"
 
@@ -91,6 +92,7 @@ public:
             }
         }
         check_order("thresholds", config_.thresholds);
+        read_alias_files();
         for (const bool addresses : {false, true}) {  // an address inherits from its domain
             for (const auto& [recipient, own] : by_recipient) {
                 if ((recipient.find('@') != std::string::npos) == addresses) add(recipient, own);
@@ -120,14 +122,16 @@ private:
 
     void add(const std::string& recipient, const std::vector<Entry>& entries) {
         const auto domain = config_.recipients.find(recipient.substr(recipient.rfind('@') + 1));
-        Thresholds own = domain == config_.recipients.end() ? config_.thresholds : domain->second;
+        RecipientSettings own = domain == config_.recipients.end()
+                                    ? RecipientSettings{config_.thresholds}
+                                    : domain->second;
         const Section section = recipient_section(recipient, own);
         if (!address_or_domain.accepts(recipient)) {
             mistakes_.push_back({entries.front().place, section.name,
                                  fmt::format("must name {}", address_or_domain.description)});
         }
         for (const Entry& entry : entries) apply(entry, section.path_of(entry.keys[2]), {section});
-        check_order(section.name, own);
+        check_order(section.name, own.thresholds);
         config_.recipients[recipient] = own;
     }
 
@@ -147,6 +151,16 @@ private:
         require(thresholds.subject_tag.value_or(1) >= thresholds.spam, "subject_tag", "below");
         require(thresholds.quarantine.value_or(1) >= thresholds.spam, "quarantine", "below");
         require(thresholds.reject.value_or(1) >= thresholds.spam, "reject", "below");
+    }
+
+    void read_alias_files() {
+        for (const std::string& file : config_.readers.alias_files) {
+            try {
+                read_aliases(read_file(file), config_.aliases);
+            } catch (const Failure& failure) {
+                complain("readers.alias_files", failure.what());
+            }
+        }
     }
 
     [[nodiscard]] const Place* place_of(const std::string& key) const {

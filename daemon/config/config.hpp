@@ -32,6 +32,20 @@ struct Thresholds {
     bool operator==(const Thresholds&) const = default;
 };
 
+// Of one address or domain.
+struct RecipientSettings {
+    Thresholds thresholds;
+    Strings allow_senders;
+    Strings block_senders;
+};
+
+struct ReaderSettings {
+    Strings alias_files;
+    Strings local_domains;  // empty: all
+};
+
+using Aliases = std::map<std::string, Strings, std::less<>>;
+
 // A listener is "unix:PATH", "inet:HOST:PORT" or, when off, empty.
 struct ServerSettings {
     std::string listen;
@@ -88,7 +102,9 @@ struct Config {
     ServerSettings server;
     Thresholds thresholds;
     // By lower-case address or domain, with what each inherits filled in.
-    std::map<std::string, Thresholds, std::less<>> recipients;
+    std::map<std::string, RecipientSettings, std::less<>> recipients;
+    ReaderSettings readers;
+    Aliases aliases;  // from readers.alias_files
     PolicySettings policy;
     ListSettings lists;
     DnsSettings dns;

@@ -44,8 +44,8 @@ std::string as_comment(std::string_view text) {
 
 std::string dump_config(Config config, bool only_set_in_files) {
     std::vector<Section> sections = sections_of(config);
-    for (auto& [recipient, thresholds] : config.recipients) {
-        sections.push_back(recipient_section(recipient, thresholds));
+    for (auto& [recipient, own] : config.recipients) {
+        sections.push_back(recipient_section(recipient, own));
     }
     std::string text;
     for (const Section& section : sections) {

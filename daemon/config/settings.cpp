@@ -82,14 +82,15 @@ std::vector<Setting> settings_of(ServerSettings& server) {
     };
 }
 
-std::vector<Setting> settings_of(Thresholds& thresholds) {
+std::vector<Setting> settings_of(ReaderSettings& readers) {
     return {
-        {"unsure", &thresholds.unsure, "Mail is called unsure, and is delivered like ham."},
-        {"spam", &thresholds.spam, "Mail is called spam and gets X-Spam-Flag: YES."},
-        {"subject_tag", &thresholds.subject_tag,
-         "The subject is tagged. This breaks DKIM signatures for any later verifier."},
-        {"quarantine", &thresholds.quarantine, "Mail is put in Postfix's hold queue."},
-        {"reject", &thresholds.reject, "Mail is refused with 550 5.7.1."},
+        {"alias_files", &readers.alias_files,
+         "Alias tables as text, such as /etc/postfix/virtual and /etc/aliases, so that the milter "
+         "knows who reads an alias. They are read at a start and a reload.",
+         absolute_path},
+        {"local_domains", &readers.local_domains,
+         "The domains in which a login without a domain, such as ann, receives mail. Empty means "
+         "all."},
     };
 }
 
@@ -208,6 +209,9 @@ std::vector<Setting> settings_of(TrainingSettings& training) {
                "Labels accepted from one submitter in a day."),
         number("max_disputes_per_day", training.max_disputes_per_day, 1, 1'000'000,
                "Labels against the model's verdict that count from one submitter in a day."),
+        number("agreeing_users", training.agreeing_users, 1, 1000,
+               "Users who must agree before their correction holds for everybody. With 1, each "
+               "user's does, which suits a household."),
         {"label_relays", &training.label_relays,
          "Accounts that may submit labels in the name of a user, as Dovecot does."},
     };
@@ -260,9 +264,12 @@ std::vector<Section> sections_of(Config& config) {
         {"server", "The milter.", settings_of(config.server)},
         {"thresholds",
          "Each is the probability of spam from which something is done. A table named for an "
-         "address or domain, such as [recipients.\"example.org\"], takes the same keys. Where the "
+         "address or domain, such as [recipients.\"example.org\"], takes the same keys, and "
+         "allow_senders and block_senders too. Where the "
          "recipients of a message differ, the mildest action wins.",
-         settings_of(config.thresholds)},
+         threshold_settings(config.thresholds)},
+        {"readers", "How the logins of users who correct mail are matched to recipients.",
+         settings_of(config.readers)},
         {"policy", "Which mail is judged, and how it is marked.", settings_of(config.policy)},
         {"lists",
          "Exceptions to the score. Blocked mail gets the harshest action that is on. Allowing "
@@ -286,8 +293,23 @@ std::vector<Section> sections_of(Config& config) {
     };
 }
 
-Section recipient_section(std::string_view recipient, Thresholds& thresholds) {
-    return {"recipients.\"" + std::string(recipient) + '"', "", settings_of(thresholds)};
+std::vector<Setting> threshold_settings(Thresholds& thresholds) {
+    return {
+        {"unsure", &thresholds.unsure, "Mail is called unsure, and is delivered like ham."},
+        {"spam", &thresholds.spam, "Mail is called spam and gets X-Spam-Flag: YES."},
+        {"subject_tag", &thresholds.subject_tag,
+         "The subject is tagged. This breaks DKIM signatures for any later verifier."},
+        {"quarantine", &thresholds.quarantine, "Mail is put in Postfix's hold queue."},
+        {"reject", &thresholds.reject, "Mail is refused with 550 5.7.1."},
+    };
+}
+
+Section recipient_section(std::string_view recipient, RecipientSettings& own) {
+    Section section{"recipients.\"" + std::string(recipient) + '"', "",
+                    threshold_settings(own.thresholds)};
+    section.settings.push_back({"allow_senders", &own.allow_senders, "", address_or_domain});
+    section.settings.push_back({"block_senders", &own.block_senders, "", address_or_domain});
+    return section;
 }
 
 }  // namespace nearword

@@ -45,7 +45,8 @@ struct Section {
 
 // These point into their argument.
 std::vector<Section> sections_of(Config& config);
-Section recipient_section(std::string_view recipient, Thresholds& thresholds);
+Section recipient_section(std::string_view recipient, RecipientSettings& own);
+std::vector<Setting> threshold_settings(Thresholds& thresholds);
 
 extern const Syntax address_or_domain;
 extern const Syntax listener;

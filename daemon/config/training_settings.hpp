@@ -16,6 +16,7 @@ struct TrainingSettings {
     std::int64_t keep_models = 5;
     std::int64_t max_labels_per_day = 1000;  // for each submitter
     std::int64_t max_disputes_per_day = 25;
+    std::int64_t agreeing_users = 3;
     std::vector<std::string> label_relays = {"vmail", "dovecot"};  // may name the submitter
 };
 

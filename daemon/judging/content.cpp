@@ -33,7 +33,7 @@ void read_message(Assessment& assessment) {
 }
 
 void judge_content(Assessment& assessment) {
-    if (const auto& model = assessment.snapshot.model()) {
+    if (const auto& model = assessment.snapshot.judging_model()) {
         assessment.verdict = model->judge(assessment.delivery.message, assessment.options.judge);
     }
 }
@@ -47,7 +47,7 @@ void take_second_look(Assessment& assessment) {
     const std::string opening = opening_of(assessment.delivery.message);
     if (opening.empty() || !assessment.verdict) return;
     const auto& stored = assessment.snapshot.second_look();
-    const bool is_logged = assessment.options.encodings != nullptr;
+    const bool is_logged = assessment.options.is_logged;
     using enum SecondLook::Detail;
     const auto detail = assessment.options.judge.evidence == 0 ? none
                         : is_logged                            ? identities

@@ -18,7 +18,22 @@ enum class Category { ham, unsure, spam };
 // Mildest first. From `tag` on, the message is flagged as spam.
 enum class Action { pass, tag, tag_subject, quarantine, reject };
 // What settled the action.
-enum class Reason { score, untrained, allow_list, block_list, gtube, authenticated };
+enum class Reason {
+    score,
+    untrained,  // the score, from a model that has learned too little to do more than tag
+    allow_list,
+    block_list,
+    gtube,
+    authenticated,
+    recipients,  // it is spam for some, so it passes for all
+    // The rest are one reader's.
+    own_allow_list,
+    own_block_list,
+    correction,
+    rule,
+};
+
+constexpr bool is_personal(Reason reason) { return reason >= Reason::own_allow_list; }
 
 constexpr std::string_view name_of(Category category) {
     return std::array{"ham", "unsure", "spam"}.at(static_cast<std::size_t>(category));
@@ -28,13 +43,19 @@ constexpr std::string_view name_of(Action action) {
     return names.at(static_cast<std::size_t>(action));
 }
 constexpr std::string_view name_of(Reason reason) {
-    constexpr std::array names{"score",      "untrained", "allow_list",
-                               "block_list", "gtube",     "authenticated"};
+    constexpr std::array names{"score",          "untrained",     "allow_list", "block_list",
+                               "gtube",          "authenticated", "recipients", "own_allow_list",
+                               "own_block_list", "correction",    "rule"};
     return names.at(static_cast<std::size_t>(reason));
 }
 
 // SpamAssassin-style points are log-odds, shifted so that the spam threshold lies here.
 inline constexpr double required_points = 5.0;
+
+inline constexpr std::string_view corrections_group = "corrections";  // of evidence
+
+// Moves the score by its weight, and keeps the strongest first.
+void add_evidence(Verdict& verdict, Evidence evidence);
 
 struct Decision {
     std::optional<Verdict> verdict;  // nothing without a model, when a list may still settle it
@@ -46,7 +67,6 @@ struct Decision {
     Reason reason = Reason::score;
     Thresholds thresholds;  // of the recipient with the mildest action
     double points = 0;      // to a tenth; reaches required_points only if the message is flagged
-    bool tags_subject = false;
     std::vector<std::string> notes;  // limits that were passed, and checks that were left out
 
     std::vector<Acquaintance> acquaintances;  // for the daemon to remember

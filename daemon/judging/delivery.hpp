@@ -16,6 +16,7 @@ struct Delivery {
     std::string_view raw;
     Message message;
     Envelope envelope;
+    bool is_final = false;  // its recipient is a mailbox, and it was judged when it arrived
     bool is_truncated = false;
     ResultsWarrant warrant;
 

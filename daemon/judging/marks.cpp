@@ -45,18 +45,31 @@ std::string tagged_subject(std::string_view value, std::string_view tag,
 }  // namespace
 
 Marks marks_for(const Decision& decision, std::string_view subject_tag, std::string_view id) {
-    std::string status = fmt::format("{}, score={:.1f} required={:.1f} verdict={}",
-                                     decision.flagged() ? "Yes" : "No", decision.points,
-                                     required_points, decision.category_name());
+    // Held mail is delivered only once it is released, and then it belongs in the inbox.
+    const bool held = decision.action == Action::quarantine;
+    const bool flagged = decision.flagged() && !held;
+    std::string status =
+        fmt::format("{}, score={:.1f} required={:.1f} verdict={}", flagged ? "Yes" : "No",
+                    held ? 0 : decision.points, required_points, decision.category_name());
     if (decision.is_judged()) {
         status += fmt::format("\n\tprobability={:.4f}",
                               decision.verdict ? decision.verdict->score() : 0.5);
     }
     if (!id.empty()) status.append(" id=").append(id);
     if (!decision.model.empty()) status.append(" model=").append(decision.model);
-    if (decision.reason != Reason::score)
-        status.append("\n\treason=").append(name_of(decision.reason));
-    return {decision.flagged(), status, std::string(decision.tags_subject ? subject_tag : "")};
+    if (held || decision.reason != Reason::score) {
+        status.append("\n\treason=").append(held ? "released" : name_of(decision.reason));
+    }
+    return {flagged, status,
+            std::string(decision.action == Action::tag_subject ? subject_tag : "")};
+}
+
+std::string reason_marked_in(std::string_view raw) {
+    const std::string status = raw_header(raw, status_header);
+    if (status.find("probability=") == std::string::npos) return {};
+    const std::size_t start = status.find("reason=");
+    return start == std::string::npos ? std::string(name_of(Reason::score))
+                                      : status.substr(status.find('=', start) + 1);
 }
 
 bool has_tag(std::string_view subject, std::string_view tag) {

@@ -1,8 +1,6 @@
 #include "daemon/judging/pipeline.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "daemon/judging/policy.hpp"
 #include "daemon/store/snapshot.hpp"
@@ -23,20 +21,12 @@ constexpr std::array stages = {
     Stage{inquire_about_sender},
     Stage{ask_dns, needs_dns},
     Stage{weigh_sender},
-    Stage{apply_corrections},
+    Stage{ask_readers},
 };
 
 }  // namespace
 
-void Assessment::add(Evidence evidence) {
-    Verdict& sum = verdict.value();
-    sum.log_odds += evidence.weight;
-    if (options.judge.evidence == 0) return;
-    const auto weaker = std::ranges::find_if(sum.evidence, [&](const Evidence& other) {
-        return std::abs(other.weight) < std::abs(evidence.weight);
-    });
-    sum.evidence.insert(weaker, std::move(evidence));
-}
+void Assessment::add(Evidence evidence) { add_evidence(verdict.value(), std::move(evidence)); }
 
 bool Pipeline::run_without_waiting() {
     for (; next_stage_ < stages.size(); ++next_stage_) {
@@ -52,8 +42,8 @@ bool Pipeline::run_without_waiting() {
 
 Decision Pipeline::finish() {
     while (!run_without_waiting()) stages.at(next_stage_++).run(assessment_);
-    Decision decision =
-        apply_policy(assessment_.config, assessment_.delivery, std::move(assessment_.verdict));
+    Decision decision = apply_policy(assessment_.config, assessment_.delivery,
+                                     std::move<StageResults&>(assessment_));
     decision.model = assessment_.snapshot.model_id();
     decision.notes = std::move(assessment_.notes);
     decision.acquaintances = std::move(assessment_.acquaintances);

@@ -15,7 +15,7 @@ class Pipeline {
 public:
     Pipeline(const Config& config, const Snapshot& snapshot, Delivery& delivery,
              const PipelineOptions& options = {})
-        : assessment_{config, snapshot, delivery, options} {}
+        : assessment_{{}, config, snapshot, delivery, options} {}
 
     // Runs stages up to one that would wait. True if none is left.
     bool run_without_waiting();

@@ -7,6 +7,7 @@
 #include "classifier/mail/address.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/config/endpoint.hpp"
+#include "daemon/personal/readers.hpp"
 
 namespace nearword {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 constexpr std::string_view gtube =
     "XJS*C4JDBQADN1.NSBN3*2IDNEN*"
     "GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X";
+
+constexpr double certain = std::numeric_limits<double>::infinity();
 
 bool reaches(double log_odds, std::optional<double> threshold) {
     return threshold && log_odds >= log_odds_of(*threshold);
@@ -25,15 +28,15 @@ Category category_of(double log_odds, const Thresholds& thresholds) {
     return reaches(log_odds, thresholds.unsure) ? Category::unsure : Category::ham;
 }
 
-Action action_of(double log_odds, const Thresholds& thresholds, Action harshest = Action::reject) {
-    if (!reaches(log_odds, thresholds.spam)) return Action::pass;
+// For spam.
+Action action_of(double log_odds, const Thresholds& thresholds, Action harshest) {
     for (const auto& [action, threshold] :
          {std::pair(Action::reject, thresholds.reject),
           std::pair(Action::quarantine, thresholds.quarantine),
           std::pair(Action::tag_subject, thresholds.subject_tag)}) {
         if (action <= harshest && reaches(log_odds, threshold)) return action;
     }
-    return std::min(Action::tag, harshest);
+    return Action::tag;
 }
 
 // Sieve and Exim rules compare the points, so those must agree with the flag.
@@ -49,85 +52,134 @@ std::string_view domain_of(std::string_view address) {
 }
 
 bool is_listed(std::string_view address, const Strings& entries) {
-    const std::string_view domain = domain_of(address);
     return std::ranges::any_of(entries, [&](std::string_view entry) {
         if (entry.starts_with('@')) entry.remove_prefix(1);
-        return equal_ignoring_case(entry, address) || equal_ignoring_case(entry, domain);
+        return equal_ignoring_case(entry, address) ||
+               equal_ignoring_case(entry, domain_of(address));
     });
 }
 
-Reason reason_for(const ListSettings& lists, const Delivery& delivery, bool learned_enough) {
-    const Message& message = delivery.message;
-    const Envelope& envelope = delivery.envelope;
-    if (message.text.find(gtube) != std::string::npos) return Reason::gtube;
-    const bool lists_senders = !lists.allow_senders.empty() || !lists.block_senders.empty();
-    const std::string from = lists_senders ? parse_address(message.header("from")).address : "";
-    if (in_networks(envelope.client, lists.allow_clients) ||
-        (delivery.from_is_proven && is_listed(from, lists.allow_senders))) {
+bool allows(const Strings& senders, const Delivery& delivery) {
+    return delivery.from_is_proven && is_from_any_of(senders, delivery.message);
+}
+
+bool blocks(const Strings& senders, const Delivery& delivery) {
+    return is_from_any_of(senders, delivery.message) ||
+           is_listed(delivery.envelope.sender, senders);
+}
+
+Reason sites_reason(const ListSettings& lists, const Delivery& delivery, bool learned_enough) {
+    const std::string& client = delivery.envelope.client;
+    if (delivery.message.text.find(gtube) != std::string::npos) return Reason::gtube;
+    if (in_networks(client, lists.allow_clients) || allows(lists.allow_senders, delivery))
         return Reason::allow_list;
-    }
-    if (in_networks(envelope.client, lists.block_clients) || is_listed(from, lists.block_senders) ||
-        is_listed(envelope.sender, lists.block_senders)) {
+    if (in_networks(client, lists.block_clients) || blocks(lists.block_senders, delivery))
         return Reason::block_list;
-    }
     return learned_enough ? Reason::score : Reason::untrained;
 }
 
-const Thresholds& mildest_thresholds(const Config& config, double log_odds,
-                                     const Strings& recipients) {
-    if (recipients.empty() || config.recipients.empty()) return config.thresholds;
-    const auto harshness = [&](const std::string& recipient) {
-        const Thresholds& own = thresholds_for(config, recipient);
-        return std::pair(action_of(log_odds, own), category_of(log_odds, own));
-    };
-    return thresholds_for(config, *std::ranges::min_element(recipients, {}, harshness));
+// The nearer to the reader, the stronger, except that no move overrules the site's block list.
+Reason readers_reason(const Reader& reader, const Delivery& delivery, Reason site) {
+    if (site == Reason::gtube) return site;
+    if (allows(reader.settings.allow_senders, delivery)) return Reason::own_allow_list;
+    if (blocks(reader.settings.block_senders, delivery)) return Reason::own_block_list;
+    return reader.reason == Reason::score || site == Reason::block_list ? site : reader.reason;
+}
+
+// Without the verdict, which is the same for all readers but for their evidence.
+Decision decision_for(const Reader& reader, const Delivery& delivery, const StageResults& results,
+                      Reason site) {
+    Decision decision{.reason = readers_reason(reader, delivery, site),
+                      .thresholds = reader.settings.thresholds};
+    if (delivery.subject_is_fixed) decision.thresholds.subject_tag.reset();
+
+    const double scored = results.verdict ? results.verdict->log_odds : 0;
+    double log_odds = scored;
+    // What may get the message held or refused, here or by a rule on its points.
+    double grounds = site == Reason::untrained
+                         ? -certain
+                         : std::min(scored, results.log_odds_without_users.value_or(certain));
+    using enum Reason;
+    if (decision.reason == correction || decision.reason == rule)
+        log_odds += reader.evidence.weight;
+    double shown = log_odds;
+    if (decision.reason == allow_list || decision.reason == own_allow_list) {
+        log_odds = -certain;
+    } else if (decision.reason == block_list || decision.reason == own_block_list ||
+               decision.reason == gtube) {
+        log_odds = grounds = certain;
+    }
+
+    decision.category = category_of(log_odds, decision.thresholds);
+    if (decision.category == Category::spam) {
+        decision.action = std::max(action_of(log_odds, decision.thresholds,
+                                             std::min(delivery.harshest, Action::tag_subject)),
+                                   action_of(grounds, decision.thresholds, delivery.harshest));
+        shown = std::min(shown, grounds);
+    }
+    decision.points = points_of(shown, decision);
+    return decision;
 }
 
 }  // namespace
 
-const Thresholds& thresholds_for(const Config& config, std::string_view recipient) {
+bool is_from_any_of(const Strings& senders, const Message& message) {
+    return !senders.empty() && is_listed(parse_address(message.header("from")).address, senders);
+}
+
+const RecipientSettings* settings_for(const Config& config, std::string_view recipient) {
+    if (config.recipients.empty()) return nullptr;
     const std::string address = lowered(recipient);
-    const std::string domain(domain_of(address));
-    const std::string without_extension =
-        address.substr(0, address.find_first_of("+@")) + '@' + domain;
-    for (const std::string* key : {&address, &without_extension, &domain}) {
-        const auto found = config.recipients.find(*key);
-        if (found != config.recipients.end()) return found->second;
+    for (const std::string& key :
+         {address, reader_name_of(address), std::string(domain_of(address))}) {
+        const auto found = config.recipients.find(key);
+        if (found != config.recipients.end()) return &found->second;
     }
-    return config.thresholds;
+    return nullptr;
 }
 
-bool is_allowed_sender(const Config& config, const Message& message) {
-    const Strings& allowed = config.lists.allow_senders;
-    return !allowed.empty() && is_listed(parse_address(message.header("from")).address, allowed);
+const Thresholds& thresholds_for(const Config& config, std::string_view recipient) {
+    const RecipientSettings* own = settings_for(config, recipient);
+    return own != nullptr ? own->thresholds : config.thresholds;
 }
 
-Decision apply_policy(const Config& config, const Delivery& delivery,
-                      std::optional<Verdict> verdict) {
-    const Reason reason = reason_for(config.lists, delivery, verdict && verdict->learned_enough);
-    if (!verdict && reason == Reason::untrained) return {.why_unjudged = "there is no model"};
+Decision apply_policy(const Config& config, const Delivery& delivery, StageResults results) {
+    std::optional<Verdict>& verdict = results.verdict;
+    const Reason site = sites_reason(config.lists, delivery, verdict && verdict->learned_enough);
+    std::vector<Reader>& readers = results.readers;
+    if (readers.empty()) readers.push_back({{config.thresholds}});
 
-    constexpr double certain = std::numeric_limits<double>::infinity();
-    const double scored = verdict ? verdict->log_odds : 0;
-    double log_odds = scored;
-    if (reason == Reason::allow_list) log_odds = -certain;
-    if (reason == Reason::block_list || reason == Reason::gtube) log_odds = certain;
+    std::vector<Decision> decisions;
+    decisions.reserve(readers.size());
+    for (const Reader& reader : readers) {
+        Decision& own = decisions.emplace_back(decision_for(reader, delivery, results, site));
+        if (!verdict && own.reason == Reason::untrained)
+            return {.why_unjudged = "there is no model"};
+    }
+    const auto [mildest, harshest] = std::ranges::minmax_element(
+        decisions, {}, [](const Decision& each) { return std::pair(each.action, each.category); });
+    Decision decision = *mildest;
+    for (const Decision& each : decisions) decision.points = std::min(decision.points, each.points);
 
-    const Thresholds& own = mildest_thresholds(config, log_odds, delivery.envelope.recipients);
-    Decision decision{.verdict = std::move(verdict), .reason = reason, .thresholds = own};
-    if (delivery.subject_is_fixed) decision.thresholds.subject_tag.reset();
-    const Action harshest = reason == Reason::untrained ? Action::pass : delivery.harshest;
-    decision.category = category_of(log_odds, own);
-    decision.action = action_of(log_odds, decision.thresholds, harshest);
+    // The header tells no recipient what another one has said.
+    if (decision.flagged() != harshest->flagged()) {
+        decision.reason = Reason::recipients;
+    } else if (readers.size() > 1 && is_personal(decision.reason) &&
+               std::ranges::any_of(
+                   decisions, [](const Decision& each) { return !is_personal(each.reason); })) {
+        decision.reason = site;
+    }
+    if (verdict && (decision.reason == Reason::correction || decision.reason == Reason::rule)) {
+        add_evidence(*verdict, readers[mildest - decisions.begin()].evidence);
+    }
     // Our mistake must not follow a user's mail to its reader, so it is never marked.
     if (delivery.is_outgoing() &&
         (!config.policy.scan_authenticated || decision.action < Action::quarantine)) {
         decision.action = Action::pass;
         decision.reason = Reason::authenticated;
+        decision.points = std::min(decision.points, required_points - 0.1);
     }
-    decision.tags_subject = decision.action >= Action::tag_subject &&
-                            reaches(log_odds, decision.thresholds.subject_tag);
-    decision.points = points_of(scored, decision);
+    decision.verdict = std::move(verdict);
     return decision;
 }
 

@@ -1,21 +1,37 @@
-// What shall be done? The settings answer: lists, then thresholds.
+// What shall be done? Each reader's lists and thresholds answer, and the mildest answer stands.
 #pragma once
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "daemon/judging/delivery.hpp"
 
 namespace nearword {
 
-// Those of the address, else of its domain, else the global ones.
+// The table of the address, else of its domain; null if the config has neither.
+const RecipientSettings* settings_for(const Config& config, std::string_view recipient);
 const Thresholds& thresholds_for(const Config& config, std::string_view recipient);
 
-// Whether From is in lists.allow_senders, proven or not.
-bool is_allowed_sender(const Config& config, const Message& message);
+// Whether From is among these, proven or not.
+bool is_from_any_of(const Strings& senders, const Message& message);
+
+// One person who will get the message.
+struct Reader {
+    RecipientSettings settings;
+    Reason reason = Reason::score;  // or their correction or rule, which `evidence` then gives
+    Evidence evidence;
+};
+
+// What the stages found.
+struct StageResults {
+    std::optional<Verdict> verdict;  // from the content stage on, if there is a model
+    // Users' labels may get mail flagged. Only the score without them gets it held or refused.
+    std::optional<double> log_odds_without_users;
+    std::vector<Reader> readers;  // none if the recipients are unknown
+};
 
 // Without a verdict the message is unjudged, unless a list or GTUBE settles it.
-Decision apply_policy(const Config& config, const Delivery& delivery,
-                      std::optional<Verdict> verdict);
+Decision apply_policy(const Config& config, const Delivery& delivery, StageResults results);
 
 }  // namespace nearword

@@ -53,12 +53,13 @@ bool is_vouched_for(const Assessment& assessment) {
 }
 
 // Whether a signature can change the decision, or what a label will do to the sender's record.
-bool is_worth_verifying(const Assessment& assessment) {
+bool is_worth_verifying(Assessment& assessment) {
     const SenderInquiry& sender = assessment.sender;
     const Config& config = assessment.config;
     const bool may_be_spoofed = sender.impersonation && sender.impersonation->is_spoofed;
     if (assessment.options.verifies_all || may_be_spoofed ||
-        is_allowed_sender(config, assessment.delivery.message)) {
+        is_from_any_of(config.lists.allow_senders, assessment.delivery.message) ||
+        a_reader_wants_proof(assessment)) {
         return true;
     }
     if (!assessment.verdict || !(sender.is_contact || sender.record.has_signed_mail()))

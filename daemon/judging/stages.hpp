@@ -10,7 +10,7 @@
 
 #include "classifier/model/model.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/judging/delivery.hpp"
+#include "daemon/judging/policy.hpp"
 #include "daemon/judging/sender_inquiry.hpp"
 
 namespace nearword {
@@ -26,19 +26,19 @@ struct PipelineOptions {
     // A stage that waits gives up by then, and the message is judged without it.
     std::chrono::steady_clock::time_point wait_until = std::chrono::steady_clock::time_point::max();
     EncodingQueue* encodings = nullptr;  // null: the encoder runs on the caller's thread
+    bool is_logged = false;              // so the evidence must quote nobody else's mail
     dns::Resolver* resolver = nullptr;  // null: no network, and a signature is neither good nor bad
     bool verifies_all = false;          // even where a signature can change nothing
     std::function<bool(std::uint64_t)> is_fresh_acquaintance;  // too new for the snapshot
 };
 
 // What the stages share while they judge one message.
-struct Assessment {
+struct Assessment : StageResults {
     const Config& config;
     const Snapshot& snapshot;
     Delivery& delivery;
     PipelineOptions options;
 
-    std::optional<Verdict> verdict;  // from the content stage on, if there is a model
     std::vector<std::string> notes;  // for the log: limits passed, checks left out
     SenderInquiry sender;
     bool is_impersonation = false;  // clearly
@@ -61,6 +61,7 @@ void ask_dns(Assessment& assessment);
 void weigh_sender(Assessment& assessment);
 
 // personal.cpp
-void apply_corrections(Assessment& assessment);
+bool a_reader_wants_proof(Assessment& assessment);  // of the sender, for their list or rule
+void ask_readers(Assessment& assessment);
 
 }  // namespace nearword

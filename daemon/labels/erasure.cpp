@@ -67,6 +67,13 @@ PersonalData find_personal_data(const Store& store, const Dataset& dataset,
             data.identities.insert(samples.identity(id));
         }
     }
+    for (const std::string& reader : samples.readers()) {
+        std::vector<PersonalSetting> rest = samples.personal_settings(reader);
+        const auto goes = [&](const PersonalSetting& each) {
+            return is_theirs(reader) || is_theirs(each.value);
+        };
+        if (std::erase_if(rest, goes) > 0) data.settings[reader] = std::move(rest);
+    }
     data.decisions = store.decisions().find_involving(is_theirs, names_them, data.identities);
     for (const std::string& identity : data.identities) {
         const std::optional<SampleRef> sample = samples.find(identity);

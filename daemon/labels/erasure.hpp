@@ -1,11 +1,13 @@
 // What is one person's, and so goes when they are erased.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "daemon/personal/personal_setting.hpp"
 #include "daemon/store/sample.hpp"
 #include "daemon/store/store.hpp"
 
@@ -22,6 +24,8 @@ struct PersonalData {
     std::set<std::string> submitters;
     std::vector<SampleId> samples;
     std::vector<std::int64_t> decisions;
+    // What remains to each reader whose settings are theirs or name them.
+    std::map<std::string, std::vector<PersonalSetting>> settings;
 };
 
 // It reads all content, and changes nothing.

@@ -25,8 +25,9 @@ constexpr std::chrono::seconds label_patience{30};
 constexpr unsigned first_person_uid = 1000;  // Debian Policy, 9.2.2
 constexpr unsigned nobody_uid = 65534;
 
-LabelAnswer ask_daemon(const Path& socket, std::string_view request) {
-    const FileDescriptor connection = connect_to({.path = socket}, label_patience);
+LabelAnswer ask_daemon(const Path& socket, std::string_view request,
+                       std::chrono::seconds patience = label_patience) {
+    const FileDescriptor connection = connect_to({.path = socket}, patience);
     if (!connection) {
         return {Exit::try_later,
                 system_failure(Exit::try_later,
@@ -74,6 +75,15 @@ bool send_label(const Path& socket, Label label, const Submitter& submitter,
     return false;
 }
 
+std::string ask_own_verdict(const Path& socket, const Submitter& reader,
+                            std::string_view raw_message) {
+    constexpr std::chrono::seconds patience{7};  // Dovecot gives a program ten
+    const LabelAnswer answer = ask_daemon(
+        socket, fmt::format("{} verdict {}\n{}", label_protocol, reader.user, raw_message),
+        patience);
+    return answer.exit == Exit::ok ? answer.reason : "unchanged";
+}
+
 Submitter submitter_behind(unsigned uid, std::string_view claimed,
                            const TrainingSettings& settings) {
     if (uid == 0 || uid == geteuid()) return submitter_named(claimed);
@@ -114,7 +124,7 @@ LabelAnswer answer_label_request(const Store& store, const Config& config, std::
         request.submitter.spoke_at = spooled_at;
         const Message message = parse_message(request.raw_message, config.read_options());
         const LabelOutcome outcome =
-            submit_label(store, config.training, message, request.label, request.submitter);
+            submit_label(store, config, message, request.label, request.submitter);
         log_info(fmt::format("label={}, submitter={}, outcome={}", name_of(request.label),
                              request.submitter.is_administrator() ? "-" : request.submitter.user,
                              name_of(outcome)));

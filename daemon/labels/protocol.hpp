@@ -2,6 +2,9 @@
 //
 // The client sends "NEARWORD/1 spam|ham [SUBMITTER]" LF, then the raw message, and shuts down its
 // sending side. The answer is one line: a sysexits.h code, a space and a reason.
+//
+// With "verdict" for the label, it asks what the submitter's own verdict is on mail that is being
+// delivered to them. The reason is then "spam", "ham", or "unchanged" if the milter's mark stands.
 #pragma once
 
 #include <string_view>
@@ -21,6 +24,10 @@ Submitter submitter_named(std::string_view name);
 // spool. Throws Failure if it is refused, or cannot be kept either.
 bool send_label(const Path& socket, Label label, const Submitter& submitter,
                 std::string_view raw_message);
+
+// The client's side of "verdict". Whatever goes wrong, it is "unchanged".
+std::string ask_own_verdict(const Path& socket, const Submitter& reader,
+                            std::string_view raw_message);
 
 // For whom an account speaks. Root and the state's owner are administrators. An account in
 // training.label_relays speaks for the submitter that it names. A person's account speaks for

@@ -4,11 +4,11 @@
 #include <ctime>
 
 #include "classifier/mail/stored.hpp"
-#include "classifier/model/corrections.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/labels/corrections.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/labels/senders.hpp"
+#include "daemon/personal/correction.hpp"
 #include "daemon/store/envelope_lookup.hpp"
 #include "daemon/store/sample_store.hpp"
 
@@ -23,15 +23,16 @@ LabelSource source_of(const Submitter& submitter) {
 
 SampleLabel correction_of(const Message& message, Label label, const Submitter& submitter,
                           const Model* model) {
-    const Sketch sketch = Sketch::of(message);
     SampleLabel correction{.source = source_of(submitter),
                            .submitter = lowered(submitter.user),
                            .label = label,
-                           .sketch = std::string(bytes_of(std::span(&sketch, 1))),
                            .given = submitter.spoke_at.value_or(std::time(nullptr))};
+    Correction remembered = Correction::of(message, label, correction.given);
     if (model != nullptr) {
-        correction.contradicts_model = contradicts(log_odds_under(*model, message), label);
+        remembered.log_odds_before = static_cast<float>(log_odds_under(*model, message));
+        correction.contradicts_model = contradicts(remembered.log_odds_before, label);
     }
+    correction.sketch = remembered.bytes();
     return correction;
 }
 
@@ -42,22 +43,22 @@ bool is_superseded(const SampleLabel& late, const SampleLabels& labels) {
     });
 }
 
-void publish(const Store& store, const TrainingSettings& settings, SampleStore& samples,
-             const std::vector<SampleId>& labelled) {
+void publish(const Store& store, const Config& config, SampleStore& samples,
+             const Submitter& submitter, const std::vector<SampleId>& labelled) {
     if (labelled.empty()) return;
-    publish_corrections(store, settings);
-    publish_recent_senders(store, settings);
+    publish_corrections(store, config, submitter.user);
+    publish_recent_senders(store, config.training);
     store.copy_labels_to_log(samples, labelled);
 }
 
 }  // namespace
 
-LabelOutcome submit_label(const Store& store, const TrainingSettings& settings,
-                          const Message& message, Label label, const Submitter& submitter) {
-    return submit_labels(store, settings, std::span(&message, 1), label, submitter).front();
+LabelOutcome submit_label(const Store& store, const Config& config, const Message& message,
+                          Label label, const Submitter& submitter) {
+    return submit_labels(store, config, std::span(&message, 1), label, submitter).front();
 }
 
-std::vector<LabelOutcome> submit_labels(const Store& store, const TrainingSettings& settings,
+std::vector<LabelOutcome> submit_labels(const Store& store, const Config& config,
                                         std::span<const Message> messages, Label label,
                                         const Submitter& submitter) {
     const bool trusted = submitter.is_administrator();
@@ -67,7 +68,7 @@ std::vector<LabelOutcome> submit_labels(const Store& store, const TrainingSettin
     std::vector<SampleId> labelled;
     const auto submit = [&](const Message& message, std::int64_t revision) {
         if (!trusted &&
-            !samples.count_label(lowered(submitter.user), settings.max_labels_per_day)) {
+            !samples.count_label(lowered(submitter.user), config.training.max_labels_per_day)) {
             return LabelOutcome::over_rate;
         }
         NewSample content = NewSample::of(message, 0);
@@ -91,12 +92,12 @@ std::vector<LabelOutcome> submit_labels(const Store& store, const TrainingSettin
         for (const Message& message : messages) outcomes.push_back(submit(message, revision));
         if (trusted) set_labels_await_review(samples, false);
     });
-    publish(store, settings, samples, labelled);
+    publish(store, config, samples, submitter, labelled);
     return outcomes;
 }
 
-LabelOutcome withdraw_label(const Store& store, const TrainingSettings& settings,
-                            const Message& message, const Submitter& submitter) {
+LabelOutcome withdraw_label(const Store& store, const Config& config, const Message& message,
+                            const Submitter& submitter) {
     SampleStore samples = store.samples();
     if (const std::optional<SampleRef> sample = samples.find(identity_of(message))) {
         samples.transaction([&] {
@@ -104,7 +105,7 @@ LabelOutcome withdraw_label(const Store& store, const TrainingSettings& settings
             remove_label(labels, source_of(submitter), lowered(submitter.user));
             samples.set_labels(sample->id, labels);
         });
-        publish(store, settings, samples, {sample->id});
+        publish(store, config, samples, submitter, {sample->id});
     }
     return LabelOutcome::withdrawn;
 }

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "classifier/mail/message.hpp"
-#include "daemon/config/training_settings.hpp"
+#include "daemon/config/config.hpp"
 #include "daemon/labels/precedence.hpp"
 #include "daemon/store/store.hpp"
 
@@ -24,17 +24,17 @@ struct Submitter {
     [[nodiscard]] bool is_administrator() const { return user.empty(); }
 };
 
-LabelOutcome submit_label(const Store& store, const TrainingSettings& settings,
-                          const Message& message, Label label, const Submitter& submitter = {});
+LabelOutcome submit_label(const Store& store, const Config& config, const Message& message,
+                          Label label, const Submitter& submitter = {});
 
 // The same for many at the cost of one.
-std::vector<LabelOutcome> submit_labels(const Store& store, const TrainingSettings& settings,
+std::vector<LabelOutcome> submit_labels(const Store& store, const Config& config,
                                         std::span<const Message> messages, Label label,
                                         const Submitter& submitter = {});
 
 // Undoes submit_label(): whatever label the message had from others stands again.
-LabelOutcome withdraw_label(const Store& store, const TrainingSettings& settings,
-                            const Message& message, const Submitter& submitter = {});
+LabelOutcome withdraw_label(const Store& store, const Config& config, const Message& message,
+                            const Submitter& submitter = {});
 
 // A rollback says that the labels are at fault. This holds until an administrator changes any.
 bool labels_await_review(SampleStore& samples);

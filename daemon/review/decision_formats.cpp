@@ -10,6 +10,7 @@
 #include "classifier/text/unicode.hpp"
 #include "daemon/json_text.hpp"
 #include "daemon/review/evidence.hpp"
+#include "daemon/review/explanation.hpp"
 #include "daemon/review/written.hpp"
 
 namespace nearword {
@@ -73,6 +74,7 @@ std::string verdict_line(const LoggedDecision& d) {
 std::string action_line(const LoggedDecision& d) {
     std::string line = d.action;
     if (!d.shadow_action.empty()) line += " (shadow mode; otherwise " + d.shadow_action + ")";
+    if (d.was_released()) line += ", then released";
     if (d.reason != "score") line += ", reason: " + d.reason;
     return line;
 }
@@ -117,8 +119,11 @@ json::object decision_as_json(const LoggedDecision& d, std::optional<double> sim
     object["scan_ms"] = static_cast<double>(d.scan_time.count()) / 1000;
     object["model"] = or_null(d.model);
     object["thresholds"] = thresholds_as_json(d.thresholds);
-    if (judged && !judged->evidence.empty())
+    object["released"] = d.was_released();
+    if (judged && !judged->evidence.empty()) {
+        object["explanation"] = explanation_of(d.verdict, d.reason, judged->evidence);
         object["evidence"] = evidence_as_json(judged->evidence);
+    }
     if (similarity) object["similarity"] = *similarity;
     return object;
 }
@@ -178,6 +183,7 @@ std::string decision_in_full(const LoggedDecision& d) {
     line("Scan", fmt::format("{} bytes in {:.2f} ms, through {}", d.size,
                              static_cast<double>(d.scan_time.count()) / 1000, d.source));
     if (d.judgement && !d.judgement->evidence.empty()) {
+        text += '\n' + printable(explanation_of(d.verdict, d.reason, d.judgement->evidence)) + '\n';
         text += "\nEvidence, in log-odds; above zero means spam\n";
         text += evidence_as_text(d.judgement->evidence);
     }

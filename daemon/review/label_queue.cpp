@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "classifier/model/corrections.hpp"
+#include "daemon/personal/sketch.hpp"
 #include "daemon/store/decision_query.hpp"
 
 namespace nearword {
@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::int64_t decisions_considered = 20'000;
 constexpr std::size_t messages_compared = 200;
-constexpr double copy_likeness = 0.6;  // one label goes to a whole group, so they must be close
 
 struct Cluster {
     Sketch sketch;
@@ -35,9 +34,8 @@ std::vector<LabelGroup> worth_labelling(DecisionLog& log, std::size_t limit) {
         const auto message = log.content(candidate.id);
         if (!message) continue;
         const Sketch sketch = Sketch::of(*message);
-        auto home = std::ranges::find_if(clusters, [&](const Cluster& cluster) {
-            return cluster.sketch.likeness(sketch) >= copy_likeness;
-        });
+        auto home = std::ranges::find_if(
+            clusters, [&](const Cluster& cluster) { return cluster.sketch.repeats(sketch); });
         if (home == clusters.end()) {
             home = clusters.insert(home, {sketch, candidate.distance});
         }

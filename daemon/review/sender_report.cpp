@@ -8,7 +8,10 @@
 #include "classifier/mail/site.hpp"
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/unicode.hpp"
+#include "daemon/personal/corrections.hpp"
 #include "daemon/senders/correspondence.hpp"
+#include "daemon/store/sample_store.hpp"
+#include "daemon/store/snapshot.hpp"
 
 namespace nearword {
 namespace {
@@ -115,6 +118,20 @@ boost::json::value sender_as_json(const SenderReport& report) {
             {"signed_ham", report.record.signed_ham},
             {"spam", report.record.spam},
             {"reasons", std::move(reasons)}};
+}
+
+void add_readers_rules(const Store& store, std::string_view address, SenderReport& report) {
+    const auto corrections = Snapshot::load(store)->corrections();
+    if (!corrections) return;
+    for (const std::string& reader : store.samples().readers()) {
+        const auto profile = corrections->profile_of(reader);
+        const auto moves =
+            profile ? profile->rule_for(sender_key_of(address)) : std::span<const Correction>();
+        if (moves.empty()) continue;
+        report.reasons.push_back(
+            fmt::format("For {}, its mail is {} by a personal rule, after {} moves.", reader,
+                        name_of(moves.front().label), moves.size()));
+    }
 }
 
 }  // namespace nearword

@@ -30,4 +30,7 @@ std::vector<SenderReport> busiest_senders(const SenderSnapshot& known, std::size
 
 boost::json::value sender_as_json(const SenderReport& report);
 
+// Says whose repeated moves of this address's mail have made a personal rule.
+void add_readers_rules(const Store& store, std::string_view address, SenderReport& report);
+
 }  // namespace nearword

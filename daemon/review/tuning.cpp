@@ -60,6 +60,18 @@ std::size_t ham_needed_for(double max_ham_lost) {
     return static_cast<std::size_t>(std::ceil(std::log(0.025) / std::log1p(-max_ham_lost)));
 }
 
+std::vector<ScoredSample> ham_like_spam(std::span<const ScoredSample> samples) {
+    std::vector<ScoredSample> ranked(samples.begin(), samples.end());
+    std::ranges::sort(ranked, std::greater(), &ScoredSample::log_odds);
+    auto spam_left = std::ranges::count(samples, Label::spam, &ScoredSample::label) * 3 / 4;
+    std::vector<ScoredSample> suspects;
+    for (const ScoredSample& sample : ranked) {
+        if (spam_left == 0 || suspects.size() == 2 * examples) break;
+        sample.label == Label::spam ? void(--spam_left) : suspects.push_back(sample);
+    }
+    return suspects;
+}
+
 Replay replay(DecisionLog& log, Moment since, double threshold,
               const std::function<bool(const LoggedDecision&)>& applies) {
     Replay result;

@@ -35,6 +35,9 @@ private:
 // How much ham, none of it lost, it takes to show so low a rate.
 std::size_t ham_needed_for(double max_ham_lost);
 
+// The few ham that outscore a quarter of the spam, worst first. Such ham is often mislabelled.
+std::vector<ScoredSample> ham_like_spam(std::span<const ScoredSample> samples);
+
 struct Crossing {
     std::int64_t messages = 0;
     std::int64_t labelled_ham = 0;

@@ -203,9 +203,9 @@ private:
 
     void begin_to_wait() {
         if (step_.task) {
-            return hand_off(context_.tasks, [task = std::exchange(step_.task, {})] {
-                return resuming_with(task());
-            });
+            return hand_off(
+                step_.task_writes ? context_.tasks : context_.waiting,
+                [task = std::exchange(step_.task, {})] { return resuming_with(task()); });
         }
         if (step_.close) {
             if (!step_.complaint.empty()) ++context_.service.counters.protocol_errors;

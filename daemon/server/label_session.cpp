@@ -1,62 +1,132 @@
 #include "daemon/server/label_session.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "classifier/mailbox/reader.hpp"
-#include "classifier/support/failure.hpp"
-#include "daemon/config/config.hpp"
+#include "classifier/text/ascii.hpp"
+#include "daemon/judging/marks.hpp"
 #include "daemon/labels/protocol.hpp"
+#include "daemon/log.hpp"
+#include "daemon/server/message_scan.hpp"
 
 namespace nearword {
 namespace {
 
-std::string answer(Exit exit, std::string_view reason) {
+constexpr std::size_t max_first_line_bytes = 512;
+
+std::string answer_line(Exit exit, std::string_view reason) {
     return fmt::format("{} {}\n", static_cast<int>(exit), reason);
+}
+
+// The mail server knew more of the message than we do now, so its mark stands unless this reader
+// has cause to differ.
+class OwnVerdictScan : public MessageScan {
+public:
+    OwnVerdictScan(Service& service, const std::string& reader, std::string raw)
+        : MessageScan(service, {.size = raw.size()},
+                      {.envelope = {.recipients = {reader}}, .is_final = true}),
+          raw_(std::move(raw)) {}
+
+private:
+    [[nodiscard]] std::string_view raw() const override { return raw_; }
+
+    [[nodiscard]] std::string reply_to(const Decision& own,
+                                       std::string_view /*id*/) const override {
+        const std::string marked = reason_marked_in(raw_);
+        const bool has_own_thresholds = own.thresholds.spam != config().thresholds.spam;
+        const bool differs = is_personal(own.reason) || marked == name_of(Reason::recipients) ||
+                             (has_own_thresholds && marked == name_of(own.reason));
+        if (!differs || !own.is_judged() || config().policy.shadow || marked == "released") {
+            return answer_line(Exit::ok, "unchanged");
+        }
+        return answer_line(Exit::ok, own.flagged() ? "spam" : "ham");
+    }
+
+    std::string raw_;
+};
+
+// What the first line and the peer's account amount to.
+struct Caller {
+    std::string refusal;  // the answer, if it is refused
+    bool asks_verdict = false;
+    std::string user;
+};
+
+// This may wait for a directory server.
+Caller check_caller(const Peer& peer, std::string_view request, const Config& config) try {
+    if (!peer.uid) throw Failure(Exit::no_permission, "labels are taken on a Unix socket only");
+    std::string_view line = take_line(request);
+    const bool is_ours = take_until(line, ' ') == label_protocol;
+    const bool asks_verdict = take_until(line, ' ') == "verdict" && is_ours;
+    return {.asks_verdict = asks_verdict,
+            .user = submitter_behind(*peer.uid, line, config.training).user};
+} catch (const Failure& failure) {
+    log_warning(fmt::format("a label was refused: {}", failure.what()));
+    return {answer_line(failure.exit(), failure.what())};
 }
 
 class LabelSession final : public Session {
 public:
-    LabelSession(Store store, std::shared_ptr<const Config> config, Peer peer)
-        : store_(std::move(store)), config_(std::move(config)), peer_(std::move(peer)) {}
+    LabelSession(Service& service, Peer peer) : service_(service), peer_(std::move(peer)) {}
 
     Step consume(std::string_view& bytes, std::size_t room) override {
+        if (!caller_) return read_first_line(bytes);
         const std::string_view kept =
             std::exchange(bytes, {}).substr(0, max_raw_message_bytes - request_.size());
-        if (kept.size() > room) {
-            return {.reply = answer(Exit::try_later, "the daemon is short of memory"),
-                    .close = true,
-                    .complaint = "no room to buffer a label"};
+        if (kept.size() > room && caller_->refusal.empty()) {
+            caller_->refusal = answer_line(Exit::try_later, "the daemon is short of memory");
         }
-        request_ += kept;
+        // A refused client gets its answer too, once it listens for one.
+        caller_->refusal.empty() ? void(request_ += kept) : std::string().swap(request_);
         return {};
     }
 
     Step finish() override {
-        if (request_.empty()) return {};
-        return {.task = [store = store_, config = config_, peer = peer_,
-                         bytes = std::exchange(request_, {})] {
-            if (!peer.uid)
-                return answer(Exit::no_permission, "labels are taken on a Unix socket only");
-            const LabelAnswer reply = answer_label_request(store, *config, bytes, *peer.uid);
-            return answer(reply.exit, reply.reason);
+        if (!caller_ && request_.empty()) return {};
+        if (!caller_) return {.reply = answer_line(Exit::usage, "the request ends early")};
+        if (!caller_->refusal.empty()) return {.reply = caller_->refusal};
+        if (caller_->asks_verdict) {
+            request_.erase(0, request_.find('\n') + 1);
+            return {.scan = std::make_shared<OwnVerdictScan>(service_, caller_->user,
+                                                             std::exchange(request_, {}))};
+        }
+        return {.task = [store = service_.store, config = service_.config(),
+                         uid = peer_.uid.value_or(0), bytes = std::exchange(request_, {})] {
+            const LabelAnswer reply = answer_label_request(store, *config, bytes, uid);
+            return answer_line(reply.exit, reply.reason);
         }};
     }
 
     [[nodiscard]] std::size_t buffered() const override { return request_.size(); }
 
 private:
-    Store store_;
-    std::shared_ptr<const Config> config_;
+    Step read_first_line(std::string_view& bytes) {
+        const std::size_t count =
+            std::min({bytes.find('\n'), bytes.size() - 1, max_first_line_bytes}) + 1;
+        request_ += bytes.substr(0, count);
+        bytes.remove_prefix(count);
+        if (!request_.ends_with('\n') && request_.size() < max_first_line_bytes) return {};
+        caller_ = std::make_shared<Caller>();
+        return {.task =
+                    [caller = caller_, peer = peer_, line = request_, config = service_.config()] {
+                        *caller = check_caller(peer, line, *config);
+                        return std::string();
+                    },
+                .task_writes = false};
+    }
+
+    Service& service_;
     Peer peer_;
+    std::shared_ptr<Caller> caller_;  // nothing more is read until the task has filled it in
     std::string request_;
 };
 
 }  // namespace
 
-std::unique_ptr<Session> open_label_session(const Store& store,
-                                            std::shared_ptr<const Config> config,
-                                            const Peer& peer) {
-    return std::make_unique<LabelSession>(store, std::move(config), peer);
+std::unique_ptr<Session> open_label_session(Service& service, const Peer& peer) {
+    return std::make_unique<LabelSession>(service, peer);
 }
 
 }  // namespace nearword

@@ -1,17 +1,14 @@
-// The daemon's side of labels/protocol.hpp.
-// The kernel says who the peer is.
+// The daemon's side of labels/protocol.hpp. The caller is checked before its message is kept.
 #pragma once
 
 #include <memory>
 
 #include "daemon/server/session.hpp"
-#include "daemon/store/store.hpp"
 
 namespace nearword {
 
-struct Config;
+class Service;
 
-std::unique_ptr<Session> open_label_session(const Store& store,
-                                            std::shared_ptr<const Config> config, const Peer& peer);
+std::unique_ptr<Session> open_label_session(Service& service, const Peer& peer);
 
 }  // namespace nearword

@@ -18,6 +18,7 @@ MessageScan::MessageScan(Service& service, Arrival arrival, Delivery delivery)
           *config_, *snapshot_, delivery_,
           {.wait_until = arrival_.time + std::chrono::milliseconds(config_->limits.scan_ms / 2),
            .encodings = &service.encodings,
+           .is_logged = true,
            .resolver = &service.resolver,
            .is_fresh_acquaintance = [&service](std::uint64_t key) {
                return service.acquaintances.has(key);
@@ -52,6 +53,7 @@ void MessageScan::apply_outgoing_limits(Decision& decision) {
 }
 
 std::string MessageScan::conclude(Decision decision, std::optional<Message> message) {
+    if (delivery_.is_final) return reply_to(decision, "");
     if (delivery_.is_outgoing()) apply_outgoing_limits(decision);
     if (!decision.is_deferred) service_.acquaintances.add(decision.acquaintances);
     return reply_to(decision, record_decision(service_, *config_, arrival_, delivery_.envelope,

@@ -31,8 +31,8 @@ std::string tell(Service& service, const Peer& peer, const SpamdRequest& request
     const Message message = parse_message(request.message.view(), config->read_options());
     const Submitter submitter = submitter_named(request.user.empty() ? client : request.user);
     const LabelOutcome outcome =
-        sets ? submit_label(service.store, config->training, message, label.value(), submitter)
-             : withdraw_label(service.store, config->training, message, submitter);
+        sets ? submit_label(service.store, *config, message, label.value(), submitter)
+             : withdraw_label(service.store, *config, message, submitter);
     if (outcome == LabelOutcome::over_rate) {
         throw Failure(Exit::try_later, "this user has reached training.max_labels_per_day");
     }

@@ -61,8 +61,11 @@ void Service::load_snapshot() {
     }
     if (const auto& problem = fresh->problem()) {
         log.add(log_error, fmt::format("{} ({})", problem->what(),
-                                       fresh->model() ? "what was loaded stays in use"
-                                                      : "mail passes unjudged"));
+                                       fresh->judging_model() ? "what was loaded stays in use"
+                                                              : "mail passes unjudged"));
+    }
+    if (!fresh->model() && !fresh->problem() && (!old || old->model())) {
+        log.add(log_warning, "using the starter model; " + shortfall_of({}));
     }
     if (fresh->model() && (!old || old->model() != fresh->model())) {
         log.add(log_info, description_of(fresh->model()->info()));

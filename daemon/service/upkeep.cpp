@@ -29,9 +29,9 @@ public:
 private:
     bool step() try {
         const std::shared_ptr<const Config> config = service_.config();
-        const bool recovered = recover(service_.store, config->training);
+        const bool recovered = recover(service_.store, *config);
         const bool drained = take_spooled_labels(service_.store, *config);
-        refit_if_outdated(config->training);
+        refit_if_outdated(*config);
         return recovered && drained;
     } catch (const std::exception& error) {
         if (!stop_.stop_requested()) service_.log.add(log_error, error.what());
@@ -39,14 +39,14 @@ private:
     }
 
     // The old model judges meanwhile. If this one attempt fails, the nightly training makes more.
-    void refit_if_outdated(const TrainingSettings& settings) {
+    void refit_if_outdated(const Config& config) {
         const std::shared_ptr<const Model> model = service_.snapshot()->model();
         if (!model || !model->info().outdated || model == tried_.lock()) return;
         std::optional<TrainingLock> lock = service_.store.try_lock_training();
         if (!lock) return;
         tried_ = model;
         const Refit refitted =
-            refit_outdated({service_.store, settings, std::move(*lock)}, [&](double) {
+            refit_outdated({service_.store, config, std::move(*lock)}, [&](double) {
                 if (stop_.stop_requested()) throw Failure(Exit::try_later, "stopping");
             });
         if (refitted.reason.empty()) return;

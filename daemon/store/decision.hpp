@@ -80,6 +80,9 @@ struct LoggedDecision {
     std::string subject;
 
     std::optional<Label> label;  // what somebody said later
+
+    static constexpr std::string_view released_note = "released";
+    [[nodiscard]] bool was_released() const { return note.ends_with(released_note); }
 };
 
 }  // namespace nearword

@@ -59,6 +59,10 @@ void DecisionLog::set_label(std::string_view identity, std::optional<Label> labe
         identity, label ? std::optional(name_of(*label)) : std::nullopt);
 }
 
+void DecisionLog::set_note(DecisionId id, std::string_view note) {
+    database_.run("UPDATE decision SET note = ? WHERE id = ?", note, id.number);
+}
+
 std::vector<std::int64_t> DecisionLog::find_involving(
     const std::function<bool(std::string_view)>& party,
     const std::function<bool(const Message&)>& wanted, std::set<std::string>& identities) {

@@ -59,6 +59,8 @@ public:
     // a Transaction on database().
     void set_label(std::string_view identity, std::optional<Label> label);
 
+    void set_note(DecisionId id, std::string_view note);
+
     // The ids of the decisions that have a `party` in their envelope or From, whose kept content is
     // `wanted`, or that are about the same messages as those or as `identities`, which it extends.
     // It reads all the content, but locks nothing.

@@ -98,16 +98,64 @@ void SampleStore::set_labels(SampleId sample, const SampleLabels& labels) {
 
 std::vector<Example> SampleStore::corrections_after(std::int64_t revision) {
     return examples_in(database_.sql(
-        "SELECT * FROM labels WHERE sketch IS NOT NULL AND revision > ? AND decides = 1 "
-        "ORDER BY revision DESC",
+        "SELECT * FROM labels WHERE sketch IS NOT NULL AND source IN (1, 3) AND revision > ? "
+        "AND decides = 1 ORDER BY revision DESC",
         revision));
 }
 
-std::vector<Example> SampleStore::corrections_from(std::string_view submitter) {
-    return examples_in(
-        database_.sql("SELECT * FROM labels WHERE source = 1 AND submitter = ? AND withdrawn = 0 "
-                      "ORDER BY revision DESC",
-                      submitter));
+std::vector<Example> SampleStore::users_corrections_since(std::int64_t time, std::size_t limit) {
+    return examples_in(database_.sql(
+        "SELECT * FROM (SELECT * FROM labels WHERE sketch IS NOT NULL AND source = 1 "
+        "ORDER BY revision DESC LIMIT ?) AS latest WHERE given >= ? ORDER BY revision DESC",
+        limit, time));
+}
+
+std::vector<Example> SampleStore::corrections_from(std::string_view reader) {
+    const std::string local(reader.substr(0, reader.rfind('@')));
+    return examples_in(database_.sql(
+        "SELECT * FROM labels WHERE source = 1 AND submitter = ? AND sketch IS NOT NULL UNION ALL "
+        "SELECT * FROM labels WHERE source = 1 AND submitter >= ? AND submitter < ? "
+        "AND sketch IS NOT NULL ORDER BY revision DESC",
+        reader, local + '+', local + ','));
+}
+
+std::vector<SampleId> SampleStore::corrections_without_sketch() {
+    std::vector<SampleId> samples;
+    Statement& rows = database_.sql(
+        "SELECT DISTINCT sample FROM labels WHERE source IN (1, 3) AND withdrawn = 0 "
+        "AND sketch IS NULL");
+    while (rows.next_row()) samples.push_back(rows.integer(0));
+    return samples;
+}
+
+std::vector<std::string> SampleStore::readers() {
+    std::vector<std::string> names;
+    Statement& rows = database_.sql(
+        "SELECT submitter FROM labels WHERE source = 1 UNION SELECT reader FROM personal_settings");
+    while (rows.next_row()) names.emplace_back(rows.bytes(0));
+    return names;
+}
+
+std::vector<PersonalSetting> SampleStore::personal_settings(std::string_view reader) {
+    std::vector<PersonalSetting> settings;
+    Statement& rows = database_.sql(
+        "SELECT name, value, given FROM personal_settings WHERE reader = ? ORDER BY position",
+        reader);
+    while (rows.next_row()) {
+        settings.push_back(
+            {std::string(rows.bytes(0)), std::string(rows.bytes(1)), rows.integer(2)});
+    }
+    return settings;
+}
+
+void SampleStore::set_personal_settings(std::string_view reader,
+                                        const std::vector<PersonalSetting>& settings) {
+    database_.run("DELETE FROM personal_settings WHERE reader = ?", reader);
+    int position = 0;
+    for (const auto& [key, value, given] : settings) {
+        database_.run("INSERT INTO personal_settings VALUES (?, ?, ?, ?, ?)", reader, position++,
+                      key, value, given);
+    }
 }
 
 std::int64_t SampleStore::next_revision() {

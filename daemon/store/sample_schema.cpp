@@ -57,6 +57,16 @@ CREATE TABLE properties (
 -- The side of Junk on which a message that we flagged was first seen.
 CREATE TABLE first_folders (key INTEGER PRIMARY KEY, identity TEXT NOT NULL, label INTEGER NOT NULL);
 
+-- What a reader or a domain has set by command.
+CREATE TABLE personal_settings (
+    reader TEXT NOT NULL, position INTEGER NOT NULL,
+    name TEXT NOT NULL, value TEXT NOT NULL, given INTEGER NOT NULL,
+    PRIMARY KEY (reader, position)
+) WITHOUT ROWID;
+-- Sketches are made anew from the content.
+UPDATE labels SET sketch = NULL;
+DROP INDEX corrections;
+CREATE INDEX corrections ON labels (source, revision) WHERE sketch IS NOT NULL;
 -- Version 1 did not note whose flag it was, so these files are read again.
 DELETE FROM files WHERE flagged;
 

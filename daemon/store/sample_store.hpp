@@ -11,6 +11,7 @@
 
 #include "classifier/mail/envelope.hpp"
 #include "classifier/mail/message.hpp"
+#include "daemon/personal/personal_setting.hpp"
 #include "daemon/senders/acquaintance.hpp"
 #include "daemon/store/database.hpp"
 #include "daemon/store/sample.hpp"
@@ -87,9 +88,18 @@ public:
     [[nodiscard]] std::optional<Label> label_of(SampleId sample);
     void set_labels(SampleId sample, const SampleLabels& labels);
 
-    // Newest first: the deciding corrections since a revision, and all of one user's own.
-    [[nodiscard]] std::vector<Example> corrections_after(std::int64_t revision);
-    [[nodiscard]] std::vector<Example> corrections_from(std::string_view submitter);
+    // Newest first. The last may also give those of other names that begin like the reader's.
+    [[nodiscard]] std::vector<Example> corrections_after(std::int64_t revision);  // that decide
+    [[nodiscard]] std::vector<Example> users_corrections_since(std::int64_t time,
+                                                               std::size_t limit);
+    [[nodiscard]] std::vector<Example> corrections_from(std::string_view reader);
+    [[nodiscard]] std::vector<SampleId> corrections_without_sketch();
+
+    // Everybody who has a correction or a setting.
+    [[nodiscard]] std::vector<std::string> readers();
+    [[nodiscard]] std::vector<PersonalSetting> personal_settings(std::string_view reader);
+    void set_personal_settings(std::string_view reader,
+                               const std::vector<PersonalSetting>& settings);
 
     // Counts changes of labels, so that a model can say which it has learned.
     std::int64_t next_revision();

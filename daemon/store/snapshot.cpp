@@ -5,9 +5,10 @@
 #include <fmt/core.h>
 
 #include "classifier/files/file_stamp.hpp"
-#include "classifier/model/corrections.hpp"
+#include "daemon/personal/corrections.hpp"
 #include "daemon/store/model_store.hpp"
 #include "daemon/store/stored_second_look.hpp"
+#include "starter/starter_model.hpp"
 
 namespace nearword {
 namespace {
@@ -25,7 +26,7 @@ std::shared_ptr<const Snapshot> Snapshot::load(const Store& store, const Snapsho
     snapshot->problem_.reset();
     // Stamps come first, so that a file replaced while we load is found stale afterwards.
     snapshot->model_stamp_ = stamp_at(store.state_.live_model());
-    snapshot->corrections_stamp_ = stamp_at(store.state_.corrections());
+    snapshot->corrections_stamp_ = stamp_at(store.state_.corrections() / Corrections::shared_file);
     try {
         snapshot->corrections_ =
             snapshot->corrections_stamp_ == no_file_stamp
@@ -41,8 +42,6 @@ std::shared_ptr<const Snapshot> Snapshot::load(const Store& store, const Snapsho
     }
     if (snapshot->model_stamp_ == no_file_stamp) {
         snapshot->model_ = nullptr;  // an erasure removed it, so it must not live on here
-        snapshot->problem_.emplace(Exit::no_input,
-                                   store.name() + ": no model yet; `nearword train` makes one");
     } else if (previous == nullptr || previous->problem_ ||
                previous->model_stamp_ != snapshot->model_stamp_) {
         try {
@@ -74,15 +73,26 @@ void Snapshot::load_second_look(const Store& store) {
 
 bool Snapshot::is_stale(const Store& store) const {
     return stamp_at(store.state_.live_model()) != model_stamp_ ||
-           stamp_at(store.state_.corrections()) != corrections_stamp_ ||
+           stamp_at(store.state_.corrections() / Corrections::shared_file) != corrections_stamp_ ||
            second_look_stamp(store) != second_look_stamp_ || senders_.is_stale(store);
 }
 
-std::size_t Snapshot::correction_count() const { return corrections_ ? corrections_->size() : 0; }
+std::shared_ptr<const Model> Snapshot::judging_model() const {
+    return model_stamp_ == no_file_stamp ? starter_model() : model_;
+}
+
+std::string Snapshot::model_id() const {
+    if (model_) return model_->info().id;
+    return model_stamp_ == no_file_stamp ? "starter" : "";
+}
+
+std::size_t Snapshot::correction_count() const {
+    return corrections_ ? corrections_->awaiting_training() : 0;
+}
 
 std::string shortfall_of(const ModelInfo& info) {
     return fmt::format(
-        "no verdict is acted on until `nearword train` has learned {} more ham and {} more spam",
+        "spam is only tagged until `nearword train` has learned {} more ham and {} more spam",
         enough_ham - std::min(enough_ham, info.ham),
         enough_spam - std::min(enough_spam, info.spam));
 }

@@ -28,7 +28,9 @@ public:
     [[nodiscard]] bool is_stale(const Store& store) const;
 
     [[nodiscard]] const std::shared_ptr<const Model>& model() const { return model_; }  // or null
-    [[nodiscard]] std::string model_id() const { return model_ ? model_->info().id : ""; }
+    // The same, or the starter model until there is one. Null only if the site's is damaged.
+    [[nodiscard]] std::shared_ptr<const Model> judging_model() const;
+    [[nodiscard]] std::string model_id() const;
     [[nodiscard]] std::size_t correction_count() const;
     [[nodiscard]] const SenderSnapshot& senders() const { return senders_; }
     // These two may be null too.
@@ -39,7 +41,7 @@ public:
         return second_look_;
     }
 
-    // What could not be loaded, and what to do about it. Always set if there is no model.
+    // What could not be loaded, and what to do about it.
     [[nodiscard]] const std::optional<Failure>& problem() const { return problem_; }
 
 private:

@@ -22,7 +22,6 @@ public:
     [[nodiscard]] const Path& root() const { return root_; }
     [[nodiscard]] Path samples() const { return root_ / "samples.db"; }
     [[nodiscard]] Path decisions() const { return root_ / "decisions.db"; }
-    [[nodiscard]] Path corrections() const { return root_ / "corrections"; }
     [[nodiscard]] Path senders(SenderFile file) const {
         constexpr std::array names{"senders", "recent-senders", "acquaintances"};
         return root_ / names.at(static_cast<std::size_t>(file));
@@ -33,6 +32,7 @@ public:
 
     // Whoever first writes to one of these folders creates it.
     [[nodiscard]] Path models() const { return root_ / models_folder; }
+    [[nodiscard]] Path corrections() const { return root_ / "readers"; }
     [[nodiscard]] Path vectors() const { return root_ / "vectors"; }
 
     // It exists only during a change, and holds new files as they will lie in the root.

@@ -8,6 +8,7 @@
 
 #include "classifier/text/ascii.hpp"
 #include "daemon/log.hpp"
+#include "daemon/personal/corrections.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/model_store.hpp"
 #include "daemon/store/sample_store.hpp"
@@ -77,8 +78,26 @@ void Store::copy_labels_to_log(SampleStore& samples, const std::vector<SampleId>
     }
 }
 
-void Store::set_corrections(std::string_view bytes) const {
-    replace_or_remove(state_.corrections(), bytes);
+void Store::set_corrections(std::string_view file, std::string_view bytes) const {
+    const Path path = state_.corrections() / file;
+    // A training goes through every profile, and most have not changed.
+    if (file != Corrections::shared_file && std::filesystem::exists(path) &&
+        MappedFile(path).bytes() == bytes)
+        return;
+    std::filesystem::create_directory(state_.corrections());
+    replace_or_remove(path, bytes);
+}
+
+void Store::keep_only_corrections(const std::set<std::string>& files) const {
+    std::filesystem::remove(state_.root() / "corrections");  // where release 0.1 kept them all
+    for (const Path& file : files_in(state_.corrections())) {
+        if (!files.contains(file.filename())) std::filesystem::remove(file);
+    }
+}
+
+bool Store::has_corrections() const {
+    return std::filesystem::exists(state_.corrections() / Corrections::shared_file) ||
+           !std::filesystem::exists(state_.samples());
 }
 
 void Store::set_senders(SenderFile file, std::string_view bytes) const {

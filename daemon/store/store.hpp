@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,9 +54,11 @@ public:
     // Notes the present label of these samples on their decisions. Trouble is only a warning.
     void copy_labels_to_log(SampleStore& samples, const std::vector<std::int64_t>& ids) const;
 
-    // What the next Snapshot gets. Empty bytes mean none.
-    void set_corrections(std::string_view bytes) const;
+    // Derived files, for the next Snapshot. Empty bytes remove one.
     void set_senders(SenderFile file, std::string_view bytes) const;
+    void set_corrections(std::string_view file, std::string_view bytes) const;
+    void keep_only_corrections(const std::set<std::string>& files) const;
+    [[nodiscard]] bool has_corrections() const;  // or no samples to derive them from
 
     // Empty if it is not set; setting it so removes it.
     [[nodiscard]] std::string secret(std::string_view name) const;

@@ -11,6 +11,7 @@
 #include "classifier/learning/trainer.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/labels/influence.hpp"
+#include "daemon/labels/spreading.hpp"
 #include "daemon/labels/submission.hpp"
 #include "daemon/log.hpp"
 #include "daemon/store/snapshot.hpp"
@@ -29,15 +30,15 @@ struct TrainingSet {
     std::map<std::string, std::size_t> capped;
 };
 
-TrainingSet training_set_of(const Dataset& dataset, const TrainingSettings& settings,
+TrainingSet training_set_of(const TrainingSession& session, const Dataset& dataset,
                             const std::vector<Example>& dropped) {
-    std::set<SampleId> left_out;
+    std::set<SampleId> left_out = personal_samples(session.store, session.config, dataset);
     for (const Example& example : dropped) left_out.insert(example.sample);
     TrainingSet set{.words = dataset.known_words};
-    for (Example& example : weighted_examples(dataset, settings)) {
-        if (left_out.contains(example.sample)) continue;
+    for (Example& example : weighted_examples(dataset, session.settings)) {
         if (example.weight < 1) ++set.capped[example.submitter];
-        if (example.weight > 0) set.examples.push_back(std::move(example));
+        if (example.weight > 0 && !left_out.contains(example.sample))
+            set.examples.push_back(std::move(example));
     }
     return set;
 }
@@ -114,7 +115,7 @@ std::vector<ScoredSample> scores_of(const TrainingSet& set, const TrainedModel& 
 
 Refit fit_candidate(const TrainingSession& session, DatasetEdit& edit,
                     const RefitOptions& options) {
-    const TrainingSet set = training_set_of(edit.dataset(), session.settings, options.dropped);
+    const TrainingSet set = training_set_of(session, edit.dataset(), options.dropped);
     if (std::string missing = missing_class(set); !missing.empty()) {
         return {Outcome::class_missing, std::move(missing)};
     }
@@ -165,7 +166,7 @@ Refit refit(const TrainingSession& session, DatasetEdit& edit, const RefitOption
     Refit candidate = fit_candidate(session, edit, options);
     if (candidate.provenance.recipe == 0) return candidate;
     // The labels that the fit has checked may weigh less now.
-    const TrainingSet set = training_set_of(edit.dataset(), session.settings, options.dropped);
+    const TrainingSet set = training_set_of(session, edit.dataset(), options.dropped);
     if (recipe_of(set, options.vectors.get()) == candidate.provenance.recipe) return candidate;
     return fit_candidate(session, edit, options);
 }

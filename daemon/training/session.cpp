@@ -9,8 +9,8 @@
 
 namespace nearword {
 
-TrainingSession::TrainingSession(const Store& on, const TrainingSettings& with, TrainingLock lock)
-    : store(on), settings(with), lock_(std::move(lock)) {
+TrainingSession::TrainingSession(const Store& on, const Config& with, TrainingLock lock)
+    : store(on), config(with), lock_(std::move(lock)) {
     try {
         store.finish_change(lock_, publisher());
     } catch (const DatabaseFailure& failure) {
@@ -20,7 +20,7 @@ TrainingSession::TrainingSession(const Store& on, const TrainingSettings& with, 
 
 Store::Publish TrainingSession::publisher() const {
     return [this] {
-        publish_corrections(store, settings);
+        publish_all_corrections(store, config);
         publish_senders(store, settings);
     };
 }
@@ -45,11 +45,12 @@ void TrainingSession::restore(const Bundle& backup) const {
     store.restore(lock_, backup, publisher());
 }
 
-bool recover(const Store& store, const TrainingSettings& settings) {
-    if (!store.has_unfinished_change()) return true;
+bool recover(const Store& store, const Config& config) {
     try {
+        if (!store.has_corrections()) publish_all_corrections(store, config);
+        if (!store.has_unfinished_change()) return true;
         if (auto lock = store.try_lock_training()) {
-            const TrainingSession finishing(store, settings, std::move(*lock));
+            const TrainingSession finishing(store, config, std::move(*lock));
         }
     } catch (const std::exception& error) {
         log_warning(std::string("an interrupted change cannot be finished yet: ") + error.what());

@@ -1,7 +1,7 @@
 // The right to change a store's models: one process has it at a time, and the others wait.
 #pragma once
 
-#include "daemon/config/training_settings.hpp"
+#include "daemon/config/config.hpp"
 #include "daemon/store/change.hpp"
 #include "daemon/store/store.hpp"
 
@@ -10,9 +10,9 @@ namespace nearword {
 class TrainingSession {
 public:
     // First finishes whatever a killed process left.
-    TrainingSession(const Store& on, const TrainingSettings& with)
+    TrainingSession(const Store& on, const Config& with)
         : TrainingSession(on, with, on.lock_training()) {}
-    TrainingSession(const Store& on, const TrainingSettings& with, TrainingLock lock);
+    TrainingSession(const Store& on, const Config& with, TrainingLock lock);
 
     // A change that makes this model live and keeps the newest `keep_models`.
     [[nodiscard]] Change promotion_of(std::shared_ptr<const Model> model,
@@ -23,15 +23,17 @@ public:
     void restore(const Bundle& backup) const;
 
     const Store& store;
-    const TrainingSettings& settings;
+    const Config& config;
+    const TrainingSettings& settings = config.training;
 
 private:
     [[nodiscard]] Store::Publish publisher() const;
     TrainingLock lock_;
 };
 
-// Finishes or discards a killed process's change. It costs one stat call if there is none, does not
+// Finishes or discards a killed process's change, and derives the corrections if an upgrade left
+// none. It costs two stat calls if there is nothing to do, does not
 // wait for a trainer, and only warns of a failure, returning false.
-bool recover(const Store& store, const TrainingSettings& settings);
+bool recover(const Store& store, const Config& config);
 
 }  // namespace nearword

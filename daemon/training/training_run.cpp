@@ -134,15 +134,15 @@ TrainingReport train_and_commit(const TrainingSession& session, SampleStore& sto
 
 }  // namespace
 
-TrainingReport run_training(const Store& store, const TrainingSettings& settings,
+TrainingReport run_training(const Store& store, const Config& config,
                             const TrainingRequest& request) {
     if (request.dry_run) {
         SampleStore copy = store.samples_for_dry_run();
         TrainingReport report;
-        take_in(store, copy, settings, request, report);
+        take_in(store, copy, config.training, request, report);
         return report;
     }
-    const TrainingSession session(store, settings);
+    const TrainingSession session(store, config);
     SampleStore samples = store.samples();
     samples.transaction([&] { note_training(samples, "unfinished"); });
     try {

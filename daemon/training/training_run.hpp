@@ -31,7 +31,7 @@ struct TrainingReport {
 
 // Throws Failure, having learned nothing, if the classes look swapped. However it ends,
 // last_training() tells.
-TrainingReport run_training(const Store& store, const TrainingSettings& settings,
+TrainingReport run_training(const Store& store, const Config& config,
                             const TrainingRequest& request);
 
 // The trees of Maildirs that `train --maildirs` has read, for a routine run to read again.

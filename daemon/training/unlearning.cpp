@@ -101,7 +101,8 @@ Unlearning erase_person(const TrainingSession& session, const std::string& addre
     const PersonalData data = find_personal_data(session.store, edit.dataset(), lowered(address));
     const std::uint64_t hash = hash_of_address(address);
     if (data.identities.empty() && stored.count_acquaintances(hash) == 0 &&
-        data.decisions.empty() && !options.force && !session.store.holds_erased_pages()) {
+        data.decisions.empty() && data.settings.empty() && !options.force &&
+        !session.store.holds_erased_pages()) {
         throw Failure(Exit::no_input,
                       "no sample or decision involves " + address +
                           ", so nothing was changed\n"
@@ -124,6 +125,8 @@ Unlearning erase_person(const TrainingSession& session, const std::string& addre
         for (const std::string& identity : data.identities) samples.forget(identity);
         samples.erase_acquaintances(hash, std::time(nullptr));
         for (const std::string& submitter : data.submitters) samples.forget_label_count(submitter);
+        for (const auto& [reader, rest] : data.settings)
+            samples.set_personal_settings(reader, rest);
     });
     Change change = refit_without(session, edit, unlearning.refitted);
     change.steps.kept_models.clear();

@@ -11,6 +11,7 @@
 #include "daemon/labels/submission.hpp"
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/evidence.hpp"
+#include "daemon/review/explanation.hpp"
 #include "daemon/review/label_queue.hpp"
 #include "daemon/review/search.hpp"
 #include "daemon/review/written.hpp"
@@ -97,6 +98,8 @@ json::object verdict_as_json(const Decision& decision) {
             {"learned_enough", verdict.learned_enough},
             {"action", name_of(decision.action)},
             {"reason", name_of(decision.reason)},
+            {"explanation", explanation_of(name_of(decision.category), name_of(decision.reason),
+                                           verdict.evidence)},
             {"evidence", evidence_as_json(verdict.evidence)}};
 }
 
@@ -184,10 +187,9 @@ Response post_labels(const WebContext& context, const Request& request) {
     for (const std::string& id : order.ids) messages.push_back(content_named(log, id));
     const auto config = context.config();
     if (order.label) {
-        submit_labels(context.store, config->training, messages, *order.label);
+        submit_labels(context.store, *config, messages, *order.label);
     } else {
-        for (const Message& message : messages)
-            withdraw_label(context.store, config->training, message);
+        for (const Message& message : messages) withdraw_label(context.store, *config, message);
     }
     json::array labelled;
     for (const std::string& id : order.ids)
@@ -201,7 +203,7 @@ Response post_check(const WebContext& context, const Request& request) {
     Delivery delivery{.raw = raw};
     const Decision decision = decide(*context.config(), *fresh_snapshot(context), delivery);
     if (!decision.verdict)
-        throw Failure(Exit::unavailable, "there is no model yet: run `nearword train`");
+        throw Failure(Exit::unavailable, "the model is damaged: run `nearword train`");
     const Message& message = delivery.message;
     json::object result = verdict_as_json(decision);
     result["subject"] = message.subject;

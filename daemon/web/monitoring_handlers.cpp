@@ -9,6 +9,7 @@
 #include "daemon/service/counters.hpp"
 #include "daemon/store/decision_writer.hpp"
 #include "daemon/store/snapshot.hpp"
+#include "daemon/training/health.hpp"
 #include "daemon/web/handlers.hpp"
 
 namespace nearword {
@@ -122,9 +123,32 @@ void add_model(Metrics& metrics, const Snapshot& snapshot) {
     metrics.family("model_messages", "gauge", "Messages that the live model learned.")
         .labelled("label", "ham", info.ham)
         .labelled("label", "spam", info.spam);
-    metrics.gauge("learned_enough", "1 if verdicts are acted on.", info.learned_enough() ? 1 : 0);
-    metrics.gauge("corrections", "Labels given since the last training.",
+    metrics.gauge("learned_enough", "0 while spam is only tagged.", info.learned_enough() ? 1 : 0);
+    metrics.gauge("corrections", "Corrections that hold for everybody.",
                   snapshot.correction_count());
+}
+
+// A time that there is none of yet is left out, so that no alert on its age fires.
+void add_learning(Metrics& metrics, const LearningHealth& health) {
+    const auto time = [&](std::string_view name, std::string_view help,
+                          std::optional<std::int64_t> seconds) {
+        if (seconds) metrics.gauge(name, help, static_cast<double>(*seconds));
+    };
+    const std::optional<LastTraining>& training = health.last_training;
+    time("model_promoted_timestamp_seconds", "When the live model became live.",
+         health.model_promoted);
+    time("last_training_timestamp_seconds", "When the last training ran.",
+         training ? std::optional(training->time) : std::nullopt);
+    time("last_user_label_timestamp_seconds", "When a user last corrected a message.",
+         health.samples.last_user_label);
+    metrics.family("last_training", "gauge", "1 for how the last training ended.");
+    for (const std::string_view outcome : {"ok", "refused", "failed", "unfinished", "running"}) {
+        metrics.labelled("outcome", outcome, training && training->outcome == outcome ? 1 : 0);
+    }
+    metrics.gauge("labels_waiting", "Labels in the spool.",
+                  static_cast<double>(health.labels_waiting));
+    metrics.gauge("samples_expiring", "1 if samples are near training.keep_days.",
+                  health.samples_expiring ? 1 : 0);
 }
 
 }  // namespace
@@ -137,6 +161,14 @@ Response get_metrics(const WebContext& context, const Request& /*request*/) {
     add_server(metrics, *context.counters);
     if (context.writer != nullptr) add_log(metrics, context);
     add_model(metrics, *context.snapshot());
+    bool readable = true;
+    try {
+        add_learning(metrics, learning_health(context.store, *context.config()));
+    } catch (const Failure&) {
+        readable = false;
+    }
+    metrics.gauge("store_readable", "0 while the state of learning cannot be read.",
+                  readable ? 1 : 0);
     return {200, "text/plain; version=0.0.4; charset=utf-8", metrics.text()};
 }
 
@@ -144,8 +176,8 @@ std::vector<std::string> problems_of(const WebContext& context) {
     std::vector<std::string> problems;
     const auto snapshot = context.snapshot();
     if (const auto& problem = snapshot->problem()) problems.emplace_back(problem->what());
-    if (snapshot->model() && !snapshot->model()->info().learned_enough()) {
-        problems.push_back(shortfall_of(snapshot->model()->info()));
+    if (const auto model = snapshot->judging_model(); model && !model->info().learned_enough()) {
+        problems.push_back(shortfall_of(model->info()));
     }
     if (context.writer != nullptr && context.writer->counts().failing) {
         problems.emplace_back("the decision log cannot be written");

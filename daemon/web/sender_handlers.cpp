@@ -12,10 +12,10 @@ Response get_senders(const WebContext& context, const Request& request) {
         SenderSnapshot::load(context.store, &context.snapshot()->senders());
     const std::string name = request.parameter("name");
     boost::json::array senders;
-    for (const SenderReport& report :
-         name.empty()
-             ? busiest_senders(known, listed_senders)
-             : std::vector{report_on_sender(known, name, request.parameter("recipient"))}) {
+    for (SenderReport& report : name.empty() ? busiest_senders(known, listed_senders)
+                                             : std::vector{report_on_sender(
+                                                   known, name, request.parameter("recipient"))}) {
+        if (!name.empty()) add_readers_rules(context.store, name, report);
         senders.push_back(sender_as_json(report));
     }
     return json_response(senders);

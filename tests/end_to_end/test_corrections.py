@@ -286,8 +286,9 @@ def test_moving_mail_in_a_real_imap_mailbox_trains_the_filter(nearword, scratch)
     ):
 
         def deliver_variant(name, flagged):
-            wait_until(lambda: scan(daemon.listen, VARIANT).flagged == flagged, "the correction")
-            postfix.send(VARIANT.replace("missed-2", name), sender=f"{name}@example.com")
+            repeat = MISSED.replace("missed-1", name).replace("Tuesday", "Thursday")
+            wait_until(lambda: scan(daemon.listen, repeat).flagged == flagged, "the correction")
+            postfix.send(repeat, sender=f"{name}@example.com")
             return imap.folder_of(name)
 
         postfix.send(MISSED)

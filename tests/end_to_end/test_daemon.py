@@ -56,16 +56,17 @@ def test_unreadable_mail_gets_a_verdict_and_its_queue_id_stays_text(trained):
     assert "A\\x0a\\x1b[2J" in daemon.log()
 
 
-def test_without_a_model_mail_passes_and_the_first_model_is_picked_up(nearword):
+def test_an_untrained_daemon_only_tags_and_picks_up_the_first_model(nearword):
+    nearword.configure("thresholds = { spam = 0.5, reject = 0.5 }")
     with Daemon(nearword) as daemon:
         answer = scan(daemon.listen, "X-Spam-Flag: YES\n" + SPAM, queue_id="Q1")
-        assert (answer.flagged, answer.status["verdict"]) == (False, "unjudged")
+        assert (answer.flagged, answer.status["reason"]) == (True, "untrained")
         assert answer.changed == [("X-Spam-Flag", 1, "")]
-        daemon.wait_for_log("error: Q1: action=pass, verdict=unjudged")
+        daemon.wait_for_log("Q1: action=tag, verdict=spam")
         assert scan(daemon.listen, f"\n\n{GTUBE}").flagged
         train(nearword)
         daemon.wait_for_log("using model")
-        assert scan(daemon.listen, SPAM).status["verdict"] != "unjudged"
+        assert scan(daemon.listen, HAM).status["model"] != "starter"
 
 
 @pytest.mark.parametrize("damage", [lambda model: model[:-99], lambda model: model[:-1] + b"?"])

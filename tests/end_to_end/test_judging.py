@@ -65,7 +65,7 @@ def test_as_a_filter_check_obeys_lists_and_gtube_without_a_model(nearword):
     for message, mark in [
         ("From: a@example.net\n\nHello\n", "reason=block_list"),
         (f"From: a@example.org\n\n{GTUBE}\n", "reason=gtube"),
-        ("From: a@example.org\n\nHello\n", "verdict=unjudged"),
+        ("From: a@example.org\n\nHello\n", "model=starter"),
     ]:
         output = nearword.run("check", "--filter", stdin=message)
         assert mark in output

@@ -12,6 +12,7 @@ import tomllib
 from contextlib import ExitStack, closing
 
 import pytest
+from made_mail import made, train_on
 from review_rig import AWKWARD, Site, mail, write_vectors
 from sample_mail import HAM, SPAM, train
 
@@ -147,13 +148,14 @@ def test_tune_admits_too_little_ham_and_writes_a_valid_file(nearword):
     assert "comma" in nearword.attempt("tune", "--max-ham-lost", "0,1%").stderr
     assert "% sign" in nearword.attempt("tune", "--max-ham-lost", "0.01").stderr
     assert "at most 5%" in nearword.attempt("tune", "--max-ham-lost", "10%").stderr
+    assert "too little ham" in nearword.attempt("tune", "--write").stderr
     assert not (nearword.folder / "conf.d").exists()
 
     if os.geteuid() == 0:  # root reads the state as its owner, and still writes the config
         for path in [nearword.state, *nearword.state.rglob("*")]:
             shutil.chown(path, "nobody")
     for _ in range(2):
-        [tuned] = nearword.json("tune", "--write")
+        [tuned] = nearword.json("tune", "--write", "--force")
         assert tuned["proposed"]["ham_lost"]["count"] == 0 and not tuned["supported"]
         in_force = tomllib.loads(nearword.run("config", "dump"))["thresholds"]
         assert in_force["spam"] == in_force["reject"] == tuned["proposed"]["spam"] >= 0.5
@@ -163,6 +165,20 @@ def test_tune_does_not_write_what_a_later_file_would_override(nearword):
     train(nearword)
     (nearword.folder / "conf.d").mkdir()
     (nearword.folder / "conf.d/99-local.toml").write_text("[thresholds]\nspam = 0.95\n")
-    refused = nearword.attempt("tune", "--write")
+    refused = nearword.attempt("tune", "--write", "--force")
     assert refused.returncode == 78 and "99-local.toml" in refused.stderr
     assert os.listdir(nearword.folder / "conf.d") == ["99-local.toml"]
+
+
+def test_tune_names_a_wrong_label_and_does_not_write_what_rests_on_it(nearword):
+    nearword.configure("")
+    ham, spam = made("ham", 400), made("spam", 100)
+    train_on(nearword, ham, spam)
+    nearword.run("tune", "--max-ham-lost", "1%", "--write")
+    written = (nearword.folder / "conf.d/90-tuned.toml").read_text()
+
+    mislabelled = "Message-ID: <wrong@example.net>\n" + "".join(made("spam", 9, 500))
+    train_on(nearword, [*ham, mislabelled], spam)
+    refused = nearword.attempt("tune", "--max-ham-lost", "1%", "--write")
+    assert refused.returncode == 65 and "wrong@example.net" in refused.stdout
+    assert (nearword.folder / "conf.d/90-tuned.toml").read_text() == written

@@ -107,10 +107,11 @@ def test_a_wrong_clock_neither_empties_the_log_nor_stops_its_followers(nearword)
 @pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGPIPE])
 def test_a_backup_that_is_cut_short_leaves_no_copy(nearword, end):
     trained(nearword).run("learn", "ham", stdin=PRIVATE.format("ann@example.org"))
+    before = traces(nearword.state)
     with subprocess.Popen(nearword.command("backup", "-"), stdout=subprocess.PIPE) as backup:
         backup.stdout.read(1000)
         backup.send_signal(end)
-    assert traces(nearword.state) == ["samples.db"]
+    assert traces(nearword.state) == before
 
 
 def test_an_erasure_removes_the_copy_that_an_earlier_release_left(nearword):

@@ -312,8 +312,6 @@ def test_a_training_that_makes_no_model_names_the_one_that_stays(importer):
 
 
 def test_the_first_formats_are_still_read(nearword):
-    shutil.copy(FORMATS / "corrections-1", trained(nearword).state / "corrections")
-    assert log_odds(nearword, VARIANT) > 0
     copied = other_state(nearword, "copied")
     copied.state.mkdir()
     shutil.copy(FORMATS / "samples-1.db", copied.state / "samples.db")
@@ -327,14 +325,14 @@ def test_the_first_formats_are_still_read(nearword):
 
 
 def test_newer_formats_are_refused_untouched(corrected):
-    overlay, samples = corrected.state / "corrections", corrected.state / "samples.db"
+    overlay, samples = corrected.state / "readers/shared", corrected.state / "samples.db"
     content = bytearray(overlay.read_bytes())
     content[8] += 1
     overlay.write_bytes(content)
     with contextlib.closing(sqlite3.connect(samples)) as database:
         database.execute("PRAGMA user_version = 99")
     before = overlay.read_bytes(), samples.read_bytes()
-    assert "corrections file format 2" in corrected.attempt("check", stdin=VARIANT).stderr
+    assert "corrections file format 3" in corrected.attempt("check", stdin=VARIANT).stderr
     for command in (["train"], ["train", "--dry-run"], ["learn", "ham"], ["forget"]):
         assert "sample store format 99" in corrected.attempt(*command, stdin=MISSED).stderr
     assert (overlay.read_bytes(), samples.read_bytes()) == before

@@ -99,7 +99,7 @@ def test_a_corrected_or_forgotten_label_leaves_no_trace(nearword, expected):
     assert "outranked 1" in summary
     assert "skipped 1: forgotten" in summary
     assert live_model(nearword) == expected
-    assert not (nearword.state / "corrections").exists()
+    assert nearword.json("status")[0]["corrections"] == 0
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -21,8 +21,8 @@ struct Site {
         const VectorStore vectors = store.vectors();
         vectors.add(*small_model().vectors());
         vectors.make_current(small_model().vectors()->fingerprint());
-        const TrainingSettings settings;
-        const TrainingSession session(store, settings);
+        const Config config;
+        const TrainingSession session(store, config);
         session.commit(session.promotion_of({std::shared_ptr<void>(), &small_model()}, {}));
         snapshot = Snapshot::load(store);
         const Message message = parse_message(sample_mail);

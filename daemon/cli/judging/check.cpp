@@ -14,6 +14,7 @@
 #include "daemon/judging/pipeline.hpp"
 #include "daemon/log.hpp"
 #include "daemon/review/evidence.hpp"
+#include "daemon/review/explanation.hpp"
 #include "daemon/senders/dns/resolver.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "daemon/store/store.hpp"
@@ -24,6 +25,7 @@ namespace {
 struct CheckArguments {
     std::vector<std::string> paths;
     std::string index;
+    std::string recipient;
     std::string format = "text";
     std::int64_t evidence = JudgeOptions{}.evidence;
     std::int64_t threads = 0;
@@ -38,13 +40,16 @@ std::string as_tsv(const RawMessage& raw, const Verdict& verdict, const Decision
 }
 
 std::string as_json(const RawMessage& raw, const Verdict& verdict, const Decision& decision) {
-    return json_text(boost::json::object{{"path", raw.name},
-                                         {"score", verdict.score()},
-                                         {"log_odds", verdict.log_odds},
-                                         {"verdict", name_of(decision.category)},
-                                         {"reason", name_of(decision.reason)},
-                                         {"learned_enough", verdict.learned_enough},
-                                         {"evidence", evidence_as_json(verdict.evidence)}}) +
+    return json_text(boost::json::object{
+               {"path", raw.name},
+               {"score", verdict.score()},
+               {"log_odds", verdict.log_odds},
+               {"verdict", name_of(decision.category)},
+               {"reason", name_of(decision.reason)},
+               {"learned_enough", verdict.learned_enough},
+               {"explanation", explanation_of(name_of(decision.category), name_of(decision.reason),
+                                              verdict.evidence)},
+               {"evidence", evidence_as_json(verdict.evidence)}}) +
            '\n';
 }
 
@@ -52,20 +57,24 @@ std::string as_text(const RawMessage& raw, const Verdict& verdict, const Decisio
     std::string remark;
     if (decision.reason != Reason::score) remark = fmt::format(" ({})", name_of(decision.reason));
     if (decision.reason == Reason::untrained)
-        remark = " (too little is learned for the milter to act)";
-    return fmt::format(
-        "{}: {}, score {:.4f}{}\n{}", raw.name == "-" ? "standard input" : printable(raw.name),
-        name_of(decision.category), verdict.score(), remark, evidence_as_text(verdict.evidence));
+        remark = " (little is learned yet, so spam is only tagged)";
+    return fmt::format("{}: {}, score {:.4f}{}\n{}\n{}",
+                       raw.name == "-" ? "standard input" : printable(raw.name),
+                       name_of(decision.category), verdict.score(), remark,
+                       printable(explanation_of(name_of(decision.category),
+                                                name_of(decision.reason), verdict.evidence)),
+                       evidence_as_text(verdict.evidence));
 }
 
 // A delivery agent's mail must come out again whatever goes wrong, the config included.
-std::string filtered(Invocation& invocation, std::string raw, const PipelineOptions& options) {
+std::string filtered(Invocation& invocation, std::string raw, const Envelope& envelope,
+                     const PipelineOptions& options) {
     try {
         const Config& config = invocation.config();
         if (config.policy.shadow) return raw;
         const auto snapshot = Snapshot::load(invocation.store());
         if (const auto& problem = snapshot->problem()) log_error(problem->what());
-        Delivery delivery{.raw = raw};
+        Delivery delivery{.raw = raw, .envelope = envelope, .harshest = Action::tag_subject};
         return marked(raw, marks_for(decide(config, *snapshot, delivery, options),
                                      config.policy.subject_tag));
     } catch (const std::exception& error) {
@@ -82,19 +91,21 @@ void check(Invocation& invocation, const CheckArguments& arguments) {
                   .evidence = explains ? static_cast<std::size_t>(arguments.evidence) : 0},
         .resolver = arguments.verify ? &resolver : nullptr,
         .verifies_all = !arguments.filter};
+    Envelope envelope;
+    if (!arguments.recipient.empty()) envelope.recipients = {arguments.recipient};
     if (arguments.filter) {
         if (!arguments.paths.empty() || !arguments.index.empty()) {
             throw Failure(Exit::usage,
                           "--filter reads one message from standard input, not from files");
         }
         std::string raw = read_all(STDIN_FILENO, "standard input");
-        return write_all(STDOUT_FILENO, filtered(invocation, std::move(raw), options),
+        return write_all(STDOUT_FILENO, filtered(invocation, std::move(raw), envelope, options),
                          "standard output");
     }
     const Config& config = invocation.config();
     const auto snapshot = Snapshot::load(invocation.store());
     if (const auto& problem = snapshot->problem()) {
-        if (!snapshot->model()) throw Failure(*problem);
+        if (!snapshot->judging_model()) throw Failure(*problem);
         log_warning(problem->what());
     }
     const auto write = arguments.format == "tsv"    ? as_tsv
@@ -105,7 +116,7 @@ void check(Invocation& invocation, const CheckArguments& arguments) {
         mail_sources(arguments.paths, arguments.index),
         {.threads = static_cast<std::size_t>(arguments.threads)},
         [&](const RawMessage& raw) {
-            Delivery delivery{.raw = raw.bytes};
+            Delivery delivery{.raw = raw.bytes, .envelope = envelope};
             const Decision decision = decide(config, *snapshot, delivery, options);
             return write(raw, decision.verdict.value(), decision);
         },
@@ -124,6 +135,10 @@ void add_check_command(Command& program) {
     auto& arguments = command.runs(check);
     command.option("PATH", arguments.paths, "Messages or mailboxes; standard input if none");
     command.option("--index", arguments.index, "A file of lines 'spam|ham PATH'").shown_as("FILE");
+    command
+        .option("--recipient", arguments.recipient,
+                "Judge for this reader, with their corrections and lists")
+        .shown_as("ADDRESS");
     command.option("--format", arguments.format, "How to print the verdicts")
         .one_of({"text", "tsv", "json"});
     command.option("--evidence", arguments.evidence, "How many terms to show (20)").between(0, 1e5);

@@ -6,7 +6,9 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/review/commands.hpp"
 #include "daemon/json_text.hpp"
+#include "daemon/labels/personal_settings.hpp"
 #include "daemon/log.hpp"
+#include "daemon/personal/readers.hpp"
 #include "daemon/review/sender_report.hpp"
 
 namespace nearword {
@@ -15,6 +17,7 @@ namespace {
 struct SendersArguments {
     std::vector<std::string> names;
     std::string recipient;
+    bool undo = false;
     std::int64_t limit = 50;
     std::string format = "text";
 };
@@ -29,13 +32,27 @@ void print_sender_table(const std::vector<SenderReport>& reports) {
     }
 }
 
+void undo_rules(Invocation& invocation, const SendersArguments& arguments) {
+    if (arguments.names.empty() || arguments.recipient.empty()) {
+        throw Failure(Exit::usage, "--undo needs a sender's address and --recipient");
+    }
+    std::vector<PersonalSetting> undone;
+    undone.reserve(arguments.names.size());
+    for (const std::string& name : arguments.names)
+        undone.push_back({std::string(PersonalSetting::undo), name});
+    change_personal_settings(invocation.store(), invocation.config(),
+                             reader_name_of(arguments.recipient), undone);
+}
+
 void print_senders(Invocation& invocation, const SendersArguments& arguments) {
+    if (arguments.undo) undo_rules(invocation, arguments);
     const SenderSnapshot known = SenderSnapshot::load(invocation.store());
     if (!known.problem.empty()) log_warning(known.problem);
     std::vector<SenderReport> reports;
     if (arguments.names.empty()) reports = busiest_senders(known, arguments.limit);
     for (const std::string& name : arguments.names) {
         reports.push_back(report_on_sender(known, name, arguments.recipient));
+        add_readers_rules(invocation.store(), name, reports.back());
     }
     if (arguments.names.empty() && arguments.format == "text") return print_sender_table(reports);
     for (const SenderReport& report : reports) {
@@ -56,6 +73,7 @@ void add_senders_command(Command& program) {
     command.option("SENDER", arguments.names, "An address or a domain; the busiest if none");
     command.option("--recipient", arguments.recipient, "Say whether this user has written to it")
         .shown_as("ADDRESS");
+    command.flag("--undo", arguments.undo, "Drop the rule that the recipient's moves made");
     command.option("--limit", arguments.limit, "How many to list (50)").between(1, 1e7);
     command.option("--format", arguments.format, "How to print them").one_of({"text", "json"});
 }

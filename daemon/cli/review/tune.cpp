@@ -5,6 +5,7 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
+#include "classifier/text/unicode.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/review/commands.hpp"
 #include "daemon/cli/review/tuned_file.hpp"
@@ -13,6 +14,7 @@
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/tuning.hpp"
 #include "daemon/review/written.hpp"
+#include "daemon/store/sample_store.hpp"
 #include "daemon/store/store.hpp"
 
 namespace nearword {
@@ -25,6 +27,7 @@ struct TuneArguments {
     std::string since = "30d";
     std::string format = "text";
     bool write = false;
+    bool force = false;
 };
 
 struct Findings {
@@ -34,14 +37,43 @@ struct Findings {
     double current;
     double proposed;
     Replay replayed;
+    std::vector<std::string> suspects;  // ham that scores like ordinary spam
 
     [[nodiscard]] Rate lost() const { return scores.ham_lost(proposed); }
     [[nodiscard]] bool supported() const { return lost().interval().high <= max_ham_lost; }
+
+    // Why the proposal should not be saved; empty if it may be.
+    [[nodiscard]] std::string objection() const {
+        if (const std::size_t needed = ham_needed_for(max_ham_lost); lost().trials < needed) {
+            return fmt::format(
+                "there is too little ham to support {}: that takes {} messages, and {} support {}",
+                percent(max_ham_lost), needed, lost().trials, percent(lost().interval().high));
+        }
+        const bool is_costly =
+            scores.spam_caught(proposed).share() < 0.8 * scores.spam_caught(current).share();
+        if (supported() && (suspects.empty() || !is_costly)) return {};
+        return "the proposal rests on ham that looks like spam; correct any wrong label, and train";
+    }
 };
+
+std::vector<std::string> describe_suspects(const Store& store,
+                                           std::span<const ScoredSample> scored) {
+    SampleStore samples = store.samples();
+    std::vector<std::string> lines;
+    for (const ScoredSample& suspect : ham_like_spam(scored)) {
+        const Message message = samples.content(suspect.sample);
+        lines.push_back(fmt::format("{:.4f}  {}  {}  {}", probability_of(suspect.log_odds),
+                                    shortened(message.header("message-id"), 80),
+                                    shortened(message.header("from"), 60),
+                                    shortened(message.subject, 60)));
+    }
+    return lines;
+}
 
 Findings find(Invocation& invocation, double max_ham_lost, Moment since) {
     const Config& config = invocation.config();
-    HeldOutScores scores(invocation.store().models().out_of_fold_scores());
+    const std::vector<ScoredSample> scored = invocation.store().models().out_of_fold_scores();
+    HeldOutScores scores(scored);
     const double current = config.thresholds.spam;
     if (scores.ham_lost(current).trials == 0) {
         throw Failure(Exit::no_input,
@@ -55,9 +87,13 @@ Findings find(Invocation& invocation, double max_ham_lost, Moment since) {
         });
     };
     DecisionLog log = invocation.store().decisions();
-    return {
-        std::move(scores), max_ham_lost, since,
-        current,           proposed,     replay(log, since, proposed, follows_global_threshold)};
+    return {std::move(scores),
+            max_ham_lost,
+            since,
+            current,
+            proposed,
+            replay(log, since, proposed, follows_global_threshold),
+            describe_suspects(invocation.store(), scored)};
 }
 
 json::object as_json(const Crossing& crossing) {
@@ -72,13 +108,15 @@ void print_json(const Findings& found) {
                             {"ham_lost", rate_as_json(found.scores.ham_lost(threshold))},
                             {"spam_caught", rate_as_json(found.scores.spam_caught(threshold))}};
     };
-    fmt::print("{}\n", json_text({{"max_ham_lost", found.max_ham_lost},
-                                  {"supported", found.supported()},
-                                  {"ham_needed", ham_needed_for(found.max_ham_lost)},
-                                  {"current", outcome(found.current)},
-                                  {"proposed", outcome(found.proposed)},
-                                  {"would_flag", as_json(found.replayed.flagged)},
-                                  {"would_release", as_json(found.replayed.released)}}));
+    fmt::print("{}\n",
+               json_text({{"max_ham_lost", found.max_ham_lost},
+                          {"supported", found.supported()},
+                          {"suspects", json::array(found.suspects.begin(), found.suspects.end())},
+                          {"ham_needed", ham_needed_for(found.max_ham_lost)},
+                          {"current", outcome(found.current)},
+                          {"proposed", outcome(found.proposed)},
+                          {"would_flag", as_json(found.replayed.flagged)},
+                          {"would_release", as_json(found.replayed.released)}}));
 }
 
 void print_trade_off(const Findings& found) {
@@ -87,8 +125,8 @@ void print_trade_off(const Findings& found) {
     for (const double at : std::set{0.5, 0.9, 0.99, 0.999, found.current, found.proposed}) {
         const Rate lost = found.scores.ham_lost(at);
         const char* mark = at == found.current ? "now" : "";
-        fmt::print(layout, at == found.proposed ? "proposed" : mark, at,
-                   fmt::format("{} ({})", lost.hits, percent(lost.share())),
+        fmt::print(layout, at == found.proposed && found.objection().empty() ? "proposed" : mark,
+                   at, fmt::format("{} ({})", lost.hits, percent(lost.share())),
                    percent_range(lost.interval()), percent(found.scores.spam_caught(at).share()));
     }
 }
@@ -107,14 +145,11 @@ void print_text(const Findings& found) {
     fmt::print("{} ham and {} spam, each scored by a model that had not learned it:\n\n",
                lost.trials, found.scores.spam_caught(found.current).trials);
     print_trade_off(found);
-    if (const std::size_t needed = ham_needed_for(found.max_ham_lost); lost.trials < needed) {
-        fmt::print(
-            "\nThere is too little ham to support {}: that takes {} messages.\nThe proposal "
-            "clears all the ham there is, and does not lower the threshold.\n",
-            percent(found.max_ham_lost), needed);
-    }
-    if (found.scores.spam_caught(found.proposed).share() < 0.5) {
-        fmt::print("\nMost spam would pass. Spam that is labelled as ham can cause this.\n");
+    if (!found.suspects.empty()) fmt::print("\nThese are labelled as ham, but score like spam:\n");
+    for (const std::string& suspect : found.suspects) fmt::print("  {}\n", printable(suspect));
+    if (const std::string objection = found.objection(); !objection.empty()) {
+        fmt::print("\nNo threshold is proposed, because {}.\n", objection);
+        return;
     }
     fmt::print("\nProposed: spam = {}{}, which loses {} of ham.\n", found.proposed,
                found.proposed == found.current ? " (as now)" : "", percent_range(lost.interval()));
@@ -137,7 +172,14 @@ void tune(Invocation& invocation, const TuneArguments& arguments) {
     const auto propose = [&] {
         const Findings found = find(invocation, max_ham_lost, since);
         arguments.format == "json" ? print_json(found) : print_text(found);
-        return found.proposed;
+        const std::string objection = arguments.force ? "" : found.objection();
+        if (arguments.write && !objection.empty()) {
+            throw Failure(
+                Exit::bad_data,
+                fmt::format("nothing was written, because {}\n--force writes spam = {} anyway",
+                            objection, found.proposed));
+        }
+        return objection.empty() ? found.proposed : found.current;
     };
     if (arguments.write) {
         const Path written = write_tuned_file(invocation.config(), max_ham_lost, propose);
@@ -160,6 +202,7 @@ void add_tune_command(Command& program) {
         .shown_as("TIME");
     command.option("--format", arguments.format, "How to print it").one_of({"text", "json"});
     command.flag("--write", arguments.write, "Save the proposal in conf.d");
+    command.flag("--force", arguments.force, "Save it even if the ham cannot support it");
 }
 
 }  // namespace nearword

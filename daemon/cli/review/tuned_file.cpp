@@ -1,41 +1,17 @@
 #include "daemon/cli/review/tuned_file.hpp"
 
-#include <array>
-#include <cstdio>
 #include <filesystem>
 
 #include <fmt/core.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "classifier/support/failure.hpp"
+#include "daemon/cli/child_process.hpp"
 #include "daemon/review/written.hpp"
 
 namespace nearword {
 namespace {
 
 namespace fs = std::filesystem;
-
-// An exception in the child is reported there in the usual way, and its exit code becomes ours.
-double computed_by_child(const std::function<double()>& compute) {
-    std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0) throw system_failure(Exit::system, "pipe");
-    const FileDescriptor reading(ends[0]);
-    FileDescriptor writing(ends[1]);
-    const pid_t child = fork();
-    if (child < 0) throw system_failure(Exit::system, "fork");
-    if (child == 0) {
-        write_all(writing.get(), fmt::format("{}", compute()), "pipe");
-        std::exit(0);
-    }
-    writing = FileDescriptor();
-    const std::string answer = read_all(reading.get(), "pipe");
-    int status = 0;
-    waitpid(child, &status, 0);
-    if (!WIFEXITED(status)) throw Failure(Exit::system, "tuning was interrupted");
-    if (WEXITSTATUS(status) != 0) std::exit(WEXITSTATUS(status));
-    return std::stod(answer);
-}
 
 bool is_set_in(const Config& config, const std::string& threshold, const Path& file) {
     const auto origin = config.origins.find("thresholds." + threshold);
@@ -74,7 +50,7 @@ Path write_tuned_file(const Config& config, double max_ham_lost,
         throw Failure(Exit::usage,
                       "--write needs a config file to put conf.d beside: give --config");
     }
-    const double spam = computed_by_child(propose);
+    const double spam = std::stod(computed_by_child([&] { return fmt::format("{}", propose()); }));
     Path file = conf_d_of(config.file) / "90-tuned.toml";
     const auto before = fs::exists(file) ? std::optional(read_file(file)) : std::nullopt;
     if (fs::create_directories(file.parent_path()))

@@ -60,9 +60,7 @@ OpenSession sessions_of(const std::string& protocol, Service& service) {
         return [&service](const Peer& peer) { return open_spamd_session(service, peer); };
     }
     if (protocol == "labels") {
-        return [&service](const Peer& peer) {
-            return open_label_session(service.store, service.config(), peer);
-        };
+        return [&service](const Peer& peer) { return open_label_session(service, peer); };
     }
     return [&service](const Peer&) { return open_milter_session(service); };
 }

@@ -76,10 +76,10 @@ void check_model(const Snapshot& filter, Findings& findings) {
     if (const std::optional<Failure>& problem = filter.problem()) {
         findings.problem("model", problem->what(), train_command);
     }
-    if (!filter.model()) return;
-    const ModelInfo& info = filter.model()->info();
+    if (!filter.judging_model()) return;
+    const ModelInfo& info = filter.judging_model()->info();
     const std::string learned =
-        fmt::format("{} learned {} ham and {} spam", info.id, info.ham, info.spam);
+        fmt::format("{} learned {} ham and {} spam", filter.model_id(), info.ham, info.spam);
     if (info.learned_enough()) return Findings::fine("model", learned);
     findings.problem("model", learned + "; " + shortfall_of(info), train_command);
 }

@@ -48,6 +48,12 @@ void add_setup_commands(Command& program) {
     DoctorArguments& arguments = doctor.runs(examine_installation);
     add_postfix_option(doctor, arguments.postfix_config);
     add_dovecot_option(doctor, arguments.dovecot_config);
+
+    Command release =
+        program.subcommand("release", "Deliver held mail to the inbox, and learn it as ham");
+    ReleaseArguments& held = release.runs(release_held_mail);
+    release.option("ID", held.id, "The decision's id, or Postfix's queue id").required();
+    add_postfix_option(release, held.postfix_config);
 }
 
 }  // namespace nearword

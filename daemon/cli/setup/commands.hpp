@@ -22,4 +22,11 @@ struct DoctorArguments {
 
 void examine_installation(Invocation& invocation, const DoctorArguments& arguments);
 
+struct ReleaseArguments {
+    std::string id;
+    std::string postfix_config;
+};
+
+void release_held_mail(Invocation& invocation, const ReleaseArguments& arguments);
+
 }  // namespace nearword

@@ -9,6 +9,7 @@
 #include "classifier/files/files.hpp"
 #include "classifier/support/failure.hpp"
 #include "classifier/text/ascii.hpp"
+#include "daemon/log.hpp"
 
 namespace nearword {
 
@@ -28,6 +29,20 @@ std::string Postfix::postconf(std::vector<std::string> arguments) const {
     const ToolOutcome outcome = run("postconf", std::move(arguments));
     if (!outcome.succeeded) throw Failure(Exit::config, "postconf failed, so nothing was changed");
     return std::string(trimmed(outcome.output));
+}
+
+std::string Postfix::queue_as_json_lines() const {
+    ToolOutcome outcome = run("postqueue", {"-j"});
+    if (!outcome.succeeded) throw Failure(Exit::unavailable, "postqueue cannot list the queue");
+    return std::move(outcome.output);
+}
+
+void Postfix::release(const std::string& queue_id) const {
+    if (!run("postsuper", {"-H", queue_id}).succeeded) {
+        throw Failure(Exit::no_permission, "postsuper did not release it; this needs root");
+    }
+    if (!run("postqueue", {"-i", queue_id}).succeeded)
+        log_warning("it will be delivered at the next queue run");
 }
 
 std::string Postfix::written(const std::string& name) const { return postconf({"-h", name}); }

@@ -36,6 +36,9 @@ public:
     // Returns false if it is not running.
     [[nodiscard]] bool reload() const;
 
+    [[nodiscard]] std::string queue_as_json_lines() const;
+    void release(const std::string& queue_id) const;  // from the hold queue, for delivery now
+
     // `nearword setup postfix`, with the option that names this instance.
     [[nodiscard]] std::string setup_command() const;
 

@@ -24,7 +24,7 @@ void back_up_to(Invocation& invocation, const std::string& file) {
         throw Failure(Exit::no_input, invocation.config().state.string() + ": no state to back up");
     }
     BundleWriter::write(file, backup_kind, [&](BundleWriter& backup) {
-        TrainingSession(invocation.store(), invocation.config().training).back_up(backup);
+        TrainingSession(invocation.store(), invocation.config()).back_up(backup);
     });
     report_written(file, "the samples, decisions, models and vectors");
 }
@@ -46,7 +46,7 @@ void restore_from(Invocation& invocation, const RestoreArguments& arguments) {
         throw Failure(Exit::cannot_create,
                       store.name() + " holds labels that would be lost; add --force");
     }
-    TrainingSession(store, invocation.config().training).restore(backup);
+    TrainingSession(store, invocation.config()).restore(backup);
     const SampleCounts counts = store.samples().counts();
     fmt::print("Restored {} ham and {} spam.\n", counts.ham, counts.spam);
 }

@@ -28,7 +28,7 @@ struct ForgetArguments {
 };
 
 TrainingSession session_of(Invocation& invocation) {
-    return {invocation.store(), invocation.config().training};
+    return {invocation.store(), invocation.config()};
 }
 
 void forget_named(Invocation& invocation, const NamedMessages& named) {

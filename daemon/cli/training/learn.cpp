@@ -78,8 +78,8 @@ void learn(Invocation& invocation, const LearnArguments& arguments) {
     }
     std::map<LabelOutcome, std::size_t> outcomes;
     const Skipped skipped = arguments.messages.read(invocation, label, [&](auto messages) {
-        for (const LabelOutcome outcome : submit_labels(
-                 invocation.store(), invocation.config().training, messages, label, submitter)) {
+        for (const LabelOutcome outcome :
+             submit_labels(invocation.store(), invocation.config(), messages, label, submitter)) {
             ++outcomes[outcome];
         }
     });

@@ -24,7 +24,7 @@ void list(Invocation& invocation) {
 
 void roll_back_to(Invocation& invocation, const std::string& id) {
     const Store& store = invocation.store();
-    print_refit(store, {.model = roll_back({store, invocation.config().training}, id)});
+    print_refit(store, {.model = roll_back({store, invocation.config()}, id)});
     fmt::print(
         "The labels are unchanged. The nightly training keeps an earlier model live until "
         "you correct one with `learn` or `forget`.\n");
@@ -49,7 +49,7 @@ void export_to(Invocation& invocation, const std::string& file) {
 void import_from(Invocation& invocation, const std::string& file) {
     const Store& store = invocation.store();
     const Bundle exported(file, export_kind);
-    print_refit(store, {.model = import_model({store, invocation.config().training}, exported)});
+    print_refit(store, {.model = import_model({store, invocation.config()}, exported)});
 }
 
 }  // namespace

@@ -156,7 +156,7 @@ TrainingReport run_with_progress(const Store& store, const Config& config,
     request.check_intake = [&](const Intake& intake) {
         require_mail(request.sources, intake, request.routine);
     };
-    return run_training(store, config.training, request);
+    return run_training(store, config, request);
 }
 
 void train(Invocation& invocation, const TrainArguments& arguments) {

@@ -46,7 +46,7 @@ std::shared_ptr<const Encoder> encoder_in_use(Invocation& invocation) {
 
 void switch_table(Invocation& invocation, const std::shared_ptr<const VectorTable>& table) {
     const Store& store = invocation.store();
-    const auto rebuilt = switch_vectors({store, invocation.config().training}, table);
+    const auto rebuilt = switch_vectors({store, invocation.config()}, table);
     const auto live = store.models().live();
     fmt::print("vectors: {}\n", printable(description_of(*table)));
     if (rebuilt) {
@@ -65,7 +65,7 @@ void switch_table(Invocation& invocation, const std::shared_ptr<const VectorTabl
 
 void switch_encoder(Invocation& invocation, const Encoder* encoder) {
     const Store& store = invocation.store();
-    const TrainingSession session(store, invocation.config().training);
+    const TrainingSession session(store, invocation.config());
     const VectorStore vectors = store.vectors();
     const bool had_one = vectors.has_encoder();
     if (encoder == nullptr || !vectors.has_encoder(*encoder)) {

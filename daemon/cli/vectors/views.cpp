@@ -59,7 +59,9 @@ void info(Invocation& invocation, const InfoArguments& arguments) {
 void map(Invocation& invocation, const MapArguments& arguments) {
     const auto filter = Snapshot::load(invocation.store());
     const auto& model = filter->model();
-    if (const auto& problem = filter->problem(); problem && !model) throw Failure(*problem);
+    if (!model)
+        throw filter->problem().value_or(
+            Failure(Exit::no_input, "there is no model yet; `nearword train` makes one"));
     const auto table = model->vectors() ? model->vectors() : table_in_use(invocation);
     const WordMap words =
         map_words(*table, model->known_words(arguments.limit), arguments.dimensions);

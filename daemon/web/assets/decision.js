@@ -14,20 +14,14 @@ const actions = {
   reject: "rejected",
 };
 
-const reasons = {
-  untrained: "The model had learned too little for its verdict to be acted on.",
-  allow_list: "An allow list settled this, whatever the score.",
-  block_list: "A block list settled this, whatever the score.",
-  gtube: "It holds the GTUBE test string, which is always spam.",
-  authenticated: "A user who had logged in sent this, so it was not marked.",
-  messages_per_hour: "Its login had sent more than `outgoing.messages_per_hour`.",
-  recipients_per_hour: "Its login had written to more than `outgoing.recipients_per_hour`.",
-  spam_per_hour: "Its login had sent more than `outgoing.spam_per_hour`.",
-};
-
 export const scoreText = (score) =>
   score < 0.001 ? "<0.001" : score > 0.999 ? ">0.999" : score.toFixed(3);
-export const reasonNotice = ({ reason }) => reasons[reason] && notice(reasons[reason]);
+export const reasonNotice = ({ explanation }) => explanation && h("p.notice", explanation);
+
+const releaseNotice = ({ action, released, id }) =>
+  action === "quarantine" &&
+  !released &&
+  notice(`To deliver it to the inbox, run \`sudo nearword release ${id}\``);
 
 // `group` is the decision and its near-duplicates.
 export function decisionRow(group, href) {
@@ -60,7 +54,7 @@ function outcome(decision) {
     decision.score !== null && h("b", scoreText(decision.score)),
     h(
       "span",
-      sentence(said(decision.action)),
+      sentence(decision.released ? "released from quarantine" : said(decision.action)),
       shadowed && `; without shadow mode, ${said(decision.shadow_action)}`,
     ),
   );
@@ -144,6 +138,7 @@ export function decisionInFull(decision, group) {
       secondOpinion(decision),
       decision.why_unjudged && notice(`Not judged: ${decision.why_unjudged}`),
       reasonNotice(decision),
+      releaseNotice(decision),
       copies(group),
     ),
     h(

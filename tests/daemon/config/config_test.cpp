@@ -135,7 +135,7 @@ TEST_CASE("config: conf.d is read in name order, and an address inherits from it
     CHECK(thresholds_for(config, "Abuse+x@Example.org") == Thresholds{0.2, 0.9995});
     CHECK(thresholds_for(config, "sales@example.org").reject == 0.999);
     CHECK(thresholds_for(config, "sales@example.com") == config.thresholds);
-    CHECK(!apply_policy(config, {}, Verdict{log_odds_of(0.9992), {}, true}).flagged());
+    CHECK(!apply_policy(config, {}, {Verdict{log_odds_of(0.9992), {}, true}}).flagged());
 }
 
 TEST_CASE("config: networks match by prefix, in either spelling of IPv4") {

@@ -15,10 +15,13 @@ Message from(const std::string& address, const Strings& traits = {}) {
 
 Decision decided(const Config& config, const Verdict& verdict, const Message& message,
                  const Envelope& envelope = {}) {
+    StageResults results{verdict};
+    for (const std::string& recipient : envelope.recipients)
+        results.readers.push_back({{thresholds_for(config, recipient)}});
     return apply_policy(
         config,
         {.message = message, .envelope = envelope, .from_is_proven = !message.traits.empty()},
-        verdict);
+        results);
 }
 
 }  // namespace
@@ -41,10 +44,18 @@ TEST_CASE("policy: each threshold acts from its value on, and the points agree w
           "Yes, score=5.0 required=5.0 verdict=spam\n\tprobability=0.9000 id=i1");
 }
 
-TEST_CASE("policy: an undertrained model flags nothing, except GTUBE") {
-    const Decision decision = decided({}, {20, {}, false}, {});
-    CHECK_FALSE(decision.flagged());
-    CHECK(decision.points < required_points);
+TEST_CASE("policy: users' labels get mail flagged, and nothing worse") {
+    const Config config{.thresholds = {.quarantine = 0.95, .reject = 0.99}};
+    const Decision decision =
+        apply_policy(config, {}, {.verdict = scoring(0.9999), .log_odds_without_users = -3});
+    CHECK(decision.action == Action::tag);
+    CHECK(decision.points == required_points);
+}
+
+TEST_CASE("policy: an undertrained model only tags, with too few points for a rule to discard by") {
+    const Decision decision = decided({.thresholds = {.reject = 0.99}}, {20, {}, false}, {});
+    CHECK(decision.action == Action::tag);
+    CHECK(decision.points == required_points);
     const Message test{.text =
                            "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"};
     CHECK(decided({}, {-20, {}, false}, test).flagged());
@@ -79,7 +90,7 @@ TEST_CASE("policy: a forged From earns no allow, but is enough to be blocked") {
 TEST_CASE("policy: a caller that cannot refuse or retitle mail gets the next milder action") {
     const Config config{.thresholds = {0.5, 0.9, 0.95, 0.99, 0.999}};
     const auto action = [&](const Delivery& delivery) {
-        return apply_policy(config, delivery, scoring(0.9999)).action;
+        return apply_policy(config, delivery, {scoring(0.9999)}).action;
     };
     CHECK(action({.harshest = Action::tag_subject}) == Action::tag_subject);
     CHECK(action({.harshest = Action::tag_subject, .subject_is_fixed = true}) == Action::tag);
@@ -87,8 +98,8 @@ TEST_CASE("policy: a caller that cannot refuse or retitle mail gets the next mil
 
 TEST_CASE("policy: without a model only a list settles anything") {
     const Config config{.lists = {.block_senders = {"example.net"}}};
-    CHECK_FALSE(apply_policy(config, {}, std::nullopt).is_judged());
-    CHECK(apply_policy(config, {.message = from("a@example.net")}, std::nullopt).flagged());
+    CHECK_FALSE(apply_policy(config, {}, {}).is_judged());
+    CHECK(apply_policy(config, {.message = from("a@example.net")}, {}).flagged());
 }
 
 }  // namespace nearword

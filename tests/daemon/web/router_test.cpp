@@ -88,7 +88,7 @@ TEST_CASE_METHOD(WebRig, "web: with no model every view answers, and health says
     }
     const Response health = respond(context, request("/health"));
     CHECK(health.status == 503);
-    CHECK_THAT(health.body, Contains("model"));
+    CHECK_THAT(health.body, Contains("nearword train"));
 }
 
 TEST_CASE_METHOD(WebRig, "web: the histogram of scan times is cumulative") {

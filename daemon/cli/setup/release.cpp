@@ -1,0 +1,71 @@
+// `release`. It is here because, like `setup`, it drives Postfix as root.
+#include <cmath>
+
+#include <boost/json/parse.hpp>
+#include <fmt/core.h>
+
+#include "classifier/text/ascii.hpp"
+#include "daemon/cli/child_process.hpp"
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/setup/commands.hpp"
+#include "daemon/cli/setup/postfix.hpp"
+#include "daemon/labels/submission.hpp"
+#include "daemon/store/decision_query.hpp"
+
+namespace nearword {
+namespace {
+
+// Postfix uses a queue id again, but not for mail that arrives within one upload of the last.
+constexpr std::int64_t max_upload_seconds = 3 * 3600L;
+
+LoggedDecision held_decision(DecisionLog& log, const std::string& name) {
+    for (const LoggedDecision& decision : decisions_named(log, name)) {
+        if (decision.action == "quarantine" && !decision.was_released()) return decision;
+    }
+    throw Failure(Exit::no_input, name + " was not held, or has been released already");
+}
+
+bool is_in_hold_queue(const Postfix& postfix, std::string_view queue_id, DecisionId decided) {
+    const std::string queue = postfix.queue_as_json_lines();
+    for (std::string_view lines = queue; !lines.empty();) {
+        const std::string_view line = take_line(lines);
+        if (line.find(queue_id) == std::string_view::npos) continue;
+        const boost::json::value mail = boost::json::parse(line);
+        if (mail.at("queue_id").as_string() != queue_id || mail.at("queue_name") != "hold")
+            continue;
+        const std::int64_t upload = seconds_of(decided.time()) - mail.at("arrival_time").as_int64();
+        return upload >= -1 && upload <= max_upload_seconds;
+    }
+    return false;
+}
+
+}  // namespace
+
+void release_held_mail(Invocation& invocation, const ReleaseArguments& arguments) {
+    const std::string found = computed_by_child([&] {
+        DecisionLog log = invocation.store().decisions();
+        const LoggedDecision decision = held_decision(log, arguments.id);
+        return decision.id.text() + ' ' + decision.queue_id;
+    });
+    std::string_view rest = found;
+    const DecisionId id = DecisionId::parse(take_until(rest, ' ')).value();
+    const std::string queue_id(rest);
+
+    const Postfix postfix(arguments.postfix_config);
+    if (!is_in_hold_queue(postfix, queue_id, id)) {
+        throw Failure(Exit::no_input, queue_id + " is not in this Postfix's hold queue");
+    }
+    postfix.release(queue_id);
+    fmt::print("Released {}.\n", queue_id);
+
+    DecisionLog log = invocation.store().decisions();
+    const std::string note = find_decision(log, id).value().note;
+    log.set_note(
+        id, fmt::format("{}{}{}", note, note.empty() ? "" : " ", LoggedDecision::released_note));
+    const std::optional<Message> message = log.content(id);
+    if (!message) return fmt::print("Its text is no longer in the log, so nothing was learned.\n");
+    submit_label(invocation.store(), invocation.config(), *message, Label::ham);
+    fmt::print("Learned it as ham.\n");
+}
+
+}  // namespace nearword

@@ -1,0 +1,126 @@
+#include "daemon/labels/spreading.hpp"
+
+#include <algorithm>
+
+#include "classifier/mail/address.hpp"
+#include "daemon/personal/readers.hpp"
+#include "daemon/store/decision_query.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::int64_t max_decisions_read = 500;
+constexpr std::chrono::days regular_sender_after{2};
+// One person has a few addresses, such as postmaster@, without any alias file saying so.
+constexpr std::size_t max_addresses_of_one_person = 4;
+
+// Nobody, if the log cannot be read.
+std::set<std::string> readers_in_log(const Store& store, const Config& config,
+                                     DecisionQuery query) try {
+    std::set<std::string> readers;
+    if (store.decision_log_bytes() == 0) return readers;
+    DecisionLog log = store.decisions();
+    query.limit = max_decisions_read;
+    visit_decisions(log, query, [&](const LoggedDecision& decision) {
+        if (decision.action != "pass" || !decision.login.empty()) return;
+        for (const std::string& recipient : decision.recipients)
+            readers.insert(voter_of(config, recipient));
+    });
+    return readers;
+} catch (const Failure&) {
+    return {};
+}
+
+bool has_several_readers(const Store& store, const Config& config, const Dataset& dataset) {
+    std::set<std::string_view> submitters;
+    for (const auto& [id, sample] : dataset.samples) {
+        for (const SampleLabel& label : sample.labels) {
+            if (!label.from_administrator() && !label.withdrawn) submitters.insert(label.submitter);
+        }
+    }
+    Strings only;  // the logins of the first
+    for (const std::string_view submitter : submitters) {
+        const Strings logins = logins_of(config, std::ranges::min(readers_of(config, submitter)));
+        // "ann" is "ann@example.org", but that is not "ann@example.com".
+        if (!only.empty() && only.front() != logins.front() && only.front() != logins.back() &&
+            only.back() != logins.front())
+            return true;
+        if (logins.size() > only.size()) only = logins;
+    }
+    return readers_in_log(store, config, {}).size() > max_addresses_of_one_person;
+}
+
+// Mail that is kept in an inbox is nobody's click; a move to Junk is, however we heard of it.
+bool is_move(const SampleLabel& label) {
+    return !label.withdrawn &&
+           (label.source == LabelSource::user ||
+            (label.source == LabelSource::folder && label.label == Label::spam));
+}
+
+bool needs_agreement(const SampleLabel* deciding) {
+    return deciding != nullptr && is_move(*deciding) && deciding->contradicts_model.value_or(false);
+}
+
+}  // namespace
+
+std::vector<Agreement> agreements_among(const Store& store, const Config& config,
+                                        SampleStore& samples, std::span<const Vote> votes) {
+    // Those who like a newsletter have no cause to say so. A campaign has no earlier issues.
+    const auto has_silent_readers = [&](const Correction& correction, std::size_t voters) {
+        const std::string sender =
+            parse_address(samples.content(correction.sample).header("from")).address;
+        if (sender.find('@') == std::string::npos) return false;
+        const Moment earlier =
+            Moment(std::chrono::seconds(correction.given)) - regular_sender_after;
+        return readers_in_log(store, config, {.until = earlier, .sender = sender}).size() > voters;
+    };
+    std::vector<Agreement> agreements =
+        find_agreements(votes, config.training.agreeing_users, has_silent_readers);
+    std::erase_if(agreements, [&](const Agreement& agreement) {
+        const Correction& said = votes[agreement.votes.front()].correction;
+        return std::ranges::any_of(samples.labels(said.sample), [&](const SampleLabel& label) {
+            return label.from_administrator() && label.label != said.label;
+        });
+    });
+    return agreements;
+}
+
+std::set<SampleId> personal_samples(const Store& store, const Config& config,
+                                    const Dataset& dataset) {
+    std::set<SampleId> personal;
+    for (const auto& [id, sample] : dataset.samples) {
+        if (needs_agreement(deciding_label(sample.labels))) personal.insert(id);
+    }
+    if (personal.empty() || !has_several_readers(store, config, dataset)) return {};
+
+    SampleStore samples = store.samples();
+    std::vector<Vote> votes;
+    for (const auto& [id, sample] : dataset.samples) {
+        if (!personal.contains(id) &&
+            std::ranges::count(sample.labels, LabelSource::user, &SampleLabel::source) == 0)
+            continue;
+        const Sketch sketch = Sketch::of(samples.content(id));
+        std::set<std::string_view> heard;
+        // A user's move outranks what their folder said before it.
+        for (const LabelSource source : {LabelSource::user, LabelSource::folder}) {
+            for (const SampleLabel& label : sample.labels) {
+                if (label.source != source || label.withdrawn ||
+                    !heard.insert(label.submitter).second)
+                    continue;
+                votes.push_back(
+                    {{.sketch = sketch, .given = label.given, .sample = id, .label = label.label},
+                     voter_of(config, label.submitter)});
+            }
+        }
+    }
+    for (const Agreement& agreement : agreements_among(store, config, samples, votes)) {
+        for (const std::size_t place : agreement.votes) {
+            const Correction& vote = votes[place].correction;
+            if (deciding_label(dataset.samples.at(vote.sample).labels)->label == vote.label)
+                personal.erase(vote.sample);
+        }
+    }
+    return personal;
+}
+
+}  // namespace nearword

@@ -1,0 +1,71 @@
+// All corrections, as judging reads them: those that concern everybody, and each reader's profile.
+// They are files in one folder, derived from the store. Threads may share this.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "daemon/personal/reader_profile.hpp"
+
+namespace nearword {
+
+inline constexpr std::size_t max_shared_corrections = 500;
+
+struct SharedCorrection {
+    enum class Kind : std::uint64_t {
+        administrator,  // until the model has learned it
+        agreed,         // by several users
+        learned,        // from users: it must not get others' mail refused
+        learned_alone,  // from one user, against the model: others keep the earlier score
+    };
+
+    Correction correction;
+    Kind kind = Kind::administrator;
+    std::array<char, 96> users{};  // who made it, as far as their names fit
+
+    // A campaign changes its sender with each copy, so spam is covered from any.
+    [[nodiscard]] bool covers(const Sketch& message) const {
+        const bool from_anybody = correction.label == Label::spam || kind == Kind::learned_alone;
+        return from_anybody ? message.repeats(correction.sketch) : correction.covers(message);
+    }
+};
+
+class Corrections {
+public:
+    // In the folder. The shared file is replaced last at every change, so its stamp tells of any.
+    static constexpr std::string_view shared_file = "shared";
+    static std::string file_of(std::string_view reader);
+
+    // The first that covers a message counts.
+    static std::string seal(std::span<const SharedCorrection> shared);
+
+    // Throws Failure for a damaged file.
+    explicit Corrections(Path folder);
+
+    [[nodiscard]] std::size_t awaiting_training() const;
+
+    // `sketch` is filled in if it was needed. Null if none covers the message.
+    [[nodiscard]] const SharedCorrection* shared_for(const Message& message, std::uint64_t sender,
+                                                     std::optional<Sketch>& sketch) const;
+
+    // Null if this reader or domain has none. A file is mapped when it is first asked for.
+    [[nodiscard]] std::shared_ptr<const ReaderProfile> profile_of(const std::string& reader) const;
+
+private:
+    static constexpr std::size_t max_cached_profiles = 30'000;  // each may take a mapping
+
+    Path folder_;
+    SealedFile file_;
+    std::span<const SharedCorrection> shared_;
+    std::unordered_multimap<std::uint64_t, std::size_t> by_sender_;  // of messages without words
+    OpeningIndex by_opening_;
+    mutable std::mutex mutex_;
+    mutable std::unordered_map<std::string, std::shared_ptr<const ReaderProfile>> profiles_;
+};
+
+}  // namespace nearword

@@ -1,0 +1,192 @@
+#include "daemon/personal/sketch.hpp"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+#include "classifier/files/sealed_file.hpp"
+#include "classifier/hashing/hash.hpp"
+#include "classifier/mail/address.hpp"
+#include "classifier/mail/site.hpp"
+#include "classifier/text/ascii.hpp"
+#include "classifier/text/unicode.hpp"
+#include "classifier/words/tokens.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_sketched_bytes = 4096;
+constexpr std::size_t max_opening_bytes = 192;
+constexpr std::size_t max_subject_pairs = 8;
+constexpr std::size_t max_footer_bytes = 800;
+constexpr std::size_t min_telling_word_bytes = 4;    // shorter ones are in every message
+constexpr int min_common_bins = 6;                   // with fewer, only the very same text matches
+constexpr double min_likeness = 0.45;                // the Jaccard index, of openings and of words
+constexpr std::size_t max_sketches_for_a_pair = 64;  // a commoner pair tells nothing
+
+bool is_rule(std::string_view line) {
+    line = trimmed(line);
+    return line.size() >= 2 && line.find_first_not_of("-_") == std::string_view::npos;
+}
+
+// Without quotations and a list's footer.
+std::string own_text(std::string_view text, std::size_t max_bytes) {
+    std::string own;
+    while (!text.empty() && own.size() < max_bytes) {
+        const std::string_view line = take_line(text);
+        if (text.size() < max_footer_bytes && is_rule(line)) break;
+        if (!line.starts_with('>')) own.append(shortened(line, max_bytes - own.size())) += '\n';
+    }
+    return own;
+}
+
+// Under a short note, the long paragraph that follows is as likely a disclaimer as anything else.
+std::string_view first_lines_of(std::string_view own) {
+    constexpr std::size_t min_note_bytes = 24;  // more than a greeting
+    return own.substr(0, own.find("\n\n", min_note_bytes));
+}
+
+// Calls `take` with the hash of each word and of the pair that it ends.
+template <class Take>
+void for_each_word(std::string_view text, const Take& take) {
+    thread_local Tokens tokens;
+    tokens.read(text);
+    std::array<std::uint64_t, 2> pair{};
+    for (const TextToken& token : tokens.list) {
+        if (token.kind == TokenKind::mark) continue;
+        // Order numbers, codes and dates differ from one copy to the next.
+        const std::string_view spelling = tokens.spelling(token);
+        if (std::ranges::any_of(spelling, is_digit)) continue;
+        pair = {pair[1], hash_of(spelling)};
+        take(spelling.size() >= min_telling_word_bytes ? pair[1] : 0, hash_of(bytes_of(pair)));
+    }
+}
+
+std::uint32_t short_hash(std::uint64_t hash) { return static_cast<std::uint32_t>(hash) | 1U; }
+
+void add_to_minhash(Sketch& sketch, std::uint64_t hash) {
+    if (hash == 0) return;
+    std::uint8_t& least = sketch.words.at(hash % sketch.words.size());
+    const auto value = static_cast<std::uint8_t>(1 + (hash >> 32U) % 255);
+    if (least == 0 || value < least) least = value;
+}
+
+std::set<std::uint32_t> destinations_of(const Message& message) {
+    std::set<std::uint32_t> found;
+    for (const Link& link : message.links) {
+        const std::string host = host_of(link.target);
+        if (!host.empty()) found.insert(short_hash(hash_of(site_of(host))));
+    }
+    for (const Attachment& file : message.attachments) {
+        found.insert(short_hash(hash_of(lowered(file.name.substr(file.name.rfind('.') + 1)), 1)));
+    }
+    if (const Address reply_to = parse_address(message.header("reply-to"));
+        !reply_to.address.empty()) {
+        found.insert(short_hash(hash_of(site_of(reply_to.domain()))));
+    }
+    return found;
+}
+
+bool open_alike(const Opening& a, const Opening& b) {
+    int common = 0;
+    int all = 0;
+    for (const std::uint32_t pair : a) {
+        all += pair != 0 ? 1 : 0;
+        common += pair != 0 && std::ranges::find(b, pair) != b.end() ? 1 : 0;
+    }
+    all += static_cast<int>(b.size() - std::ranges::count(b, 0U)) - common;
+    return common >= min_likeness * all;
+}
+
+}  // namespace
+
+std::uint64_t sender_key_of(std::string_view from_address) {
+    return hash_of(lowered(from_address));
+}
+
+std::uint64_t sender_key_of(const Message& message) {
+    return sender_key_of(parse_address(message.header("from")).address);
+}
+
+Opening opening_words_of(const Message& message) {
+    Opening opening{};
+    std::size_t count = 0;
+    const auto read = [&](std::string_view text, std::size_t most) {
+        for_each_word(text, [&](std::uint64_t /*word*/, std::uint64_t pair) {
+            if (count < most && std::ranges::count(opening, short_hash(pair)) == 0) {
+                opening.at(count++) = short_hash(pair);
+            }
+        });
+    };
+    read(shortened(message.subject, max_opening_bytes), max_subject_pairs);
+    read(first_lines_of(own_text(message.text, max_opening_bytes)), opening.size());
+    return opening;
+}
+
+Sketch Sketch::of(const Message& message) {
+    Sketch sketch{.sender = sender_key_of(message),
+                  .text = hash_of(message.text, hash_of(message.subject)),
+                  .opening = opening_words_of(message)};
+    for (const std::string& text : {message.subject, own_text(message.text, max_sketched_bytes)}) {
+        for_each_word(text, [&](std::uint64_t word, std::uint64_t pair) {
+            add_to_minhash(sketch, word);
+            add_to_minhash(sketch, pair);
+        });
+    }
+    // Two notes with an "invoice.pdf" have nothing but their senders to tell them apart.
+    if (sketch.words.size() - std::ranges::count(sketch.words, 0) < min_common_bins) {
+        sketch.text ^= sketch.sender;
+    }
+    std::size_t count = 0;
+    for (const std::uint32_t destination : destinations_of(message)) {
+        std::uint32_t& slot =
+            sketch.destinations.at(std::min(count++, sketch.destinations.size() - 1));
+        slot =
+            slot == 0 ? destination : short_hash(hash_of(bytes_of(std::array{slot, destination})));
+    }
+    return sketch;
+}
+
+bool Sketch::repeats(const Sketch& other) const {
+    if (text == other.text) return true;
+    int used = 0;
+    int common = 0;
+    for (std::size_t bin = 0; bin < words.size(); ++bin) {
+        used += (words[bin] | other.words[bin]) != 0 ? 1 : 0;
+        common += words[bin] != 0 && words[bin] == other.words[bin] ? 1 : 0;
+    }
+    return common >= min_common_bins && common >= min_likeness * used &&
+           open_alike(opening, other.opening);
+}
+
+bool Sketch::leads_only_where(const Sketch& other) const {
+    return std::ranges::all_of(destinations, [&](std::uint32_t destination) {
+        return destination == 0 || std::ranges::count(other.destinations, destination) > 0;
+    });
+}
+
+void OpeningIndex::add(const Opening& opening, std::size_t number) {
+    for (const std::uint32_t pair : opening) {
+        if (pair != 0 && by_pair_[pair].size() < max_sketches_for_a_pair)
+            by_pair_[pair].push_back(number);
+    }
+}
+
+std::vector<std::size_t> OpeningIndex::candidates_for(const Opening& opening) const {
+    std::vector<std::size_t> hits;
+    for (const std::uint32_t pair : opening) {
+        const auto found = by_pair_.find(pair);
+        if (found != by_pair_.end())
+            hits.insert(hits.end(), found->second.begin(), found->second.end());
+    }
+    std::ranges::sort(hits);
+    const std::size_t needed = 1 + (opening.size() - std::ranges::count(opening, 0U)) / 4;
+    std::vector<std::size_t> candidates;
+    for (std::size_t at = 0; at + needed <= hits.size(); ++at) {
+        if (hits[at] == hits[at + needed - 1] && (at == 0 || hits[at - 1] != hits[at]))
+            candidates.push_back(hits[at]);
+    }
+    return candidates;
+}
+
+}  // namespace nearword

@@ -1,0 +1,105 @@
+#include "daemon/review/explanation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <vector>
+
+#include <fmt/format.h>
+
+namespace nearword {
+namespace {
+
+using Phrases = std::map<std::string_view, std::string_view>;
+
+constexpr double min_telling_weight = 1;  // in log-odds
+constexpr std::size_t max_quoted_words = 3;
+
+const Phrases& settled_by() {
+    static const Phrases sentences = {
+        {"allow_list", "Its sender is on this server's allow list."},
+        {"block_list", "Its sender is on this server's block list."},
+        {"own_allow_list", "Its sender is on your allow list."},
+        {"own_block_list", "Its sender is on your block list."},
+        {"authenticated", "A user who had logged in sent it, so it was not marked."},
+        {"messages_per_hour", "Its login had sent too many messages within an hour."},
+        {"recipients_per_hour", "Its login had written to too many recipients within an hour."},
+        {"spam_per_hour", "Its login had sent too much spam within an hour."},
+        {"gtube", "It holds the GTUBE test string, which is always spam."},
+        {"recipients",
+         "It is spam for some of its recipients but not for all, so it was not flagged."},
+    };
+    return sentences;
+}
+
+// The stages after the model write their evidence for people to read.
+bool speaks_for_itself(const Evidence& piece) {
+    constexpr std::array groups = {"corrections", "history", "replies", "impersonation",
+                                   "block lists"};
+    return std::ranges::count(groups, piece.group) > 0;
+}
+
+std::string sentence_for(const Evidence& piece) {
+    const std::string& text = piece.feature;
+    if (piece.group == "corrections") return text + '.';
+    if (piece.group == "history") return "The sender " + text + '.';
+    // The others begin with a verb, or with their own subject.
+    if (text.starts_with("the ")) return 'T' + text.substr(1) + '.';
+    return (piece.group == "block lists" ? "" : "It ") + text + '.';
+}
+
+// Of the model's evidence that points the way of `sign`.
+std::string content_sentence(std::span<const Evidence> evidence, double sign) {
+    static const Phrases subjects = {
+        {"identity", "The way its sender's name, address and links fit together is"},
+        {"links", "Its links are"},
+        {"headers", "Its headers are"},
+        {"structure", "Its layout is"},
+        {"disguises", "Its disguised words are"}};
+    std::map<std::string_view, double> weights;
+    std::vector<std::string> words;
+    for (const Evidence& piece : evidence) {
+        if (speaks_for_itself(piece)) continue;
+        const bool is_word = piece.group == "words" || piece.group == "near words";
+        if (is_word || subjects.contains(piece.group))
+            weights[is_word ? std::string_view() : piece.group] += sign * piece.weight;
+        if (is_word && sign * piece.weight > 0 && words.size() < max_quoted_words &&
+            piece.feature.size() > 3 && piece.feature.find_first_of(" :(") == std::string::npos) {
+            words.push_back('"' + piece.feature + '"');
+        }
+    }
+    const std::string_view kind = sign > 0 ? "spam" : "good mail";
+    const auto strongest =
+        std::ranges::max_element(weights, {}, [](const auto& each) { return each.second; });
+    if (strongest != weights.end() && !strongest->first.empty() && strongest->second > 0) {
+        return fmt::format("{} typical of {}.", subjects.at(strongest->first), kind);
+    }
+    if (words.empty()) return fmt::format("Its wording is like that of {}.", kind);
+    return fmt::format("Its wording is like that of {}, with words such as {}.", kind,
+                       fmt::join(words, ", "));
+}
+
+}  // namespace
+
+std::string explanation_of(std::string_view verdict, std::string_view reason,
+                           std::span<const Evidence> evidence) {
+    if (const auto found = settled_by().find(reason); found != settled_by().end())
+        return std::string(found->second);
+
+    const double sign = verdict == "spam" ? 1 : -1;
+    const bool is_readers_own = reason == "correction" || reason == "rule";
+    const auto telling = std::ranges::find_if(evidence, [&](const Evidence& piece) {
+        if (is_readers_own) return piece.feature.starts_with("You ");
+        return speaks_for_itself(piece) && sign * piece.weight >= min_telling_weight;
+    });
+    if (telling != evidence.end()) return sentence_for(*telling);
+
+    std::string text =
+        verdict == "unsure"
+            ? "It has signs of both spam and good mail, so it was delivered as usual."
+            : content_sentence(evidence, sign);
+    if (reason == "untrained") text += " This server has learned little of its own mail so far.";
+    return text;
+}
+
+}  // namespace nearword

@@ -1,0 +1,63 @@
+#include "daemon/personal/agreement.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "daemon/config/aliases.hpp"
+#include "daemon/personal/readers.hpp"
+#include "tests/support/letters.hpp"
+
+namespace nearword {
+namespace {
+
+Vote vote(const std::string& voter, Label label, const Message& message = letters::offer()) {
+    return {Correction::of(message, label, 0), voter};
+}
+
+std::size_t count_agreements(const std::vector<Vote>& votes, bool silent_readers = false) {
+    return find_agreements(votes, 3, [&](const Correction&, std::size_t) { return silent_readers; })
+        .size();
+}
+
+}  // namespace
+
+TEST_CASE("agreement: it takes three people, on a message or its repeats") {
+    std::vector<Vote> votes{vote("ann", Label::spam), vote("ann", Label::spam, letters::variant()),
+                            vote("bob", Label::spam)};
+    CHECK(count_agreements(votes) == 0);
+    votes.push_back(vote("cat", Label::spam, letters::variant()));
+    CHECK(count_agreements(votes) == 1);
+    CHECK(count_agreements(votes, true) == 0);
+    votes.push_back(vote("dan", Label::ham, letters::same_topic()));
+    CHECK(count_agreements(votes) == 0);
+}
+
+TEST_CASE("agreement: a user who opposes everybody on every sender prevents none") {
+    std::vector<Vote> votes;
+    for (const std::string sender : {"a@a.example", "b@b.example", "c@c.example", "d@d.example"}) {
+        CHECK(count_agreements(votes) == 0);
+        const Message message{.headers = {{"from", sender}}};
+        for (const char* voter : {"ann", "bob", "cat"})
+            votes.push_back(vote(voter, Label::spam, message));
+        votes.push_back(vote("eve", Label::ham, message));
+    }
+    CHECK(count_agreements(votes) == 4);
+}
+
+TEST_CASE("readers: case, +detail, aliases and logins without a domain") {
+    Config config;
+    read_aliases(
+        "\xEF\xBB\xBF# staff\r\nSales@example.org  ann@example.org,\r\n  Boss@example.org\r\n\r\n"
+        "boss: bob\nloop@example.org loop2@example.org\nloop2@example.org loop@example.org\n"
+        "ann@example.org ann@example.org\n@old.example ann@example.org\n",
+        config.aliases);
+    CHECK(readers_of(config, "Cat+x@Example.org") == Strings{"cat@example.org"});
+    CHECK(readers_of(config, "sales+eu@example.org") == Strings{"bob", "ann@example.org"});
+    CHECK(readers_of(config, "any@old.example") == Strings{"ann@example.org"});
+    CHECK(readers_of(config, "loop@example.org") == Strings{"loop@example.org"});
+    CHECK(voter_of(config, "Boss@example.org") == voter_of(config, "bob+x@example.org"));
+    CHECK(logins_of(config, "ann@example.com") == Strings{"ann@example.com", "ann"});
+    config.readers.local_domains = {"Example.org"};
+    CHECK(logins_of(config, "ann@example.com") == Strings{"ann@example.com"});
+}
+
+}  // namespace nearword

@@ -1,0 +1,59 @@
+#include "daemon/personal/sketch.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "daemon/personal/correction.hpp"
+#include "tests/support/letters.hpp"
+
+namespace nearword {
+namespace {
+
+bool is_repeat(const Message& a, const Message& b) { return Sketch::of(a).repeats(Sketch::of(b)); }
+
+}  // namespace
+
+TEST_CASE("sketch: a variant is a repeat, and mail on the same topic is not") {
+    CHECK(is_repeat(letters::offer(), letters::variant()));
+    CHECK_FALSE(is_repeat(letters::offer(), letters::same_topic()));
+}
+
+TEST_CASE("sketch: a shared disclaimer, a footer or a quotation does not make a repeat") {
+    const std::string disclaimer = letters::offer().text + ' ' + letters::same_topic().text;
+    for (const std::string gap : {"\n\n", "\n", "\n_____\n"}) {
+        CHECK_FALSE(
+            is_repeat({.subject = "Team outing",
+                       .text = "Who would like to come bowling tonight?" + gap + disclaimer},
+                      {.subject = "Budget figures",
+                       .text = "Please send me your numbers today." + gap + disclaimer}));
+    }
+    const Message offer = letters::offer();
+    CHECK_FALSE(
+        is_repeat(offer, {.subject = offer.subject, .text = "Is this real?\n> " + offer.text}));
+}
+
+TEST_CASE("sketch: a message without words repeats only its sender's copies") {
+    const Message blank{.headers = {{"from", "a@example.net"}}, .attachments = {{"invoice.pdf"}}};
+    Message other = blank;
+    other.headers = {{"from", "b@example.org"}};
+    CHECK(is_repeat(blank, blank));
+    CHECK_FALSE(is_repeat(blank, other));
+}
+
+TEST_CASE("correction: a rescue covers no copy from elsewhere, nor one that leads elsewhere") {
+    Message real = letters::offer();
+    real.links = {{"https://www.sheds.example/confirm"}};
+    const Correction rescue = Correction::of(real, Label::ham, 0);
+    Message copy = real;
+    copy.links = {{"https://sheds.example/another"}};
+    CHECK(rescue.covers(Sketch::of(copy)));
+    copy.links = {{"https://sheds-team.example/confirm"}};
+    CHECK_FALSE(rescue.covers(Sketch::of(copy)));
+    copy = real;
+    copy.attachments = {{"form.html"}};
+    CHECK_FALSE(rescue.covers(Sketch::of(copy)));
+    copy = real;
+    copy.headers = {{"from", "sales@sheds-team.example"}};
+    CHECK_FALSE(rescue.covers(Sketch::of(copy)));
+}
+
+}  // namespace nearword
