@@ -37,7 +37,7 @@ inline constexpr std::array signal_facts{
     SignalFacts{"headers", "the sender's name holds another site's address", 1.5},
     SignalFacts{"headers", "DMARC failed", 2},
     SignalFacts{"structure", "the plain part says something else than the HTML part", 1},
-    SignalFacts{"structure", "an attachment can run code", 2},
+    SignalFacts{"structure", "an attachment can run code or asks for a password", 2},
 };
 
 inline const SignalFacts& about(Signal signal) {

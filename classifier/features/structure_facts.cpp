@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "classifier/attachments/file_kind.hpp"
 #include "classifier/features/facts.hpp"
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/unicode.hpp"
@@ -25,9 +26,11 @@ void add_attachments(Features& features, const Message& message) {
     std::size_t count = 0;
     for (const Attachment& attachment : message.attachments) {
         const std::string_view name = trimmed(attachment.name);
-        const std::size_t dot = name.rfind('.');
-        const std::string ending = dot == name.npos ? "" : lowered(name.substr(dot + 1));
-        if (can_run_code(ending)) features.add_signal(Signal::risky_attachment);
+        const std::string ending = ending_of(name);
+        // Source archives hold scripts, but few hold just one.
+        const bool is_lone_script =
+            ending == "js" && attachment.type.empty() && message.attachments.size() <= 3;
+        if (can_run_code(ending) || is_lone_script) features.add_signal(Signal::risky_attachment);
         if (++count > max_attachments_read) continue;
         features.add_fact(Group::structure, "attachment", ending);
         features.add_words(Group::structure, "attachment name", name, 4);
@@ -107,6 +110,8 @@ void add_structure_facts(Features& features, const Message& message) {
     std::size_t count = 0;
     for (const std::string& trait : message.traits) {
         if (trait == "auth:dmarc=fail") features.add_signal(Signal::failed_dmarc);
+        if (trait == "attached:script" || trait == "attached:password")
+            features.add_signal(Signal::risky_attachment);
         if (++count <= max_traits) features.add_fact(Group::structure, trait, {});
     }
 }

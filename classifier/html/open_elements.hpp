@@ -1,116 +1,110 @@
-// The elements that enclose the current text, with the end tags that HTML implies.
+// The elements that enclose the current text, as a browser's parser builds them: with the tags that
+// HTML implies, and with formatting that goes on past the block that it was left open in.
 //
-// Every step takes constant time, amortised. Where this is simpler than a browser, it closes an
-// element sooner, so that text counts as visible.
+// The first two are always <html> and <body>. Steps take constant time, amortised.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "classifier/html/style.hpp"
-#include "classifier/html/tags.hpp"
+#include "classifier/html/appearance.hpp"
+#include "classifier/html/tokenizer.hpp"
 
 namespace nearword::html {
 
+// What a selector can ask of a start tag.
+struct StartTag {
+    std::string_view source;
+    std::string_view name;
+    std::string_view classes;
+    std::string_view id;
+    TagId tag = unknown_tag;
+
+    static StartTag of(const Token& token);
+};
+
+using Depth = std::uint16_t;
+
+struct Element {
+    StartTag start;
+    Appearance appearance;
+    std::uint64_t name_bits = 0;  // of the classes and ids of it and its ancestors
+    std::uint32_t position = 1;   // among its siblings
+    std::uint32_t children = 0;
+    std::uint32_t first_child = 0;  // in the list of siblings
+    Depth outer_of_same_tag = 0;
+    // The innermost elements, this one included, that are of these kinds:
+    Depth barrier = 0;  // that no end tag reaches out of
+    Depth block = 0;    // that is not inline
+    Depth section = 0;  // that is not inline, nor a <div> or <p>
+};
+
 class OpenElements {
 public:
-    OpenElements() {
-        stack_.reserve(64);
-        stack_.emplace_back();
-    }
-
-    // Of the innermost element.
-    Appearance& appearance() { return stack_.back().appearance; }
-
-    // A browser moves what lies in a table but in none of its cells out in front of it.
-    [[nodiscard]] const Appearance& appearance_of_content() const {
-        const TagId inner = stack_.back().tag;
-        const bool between_cells =
-            inner == tag("table") ||
-            (known_tags[inner].layout == Layout::table_part && inner != tag("caption"));
-        const Depth table = innermost_[tag("table")];
-        return (between_cells && table > 0 ? stack_[table - 1] : stack_.back()).appearance;
-    }
-
-    [[nodiscard]] bool is_open(TagId element) const { return innermost_[element] > 0; }
-
-    // The new element starts with its parent's appearance.
-    void open(TagId element) {
-        close_implied_by(element);
-        if (stack_.size() == max_depth) close_from(max_depth - 1);
-        const Layout layout = known_tags[element].layout;
-        const bool of_table = layout == Layout::cell || layout == Layout::table_part;
-        stack_.push_back(
-            {of_table ? appearance() : appearance_of_content(), innermost_[element], element});
-        innermost_[element] = static_cast<Depth>(stack_.size() - 1);
-    }
-
-    // Returns whether there was such an element. An end tag cannot reach out of its table or cell.
-    bool close(TagId element) {
-        const Layout layout = known_tags[element].layout;
-        if (element == tag("table")) return close_within(element, 0);
-        if (layout == Layout::cell || layout == Layout::table_part) {
-            return close_within(element, innermost_[tag("table")]);
-        }
-        return close_within(element, table_scope());
-    }
-
-private:
-    using Depth = std::uint16_t;
     static constexpr std::size_t max_depth = 512;  // as in browsers, deeper ones become siblings
 
-    struct Element {
-        Appearance appearance;
-        Depth outer_of_same_tag = 0;
-        TagId tag = unknown_tag;
+    // Earlier siblings are remembered only if a selector asks for them.
+    explicit OpenElements(bool keep_siblings);
+
+    [[nodiscard]] std::span<const Element> path() const { return stack_; }
+    Element& innermost() { return stack_.back(); }
+    [[nodiscard]] bool is_open(TagId element) const { return innermost_[element] > 0; }
+    [[nodiscard]] std::string_view sibling(std::size_t depth, std::size_t position) const {
+        return siblings_[stack_[depth - 1].first_child + position - 1];
+    }
+
+    // The parent of what comes next. A browser moves what lies in a table but in none of its cells
+    // out in front of it.
+    [[nodiscard]] const Element& parent_of_content() const;
+    [[nodiscard]] bool is_between_cells() const;
+
+    // Call before open(). It closes what this start tag ends, and returns the start tag of an
+    // element that it implies, such as "<tr>"; open that one and call again.
+    std::string_view prepare_for(TagId element);
+
+    // The new element starts with its parent's appearance.
+    Element& open(const StartTag& start);
+
+    // Returns whether there was such an element.
+    bool close(TagId element, std::string_view name = {});
+
+    // The start tags to open again: of blocks that an end tag has moved out of an inline element,
+    // and with `for_inline` of the formatting that was interrupted.
+    std::vector<std::string_view> take_interrupted(bool for_inline);
+    [[nodiscard]] bool has_interrupted() const { return !moved_.empty() || !interrupted_.empty(); }
+
+    // The widest gap of the elements that were closed since the last call.
+    Gap take_gap() { return std::exchange(gap_, Gap::none); }
+
+private:
+    struct Formatting {
+        std::string_view source;
+        TagId tag;
+        Depth cell;
+        bool hides;
     };
 
-    [[nodiscard]] Depth table_scope() const {
-        return std::max({innermost_[tag("table")], innermost_[tag("td")], innermost_[tag("th")]});
-    }
+    [[nodiscard]] Depth innermost_cell() const;
+    std::string_view prepare_in_table(TagId element);
+    void close_before_block(TagId element);
+    bool close_formatting(TagId element);
+    bool close_inline(TagId element, std::string_view name);
+    bool close_above(Depth depth, Depth limit);
+    void close_from(std::size_t depth);
+    void interrupt(const Element& element);
+    void pop();
 
-    void close_implied_by(TagId element) {
-        const Layout layout = known_tags[element].layout;
-        if (layout == Layout::cell) {
-            close_from(1 + std::max(innermost_[tag("table")], innermost_[tag("tr")]));
-        } else if (element == tag("tr")) {
-            close_from(1 + std::max({innermost_[tag("table")], innermost_[tag("tbody")],
-                                     innermost_[tag("thead")], innermost_[tag("tfoot")]}));
-        } else if (layout == Layout::table_part) {
-            close_from(1 + innermost_[tag("table")]);
-        } else if (element == tag("a")) {
-            close(element);
-        } else if (layout == Layout::block) {
-            close(tag("p"));
-            close_list_item(element);
-        }
-    }
-
-    void close_list_item(TagId next) {
-        if (next != tag("li") && next != tag("dd") && next != tag("dt") && next != tag("option"))
-            return;
-        const Depth list = std::max(
-            {table_scope(), innermost_[tag("ul")], innermost_[tag("ol")], innermost_[tag("dl")]});
-        for (const TagId item : {tag("li"), tag("dd"), tag("dt"), tag("option")})
-            close_within(item, list);
-    }
-
-    bool close_within(TagId element, Depth scope) {
-        if (innermost_[element] <= scope) return false;
-        close_from(innermost_[element]);
-        return true;
-    }
-
-    void close_from(std::size_t depth) {
-        for (; stack_.size() > depth; stack_.pop_back()) {
-            innermost_[stack_.back().tag] = stack_.back().outer_of_same_tag;
-        }
-    }
-
-    std::vector<Element> stack_;                        // the first is the page itself
+    std::vector<Element> stack_;
     std::array<Depth, known_tags.size()> innermost_{};  // of each tag; 0 if none is open
+    std::vector<Formatting> interrupted_;
+    std::vector<std::string_view> moved_;
+    std::vector<std::string_view> siblings_;  // the children so far of each open element
+    bool keep_siblings_;
+    Gap gap_ = Gap::none;
 };
 
 }  // namespace nearword::html

@@ -1,232 +1,274 @@
 #include "classifier/html/reader.hpp"
 
 #include <bitset>
-#include <optional>
-#include <utility>
 
-#include "classifier/html/entities.hpp"
-#include "classifier/html/open_elements.hpp"
-#include "classifier/html/stylesheet.hpp"
+#include "classifier/css/syntax.hpp"
+#include "classifier/html/blanks.hpp"
+#include "classifier/html/cascade.hpp"
+#include "classifier/html/link_list.hpp"
+#include "classifier/html/survey.hpp"
 #include "classifier/html/text_flow.hpp"
-#include "classifier/html/tokenizer.hpp"
 #include "classifier/text/ascii.hpp"
-#include "classifier/text/plain_text.hpp"
-#include "classifier/text/scan.hpp"
-#include "classifier/text/unicode.hpp"
 
 namespace nearword::html {
 namespace {
 
-constexpr std::size_t max_link_text_bytes = 200;
-constexpr std::size_t max_bytes_read_twice = 512 << 10;
 constexpr std::size_t usual_text_bytes = 1000;
-constexpr Colour link_colour = 0x0000EE;
+constexpr std::size_t meta_tag_bytes = 4096;
+
+void add_line(std::string& text, std::string_view source) {
+    add_line_break(text);
+    append_text(text, source);
+}
+
+std::string_view attribute_of(const Token& token, std::string_view name) {
+    return Tokenizer::attribute(token.text, name).value_or("");
+}
 
 // One pass over a document.
 class Reader {
 public:
-    Reader(std::string_view source, Stylesheet& sheet, std::size_t max_links, Page& page)
-        : tokens_(source), sheet_(sheet), max_links_(max_links), page_(page) {}
+    Reader(std::string_view source, const Stylesheet& sheet, css::Mode mode, Budget& budget,
+           std::size_t max_links, Page& page)
+        : tokens_(source),
+          elements_(sheet.asks_for_siblings()),
+          cascade_(sheet, mode, budget),
+          budget_(budget),
+          page_(page),
+          flow_(page),
+          links_(page, max_links) {}
 
-    void read(bool learn_rules) {
-        learn_rules_ = learn_rules;
+    void read(const Survey& survey) {
         page_.text.reserve(usual_text_bytes);
-        doubt_page_colour();
+        open_again(survey.html_tag);
+        open_again(survey.body_tag);
         for (Token token; (token = tokens_.next()).kind != Token::Kind::end;) {
             if (token.kind == Token::Kind::text) add_text(token.text);
             if (token.kind == Token::Kind::start_tag) start(token);
-            if (token.kind == Token::Kind::end_tag) end(token.tag);
-            if (link_ && !elements_.is_open(tag("a"))) finish_link();
+            if (token.kind == Token::Kind::end_tag) end(token);
+            if (token.kind == Token::Kind::comment) read_comment(token);
+            if (links_.in_anchor() && !elements_.is_open(tag("a"))) links_.close_anchor();
         }
-        finish_link();
+        flow_.finish();
+        links_.finish();
         page_.traits.reserve(used_.count());
         for (std::size_t id = 0; id < known_tags.size(); ++id) {
             if (used_[id]) page_.traits.push_back(std::string("tag:").append(known_tags[id].name));
         }
     }
 
-    // Whether rules came after text that they may apply to.
-    [[nodiscard]] bool has_late_rules() const { return has_late_rules_; }
-
 private:
+    [[nodiscard]] const Appearance& look() const {
+        return elements_.parent_of_content().appearance;
+    }
+    [[nodiscard]] bool in_svg() const { return elements_.is_open(tag("svg")); }
+
     void add_text(std::string_view source) {
-        const Appearance& look = elements_.appearance_of_content();
-        if (!look.hides_text) {
-            if (std::exchange(was_hidden_, false)) add_space(page_.hidden_text);
-            return append_text(page_.text, source);
+        const bool between_cells = elements_.is_between_cells();
+        if ((between_cells || elements_.has_interrupted()) &&
+            skip_blank(source, 0) == source.size()) {
+            if (between_cells) return;
+        } else {
+            resume(true);
         }
-        was_hidden_ = true;
-        append_text(page_.hidden_text, source);
-        // Text in the colour of the page still parts the words on either side.
-        if (!look.removed && (look.invisible || blends_in(look.colour, look.background))) {
-            add_space(page_.text);
-        }
+        if (flow_.add_text(source, look())) links_.note_something_to_click();
     }
 
     void start(const Token& token) {
         const TagId element = token.tag;
-        const Layout layout = known_tags[element].layout;
+        const Layout layout = layout_of(element);
         used_.set(element);
-        if (layout == Layout::raw_text) return read_raw_text(element);
-        if (layout == Layout::line_break) return part_text(layout);
-        if (layout == Layout::empty) return read_empty_element(token);
         const bool is_stray = (layout == Layout::cell || layout == Layout::table_part) &&
                               !elements_.is_open(tag("table"));
-        if (layout == Layout::ignored || is_stray) return;
-        if (element == unknown_tag && token.self_closing) return;
-        if ((element == tag("body") || element == tag("html")) && elements_.is_open(element)) {
-            // A browser takes some of a second one's attributes for the first.
-            elements_.appearance().background = unknown_colour;
-            return part_text(layout);
-        }
+        if (layout == Layout::ignored || is_stray || element == tag("html") ||
+            element == tag("body"))
+            return;
+        if (token.self_closing && (in_svg() || element == tag("svg")))
+            return links_.note_something_to_click();
+        if (layout == Layout::raw_text) return read_raw_text(token);
 
-        elements_.open(element);
-        apply_style(element, token.attributes);
-        part_text(layout);
+        prepare_for(element);
+        resume(layout <= Layout::box || layout == Layout::empty);
+        if (layout == Layout::line_break) return read_line_break(token);
+        open(token);
+        if (layout == Layout::empty) {
+            read_empty_element(token);
+            return close(token);
+        }
         if (token.attributes == nullptr) return;
-        if (element == tag("form")) add_link(token.attributes->target);
-        if (element == tag("a")) {
-            finish_link();
-            if (add_link(token.attributes->target)) {
-                link_ = {page_.links.size() - 1, page_.text.size()};
-            }
+        if (element == tag("form")) links_.add(token.attributes->target, look().is_gone());
+        if (element == tag("a")) links_.open_anchor(token.attributes->target);
+    }
+
+    void prepare_for(TagId element) {
+        for (std::string_view implied; !(implied = elements_.prepare_for(element)).empty();) {
+            const TagId parent = Tokenizer(implied).next().tag;
+            prepare_for(parent);
+            open_again(implied);
+            if (elements_.path().size() >= OpenElements::max_depth) break;
+        }
+        flow_.add_gap(elements_.take_gap(), look());
+    }
+
+    void open(const Token& token) {
+        const Appearance& own = elements_.open(StartTag::of(token)).appearance;
+        cascade_.style(elements_, token.attributes, flow_.ink());
+        flow_.add_gap(own.gap, own);
+        if (own.covers_page && own.sight != Sight::hidden) flow_.cover_page();
+    }
+
+    // For an element that has no start tag at this place.
+    void open_again(std::string_view start_tag) {
+        Tokenizer tokens(start_tag);
+        const Token token = tokens.next();
+        budget_.spend(4 + start_tag.size() / 2);
+        elements_.open(StartTag::of(token));
+        cascade_.style(elements_, token.attributes, flow_.ink());
+    }
+
+    void resume(bool with_formatting) {
+        if (!elements_.has_interrupted()) return;
+        for (const std::string_view start_tag : elements_.take_interrupted(with_formatting)) {
+            open_again(budget_.is_spent() ? "<span>" : start_tag);
+            if (budget_.is_spent()) break;
         }
     }
 
-    void end(TagId element) {
-        if (element == tag("body") || element == tag("html")) return;  // what follows is shown too
-        const bool was_removed = elements_.appearance().removed;
-        const bool closed = elements_.close(element);
-        if (closed && was_removed) return add_space(page_.hidden_text);
-        if (closed || element == tag("p") || element == tag("br")) {
-            part_text(known_tags[element].layout);
+    void end(const Token& token) {
+        if (token.tag == tag("body") || token.tag == tag("html"))
+            return;  // what follows is shown too
+        if (token.tag == tag("br") || (token.tag == tag("p") && !elements_.is_open(tag("p")))) {
+            return flow_.add_blank_line(look());
         }
+        close(token);
     }
 
-    void part_text(Layout layout) {
-        if (layout == Layout::inline_text) return;
-        add_space(page_.hidden_text);
-        if (elements_.appearance().removed) return;
-        layout == Layout::cell ? add_space(page_.text) : add_line_break(page_.text);
+    void close(const Token& token) {
+        const bool was_hidden =
+            look().sight == Sight::hidden && layout_of(token.tag) > Layout::formatting;
+        if (!elements_.close(token.tag, token.name)) return;
+        if (was_hidden) add_space(page_.hidden_text);
+        resume(false);
+        flow_.add_gap(elements_.take_gap(), look());
     }
 
-    void apply_style(TagId element, const Attributes* attributes) {
-        const bool is_template = element == tag("template");
-        if (attributes == nullptr && !is_template && !sheet_.has_rules_for(element)) return;
-        Style style;
-        if (is_template) style.set(Property::undisplayed, 1, attribute_rank);
-        sheet_.apply_tag_rules(element, style);
-        if (attributes != nullptr) {
-            read_presentation(element, *attributes, style);
-            sheet_.apply_named_rules(element, attributes->classes, attributes->id, style);
-            style.read_declarations(attributes->style, inline_rank);
-        }
-        if (!style.empty()) elements_.appearance().apply(style);
+    void read_line_break(const Token& token) {
+        open(token);
+        flow_.add_blank_line(look());
+        close(token);
     }
 
-    static void read_presentation(TagId element, const Attributes& attributes, Style& style) {
-        const auto set = [&](Property property, std::int32_t value) {
-            style.set(property, value, attribute_rank);
-        };
-        if (attributes.hidden.data() != nullptr) set(Property::undisplayed, 1);
-        if (element == tag("a") && !attributes.target.empty()) set(Property::colour, link_colour);
-        if (element == tag("font") && !attributes.size.empty())
-            set(Property::font_size, usual_font_size);
-        if ((element == tag("font") || element == tag("body")) && !attributes.colour.empty()) {
-            set(Property::colour, parse_colour(attributes.colour));
-        }
-        if (!attributes.background_colour.empty()) {
-            set(Property::background, parse_colour(attributes.background_colour));
-        }
-        if (!attributes.background_image.empty()) set(Property::has_picture, 1);
-    }
-
-    void read_raw_text(TagId element) {
+    void read_raw_text(const Token& token) {
+        const TagId element = token.tag;
         const std::string_view content = tokens_.take_raw_text(element);
         if (element == tag("title")) {
-            add_alternative(content);
+            add_line(page_.alternative_text, content);
+        } else if (element == tag("script")) {
+            page_.has_script = true;
+            links_.add_addresses_in_script(content);
         } else if (element == tag("textarea") || element == tag("xmp") ||
                    element == tag("plaintext")) {
-            part_text(Layout::block);
+            resume(true);
+            open(token);
             add_text(content);
-            part_text(Layout::block);
-        } else if (element == tag("style") && learn_rules_) {
-            const std::size_t known_rules = sheet_.rule_count();
-            sheet_.read(content);
-            if (sheet_.rule_count() > known_rules && !page_.text.empty()) has_late_rules_ = true;
-            doubt_page_colour();
+        } else if (element != tag("style")) {
+            if (token.attributes != nullptr) links_.add(token.attributes->target, true);
+            add_markup(content);
         }
-    }
-
-    void doubt_page_colour() {
-        if (sheet_.has_unread_background()) elements_.appearance().background = unknown_colour;
     }
 
     void read_empty_element(const Token& token) {
+        const bool is_hidden = look().is_gone();
+        if (token.tag == tag("input")) read_field(token);
+        if (token.tag == tag("meta") &&
+            equal_ignoring_case(attribute_of(token, "http-equiv"), "refresh")) {
+            const std::string_view content = attribute_of(token, "content");
+            const std::string_view target = content.substr(content.find('=') + 1);
+            links_.add(target.substr(target.starts_with('\'') ? 1 : 0));
+        }
+        const bool is_picture = token.tag == tag("img") || token.tag == tag("image");
+        if (is_picture && !is_hidden) links_.note_something_to_click();
         if (token.attributes == nullptr) return;
-        if (token.tag == tag("img")) add_alternative(token.attributes->alt);
-        if (token.tag == tag("img") || token.tag == tag("area")) add_link(token.attributes->target);
+        if (is_picture) add_line(page_.alternative_text, token.attributes->alt);
+        if (is_picture || token.tag == tag("area") || token.tag == tag("base"))
+            links_.add(token.attributes->target, is_hidden);
     }
 
-    void add_alternative(std::string_view source) {
-        add_line_break(page_.alternative_text);
-        append_text(page_.alternative_text, source);
+    void read_field(const Token& token) {
+        const std::string_view type = attribute_of(token, "type");
+        if (css::is_any_of(type, {"hidden", "checkbox", "radio"})) return;
+        page_.asks_for_password = page_.asks_for_password || equal_ignoring_case(type, "password");
+        links_.note_something_to_click();
+        add_line(page_.extra_text, attribute_of(token, "value"));
+        add_line(page_.extra_text, attribute_of(token, "placeholder"));
     }
 
-    bool add_link(std::string_view target) {
-        if (page_.links.size() >= max_links_ || elements_.appearance().removed) return false;
-        target = trimmed(target);
-        if (target.empty() || target.front() == '#' || starts_ignoring_case(target, "cid:") ||
-            starts_ignoring_case(target, "data:image/")) {
-            return false;
+    // Outlook shows what stands in <!--[if mso]>...<![endif]-->, and hides what follows [if !mso].
+    void read_comment(const Token& token) {
+        if (in_svg() && token.text.starts_with(character_data_start))
+            return add_text(tokens_.take_character_data(token));
+        const std::string_view content = token.text.substr(token.text.starts_with("<!--") ? 4 : 2);
+        if (starts_ignoring_case(content, "[endif") || starts_ignoring_case(content, "<![endif")) {
+            return flow_.set_outside_outlook(false);
         }
-        std::string address = attribute_text(shortened(target, max_link_bytes));
-        if (find_where(address, 0, [](Bytes here, Bytes) { return here < ' '; }) < address.size()) {
-            std::erase_if(address, [](unsigned char c) { return c < ' '; });  // as browsers do
+        if (!starts_ignoring_case(content, "[if ")) return;
+        if (starts_ignoring_case(content, "[if !mso")) return flow_.set_outside_outlook(true);
+        add_markup(content.substr(std::min(content.size() - 1, content.find('>')) + 1));
+    }
+
+    // Markup that only some clients show. Its styles are not applied.
+    void add_markup(std::string_view source) {
+        Tokenizer tokens(source);
+        add_line_break(page_.extra_text);
+        for (Token token; (token = tokens.next()).kind != Token::Kind::end;) {
+            if (token.kind == Token::Kind::text) append_text(page_.extra_text, token.text);
+            if (token.kind != Token::Kind::start_tag) continue;
+            if (equal_ignoring_case(token.name, "xml")) return;  // the settings of Office
+            if (layout_of(token.tag) == Layout::raw_text) tokens.take_raw_text(token.tag);
+            if (layout_of(token.tag) > Layout::formatting) add_space(page_.extra_text);
+            if (token.attributes != nullptr) links_.add(token.attributes->target, true);
         }
-        page_.links.push_back({std::move(address), {}});
-        return true;
     }
-
-    void finish_link() {
-        if (!link_) return;
-        const std::string_view text = page_.text;
-        const std::string_view shown = text.substr(std::min(text.size(), link_->text_start));
-        std::string& label = page_.links[link_->index].text;
-        label = trimmed(shortened(shown, max_link_text_bytes));
-        std::ranges::replace(label, '\n', ' ');
-        link_.reset();
-    }
-
-    struct OpenLink {
-        std::size_t index;
-        std::size_t text_start;
-    };
 
     Tokenizer tokens_;
-    Stylesheet& sheet_;
-    std::size_t max_links_;
-    Page& page_;
     OpenElements elements_;
-    std::optional<OpenLink> link_;
+    Cascade cascade_;
+    Budget& budget_;
+    Page& page_;
+    TextFlow flow_;
+    LinkList links_;
     std::bitset<known_tags.size()> used_;
-    bool learn_rules_ = true;
-    bool has_late_rules_ = false;
-    bool was_hidden_ = false;
 };
 
 }  // namespace
 
 Page read_page(std::string_view source, std::size_t max_links) {
-    Stylesheet sheet;
+    const Survey survey = survey_of(source);
+    Budget budget(source.size());
+    Stylesheet sheet(survey.mode, budget);
+    for (const auto& [rules, reach] : survey.sheets) sheet.read(rules, reach);
+    sheet.finish_reading();
+
     Page page;
-    Reader first(source, sheet, max_links, page);
-    first.read(true);
-    if (first.has_late_rules() && source.size() <= max_bytes_read_twice) {
-        page = {};
-        Reader(source, sheet, max_links, page).read(false);
-    }
+    Reader(source, sheet, survey.mode, budget, max_links, page).read(survey);
+    add_line(page.extra_text, sheet.generated_text());
+    if (budget.is_spent()) page.traits.emplace_back("limit:max_style_steps");
     return page;
+}
+
+std::string_view charset_in_meta_tag(std::string_view source) {
+    Tokenizer tokens(source.substr(0, meta_tag_bytes));
+    for (Token token; (token = tokens.next()).kind != Token::Kind::end;) {
+        if (token.kind != Token::Kind::start_tag || token.tag != tag("meta")) continue;
+        std::string_view label = attribute_of(token, "charset");
+        if (label.empty()) {
+            const std::string_view content = attribute_of(token, "content");
+            const std::size_t at = lowered(content).find("charset=");
+            if (at != std::string::npos) label = content.substr(at + 8);
+        }
+        if (!label.empty()) return label;
+    }
+    return {};
 }
 
 }  // namespace nearword::html

@@ -1,122 +1,188 @@
 #include "classifier/html/stylesheet.hpp"
 
-#include <string>
+#include <algorithm>
 
-#include "classifier/hashing/hash.hpp"
+#include "classifier/css/syntax.hpp"
+#include "classifier/css/variables.hpp"
 #include "classifier/text/ascii.hpp"
-#include "classifier/text/scan.hpp"
 
 namespace nearword::html {
 namespace {
 
-constexpr std::size_t max_rules = 5000;
-constexpr std::size_t max_classes = 16;  // of one element
+constexpr int max_rule_nesting = 6;
 
-// `kind` is '.', '#', or 0 for a tag alone; unknown_tag stands for any element.
-std::uint64_t key_of(TagId element, char kind, std::string_view name) {
-    return (name.empty() ? 0 : hash_of(name)) + (static_cast<std::uint64_t>(kind) << 8) + element;
+// A rule is filed under a class or id of its subject, or else its tag, or else this.
+constexpr std::uint32_t any_element = known_tags.size();
+
+std::uint32_t key_of(std::string_view name) {
+    std::uint32_t key = 0x811C9DC5;  // FNV-1a, of any letter case
+    for (const char c : name) key = (key ^ static_cast<unsigned char>(c | 0x20)) * 0x01000193;
+    return key;
 }
 
-std::string without_comments(std::string_view css) {
-    std::string result;
-    for (std::size_t at = 0; at < css.size();) {
-        const std::size_t start = find_pair(css, at, '/', '*');
-        result += css.substr(at, start - at);
-        at = find_pair(css, start + 2, '*', '/') + 2;
+std::uint64_t bit_of(std::uint32_t key) { return std::uint64_t{1} << (key >> 10 & 63); }
+
+// Colours are left out: another theme changes those of the text and of what lies behind it.
+bool hides_alone(const std::vector<css::Declaration>& declarations) {
+    css::Style style;
+    for (const css::Declaration& declaration : declarations) {
+        using enum css::Property;
+        if (declaration.property < colour || declaration.property > background)
+            style.add({&declaration, 1});
     }
-    return result;
+    Appearance look;
+    look.apply(style, css::Display::block, 0);
+    return look.sight == Sight::hidden;
 }
 
-// The '}' that matches the '{' at `open`.
-std::size_t end_of_block(std::string_view css, std::size_t open) {
-    std::size_t at = open;
-    for (std::size_t depth = 1; depth > 0 && at < css.size();) {
-        at = find_where(css, at + 1,
-                        [](Bytes here, Bytes) { return (here == '{') | (here == '}'); });
-        if (at < css.size()) depth = css[at] == '{' ? depth + 1 : depth - 1;
+css::Reach reach_of_at_rule(std::string_view prelude) {
+    prelude.remove_prefix(1);
+    const std::string name = css::unescaped(css::take_name(prelude));
+    if (equal_ignoring_case(name, "media")) return css::reach_of_media(prelude);
+    const bool has_rules = css::is_any_of(name, {"supports", "layer", "container", "scope"});
+    return has_rules ? css::Reach::perhaps : css::Reach::never;
+}
+
+// Old pages wrap their rules in an HTML comment.
+std::string_view without_comment_marks(std::string_view prelude) {
+    while ((prelude = trimmed(prelude)).starts_with("<!--") || prelude.starts_with("-->")) {
+        prelude.remove_prefix(prelude.front() == '<' ? 4 : 3);
     }
-    return at;
-}
-
-bool is_name(std::string_view text) {
-    return std::ranges::all_of(text, [](char c) {
-        return is_letter(c) || is_digit(c) || c == '-' || c == '_' || !is_ascii(c);
-    });
+    return prelude;
 }
 
 }  // namespace
 
-void Stylesheet::read(std::string_view source) {
-    const std::string text = without_comments(source);
-    const std::string_view css = text;
-    for (std::size_t at = 0, open = 0;
-         rule_count_ < max_rules && (open = find_byte(css, at, '{')) < css.size();) {
-        std::string_view selectors = css.substr(at, open - at);
-        selectors = trimmed(selectors.substr(selectors.rfind(';') + 1));  // after "@import ...;"
-        if (selectors.starts_with("<!--")) selectors = trimmed(selectors.substr(4));
-        const std::size_t close = end_of_block(css, open);
-        if (!selectors.starts_with('@'))
-            add_rule(selectors, css.substr(open + 1, close - open - 1));
-        at = close + 1;
-    }
+void Stylesheet::read(std::string_view source, css::Reach reach) {
+    if (reach != css::Reach::never) read_rules(css::without_comments(source), {}, reach, 0);
 }
 
-void Stylesheet::add_rule(std::string_view selectors, std::string_view declarations) {
-    Style style;
-    style.read_declarations(declarations, 0);
-    if (style.empty()) return;
-    const Colour background = style.get(Property::background, transparent);
-    const bool paints = style.get(Property::has_picture) != 0 ||
-                        (background != transparent && background != Appearance{}.background);
-    while (!selectors.empty() && rule_count_ < max_rules) {
-        ++rule_count_;
-        if (!add_selector(trimmed(take_until(selectors, ',')), style) && paints) {
-            has_unread_background_ = true;
+// With `outer_selectors`, `css` is the inside of their rule, and holds declarations too.
+void Stylesheet::read_rules(std::string_view css, std::string_view outer_selectors,
+                            css::Reach reach, int nesting) {
+    if (nesting == max_rule_nesting) return budget_.spend_all();
+    const bool is_nested = !outer_selectors.empty();
+    std::string declarations;
+    bool follows_stray_semicolon = false;
+    while (!css.empty() && !budget_.is_spent()) {
+        const std::size_t end = css::find_outside(css, 0, '{', ';');
+        const std::string_view prelude = without_comment_marks(css.substr(0, end));
+        css.remove_prefix(end);
+        budget_.spend_on_text(end);
+        if (!css.starts_with('{')) {
+            if (is_nested) declarations.append(prelude) += ';';
+            follows_stray_semicolon = !is_nested && !prelude.starts_with('@');
+            css.remove_prefix(css.empty() ? 0 : 1);
+            continue;
+        }
+        const std::string_view inside = css::take_bracketed(css);
+        budget_.spend_on_text(inside.size());
+        // Browsers drop a rule after a stray ';', and we do not follow a nested one's context.
+        const bool is_unsure = std::exchange(follows_stray_semicolon, false) || is_nested;
+        const css::Reach own = is_unsure ? std::min(reach, css::Reach::perhaps) : reach;
+        if (prelude.starts_with('@')) {
+            const css::Reach inner = std::min(own, reach_of_at_rule(prelude));
+            if (inner != css::Reach::never) read_rules(inside, outer_selectors, inner, nesting + 1);
+        } else if (inside.find('{') == std::string_view::npos) {
+            add_rule(prelude, inside, own);
+        } else if (!prelude.empty()) {
+            read_rules(inside, prelude, own, nesting + 1);
         }
     }
+    if (is_nested) add_rule(outer_selectors, declarations, reach);
 }
 
-bool Stylesheet::add_selector(std::string_view selector, const Style& style) {
-    const std::size_t mark = std::min({selector.size(), selector.find('.'), selector.find('#')});
-    const TagId element = find_tag(selector.substr(0, mark));
-    if (selector.empty() || (mark > 0 && element == unknown_tag)) return false;
-    auto rank = static_cast<Rank>(rule_count_ + (mark > 0 ? tag_rank : 0));
-    if (mark == selector.size()) {
-        styled_tags_.set(element);
-        rules_[key_of(element, 0, {})].merge(style, rank);
-        return true;
+void Stylesheet::add_rule(std::string_view selectors, std::string_view declarations,
+                          css::Reach reach) {
+    if (selectors.find(':') != std::string_view::npos) note_generated_text(declarations);
+    Block block;
+    block.declarations.reserve(8);
+    css::parse_declarations(declarations, mode_, block.declarations);
+    if (reach == css::Reach::elsewhere) {
+        if (!hides_alone(block.declarations)) return;
+    } else if (css::Variables::occur_in(declarations)) {
+        block.with_variables = declarations;
+    } else if (block.declarations.empty()) {
+        return;
     }
-    const std::string_view name = selector.substr(mark + 1);
-    if (!is_name(name)) return false;
-    if (mark > 0) qualified_tags_.set(element);
-    rank += selector[mark] == '#' ? id_rank : class_rank;
-    rules_[key_of(element, selector[mark], name)].merge(style, rank);
-    return true;
+    blocks_.push_back(std::move(block));
+
+    const std::size_t first = rules_.size();
+    bool may_be_invalid = false;
+    while (!selectors.empty() && parts_left_ > 0) {
+        Selector selector = parse_selector(css::take_piece(selectors, ','), parts_left_);
+        may_be_invalid = may_be_invalid || selector.may_be_invalid;
+        add_selector(std::move(selector), reach);
+    }
+    if (parts_left_ == 0) budget_.spend_all();
+    for (std::size_t rule = first; may_be_invalid && rule < rules_.size(); ++rule) {
+        rules_[rule].reach = std::min(reach, css::Reach::perhaps);
+    }
 }
 
-void Stylesheet::apply(std::uint64_t key, Style& style) const {
-    if (const auto rule = rules_.find(key); rule != rules_.end()) style.merge(rule->second);
+void Stylesheet::add_selector(Selector selector, css::Reach reach) {
+    using Kind = Selector::Part::Kind;
+    std::uint32_t key = any_element;
+    std::uint64_t ancestor_bits = 0;
+    std::optional<Kind> combinator;  // to the right of the part
+    for (auto part = selector.parts.rbegin(); part != selector.parts.rend(); ++part) {
+        if (part->kind == Kind::never) return;
+        if (part->is_combinator()) combinator = part->kind;
+        const bool is_name = part->kind == Kind::class_name || part->kind == Kind::id;
+        if (!combinator && is_name) key = key_of(part->name);
+        if (!combinator && part->kind == Kind::tag && key == any_element) key = part->tag;
+        if (is_name && (combinator == Kind::descendant || combinator == Kind::child)) {
+            ancestor_bits |= bit_of(key_of(part->name));
+        }
+    }
+    if (selector.parts.empty() && selector.may_be_invalid) return;
+    asks_for_siblings_ = asks_for_siblings_ || selector.asks_for_siblings;
+    used_keys_.set(key % used_keys_.size());
+    index_.push_back({key, static_cast<std::uint32_t>(rules_.size())});
+    rules_.push_back({std::move(selector), ancestor_bits,
+                      static_cast<std::uint32_t>(blocks_.size() - 1), reach});
 }
 
-void Stylesheet::apply_tag_rules(TagId element, Style& style) const {
-    if (styled_tags_[element]) apply(key_of(element, 0, {}), style);
+void Stylesheet::note_generated_text(std::string_view declarations) {
+    while (!declarations.empty()) {
+        std::string_view value = css::take_piece(declarations, ';');
+        if (!equal_ignoring_case(trimmed(take_until(value, ':')), "content")) continue;
+        value = trimmed(value);
+        if (!value.starts_with('"') && !value.starts_with('\'')) continue;
+        const std::string_view text = value.substr(1, value.rfind(value.front()) - 1);
+        generated_text_.append(css::unescaped(text)) += ' ';
+    }
 }
 
-void Stylesheet::apply_named_rules(TagId element, std::string_view classes, std::string_view id,
-                                   Style& style) const {
+void Stylesheet::finish_reading() { std::ranges::sort(index_); }
+
+void Stylesheet::find_matches(OpenElements& elements, std::vector<Match>& matches) const {
+    matches.clear();
     if (rules_.empty()) return;
-    const auto apply_name = [&](char kind, std::string_view name) {
-        if (name.empty()) return;
-        const std::uint64_t key = key_of(unknown_tag, kind, name);
-        apply(key, style);
-        if (qualified_tags_[element]) apply(key + element, style);
+    Element& element = elements.innermost();
+    const std::uint64_t of_ancestors = element.name_bits;
+    const auto try_rules = [&](std::uint32_t key) {
+        if (!used_keys_[key % used_keys_.size()]) return;
+        auto entry = std::ranges::lower_bound(index_, key, {}, &Entry::key);
+        for (; entry != index_.end() && entry->key == key && budget_.spend(1); ++entry) {
+            const Rule& rule = rules_[entry->rule];
+            if ((rule.ancestor_bits & ~of_ancestors) != 0) continue;
+            const css::Reach reach =
+                std::min(rule.reach, match(rule.selector, elements, mode_, budget_));
+            if (reach != css::Reach::never)
+                matches.push_back({rule.selector.specificity, rule.block, reach});
+        }
     };
-    for (std::size_t count = 0; count < max_classes && !classes.empty(); ++count) {
-        const std::string_view name(classes.begin(), std::ranges::find_if(classes, is_space));
-        apply_name('.', name);
-        classes = trimmed(classes.substr(name.size()));
+    try_rules(any_element);
+    try_rules(element.start.tag);
+    for (std::string_view names : {element.start.classes, element.start.id}) {
+        for (std::string_view name; !(name = take_class(names)).empty();) {
+            const std::uint32_t key = key_of(name);
+            element.name_bits |= bit_of(key);
+            try_rules(key);
+        }
     }
-    apply_name('#', id);
+    if (matches.size() > 1) std::ranges::sort(matches);
 }
 
 }  // namespace nearword::html

@@ -1,42 +1,73 @@
-// The rules of <style> elements whose selectors are simple: `p`, `.name`, `#name` and `p.name`.
-// Rules inside @media and other at-rules hold only for some readers, and are passed over.
+// The rules of a page's <style> elements, indexed so that an element meets only those that may fit.
 #pragma once
 
 #include <bitset>
-#include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
-#include <unordered_map>
+#include <vector>
 
-#include "classifier/html/style.hpp"
-#include "classifier/html/tags.hpp"
+#include "classifier/html/selector.hpp"
 
 namespace nearword::html {
 
 class Stylesheet {
 public:
-    void read(std::string_view css);
+    // What lies between a rule's braces.
+    struct Block {
+        std::vector<css::Declaration> declarations;
+        std::string with_variables;  // in their place, if it can be read only for an element
+    };
 
-    void apply_tag_rules(TagId element, Style& style) const;
-    void apply_named_rules(TagId element, std::string_view classes, std::string_view id,
-                           Style& style) const;
+    struct Match {
+        std::uint32_t specificity;
+        std::uint32_t block;  // later rules have later blocks
+        css::Reach reach;
+        auto operator<=>(const Match&) const = default;
+    };
 
-    [[nodiscard]] bool has_rules_for(TagId element) const { return styled_tags_[element]; }
-    [[nodiscard]] std::size_t rule_count() const { return rule_count_; }
+    Stylesheet(css::Mode mode, Budget& budget) : mode_(mode), budget_(budget) {}
 
-    // Whether a rule that we cannot match may paint something behind the text.
-    [[nodiscard]] bool has_unread_background() const { return has_unread_background_; }
+    void read(std::string_view source, css::Reach reach);
+    void finish_reading();
+
+    // The rules that fit the innermost element, weakest first. It also sets that one's name_bits.
+    void find_matches(OpenElements& elements, std::vector<Match>& matches) const;
+
+    [[nodiscard]] const Block& block(const Match& match) const { return blocks_[match.block]; }
+    [[nodiscard]] bool asks_for_siblings() const { return asks_for_siblings_; }
+
+    // The strings that `content` adds before and after elements, as HTML text.
+    [[nodiscard]] const std::string& generated_text() const { return generated_text_; }
 
 private:
-    void add_rule(std::string_view selectors, std::string_view declarations);
-    bool add_selector(std::string_view selector, const Style& style);
-    void apply(std::uint64_t key, Style& style) const;
+    struct Rule {
+        Selector selector;
+        std::uint64_t ancestor_bits;  // of the classes and ids that it needs
+        std::uint32_t block;
+        css::Reach reach;
+    };
+    struct Entry {
+        std::uint32_t key;
+        std::uint32_t rule;
+        auto operator<=>(const Entry&) const = default;
+    };
 
-    std::unordered_map<std::uint64_t, Style> rules_;
-    std::bitset<known_tags.size()> styled_tags_;
-    std::bitset<known_tags.size()> qualified_tags_;  // that occur as in `p.name`
-    std::size_t rule_count_ = 0;
-    bool has_unread_background_ = false;
+    void read_rules(std::string_view css, std::string_view outer_selectors, css::Reach reach,
+                    int nesting);
+    void add_rule(std::string_view selectors, std::string_view declarations, css::Reach reach);
+    void add_selector(Selector selector, css::Reach reach);
+    void note_generated_text(std::string_view declarations);
+
+    css::Mode mode_;
+    Budget& budget_;
+    std::vector<Block> blocks_;
+    std::vector<Rule> rules_;
+    std::vector<Entry> index_;
+    std::bitset<1024> used_keys_;  // by their low bits
+    std::string generated_text_;
+    std::size_t parts_left_ = 50'000;
+    bool asks_for_siblings_ = false;
 };
 
 }  // namespace nearword::html

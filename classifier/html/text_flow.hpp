@@ -1,47 +1,52 @@
-// Lays text out as a browser does: blanks collapse, and blocks start lines.
+// Sorts the runs of a page's text into what is shown and what is hidden.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
-#include "classifier/html/entities.hpp"
-#include "classifier/text/scan.hpp"
+#include "classifier/html/appearance.hpp"
+#include "classifier/html/reader.hpp"
 
 namespace nearword::html {
 
-inline void add_space(std::string& text) {
-    if (!text.empty() && text.back() != ' ' && text.back() != '\n') text += ' ';
-}
+class TextFlow {
+public:
+    explicit TextFlow(Page& page) : page_(page) {}
 
-inline void add_line_break(std::string& text) {
-    if (text.ends_with(' ')) text.pop_back();
-    if (!text.empty() && text.back() != '\n') text += '\n';
-}
+    // Returns whether any of it is shown.
+    bool add_text(std::string_view source, const Appearance& look);
+    void add_gap(Gap gap, const Appearance& look);
+    void add_blank_line(const Appearance& look);
 
-// Decodes references, and makes each run of blanks one space.
-inline void append_text(std::string& text, std::string_view source) {
-    while (!source.empty()) {
-        std::size_t length = 0;
-        if (static_cast<unsigned char>(source.front()) <= ' ') {
-            add_space(text);
-            length = skip_blank(source, 1);
-        } else if (source.front() == '&') {
-            take_reference(source, text);
-            if (text.back() != ' ') continue;
-            text.pop_back();
-            add_space(text);
-        } else {
-            source = without_mbox_quoting(source);
-            const std::size_t marks = std::min(source.size(), source.find_first_not_of('>'));
-            length = find_where(source, marks, [](Bytes here, Bytes next) {
-                return (here < ' ') | (here == '&') | (here == '>') |
-                       ((here == ' ') & (next <= ' '));
-            });
-            text += source.substr(0, length);
-        }
-        source.remove_prefix(length);
-    }
-}
+    // From here on, text outside the covering element is doubtful, as is all before it.
+    void cover_page();
+    void set_outside_outlook(bool is_outside) { outside_outlook_ = is_outside; }
+
+    // The area taken so far within boxes that clip, in square pixels.
+    [[nodiscard]] double ink() const { return ink_; }
+
+    void finish();
+
+private:
+    void add_hidden(std::string_view source, const Appearance& look);
+    void cut_to_fit(std::string& text, std::size_t start, const Appearance& look);
+    void leave_blank(const Appearance& look, float lines);
+    void set_reversed(bool reversed);
+    void doubt(std::size_t start);
+
+    Page& page_;
+    std::string aside_;                                          // waits for the end of the line
+    std::vector<std::pair<std::size_t, std::size_t>> doubtful_;  // ranges of the text
+    double ink_ = 0;
+    std::size_t blank_lines_ = 0;
+    bool line_has_ink_ = false;
+    bool was_hidden_ = false;
+    bool reversed_ = false;
+    bool covered_ = false;
+    bool far_down_ = false;
+    bool outside_outlook_ = false;
+};
 
 }  // namespace nearword::html

@@ -32,24 +32,25 @@ constexpr auto slots = [] {
     return table;
 }();
 
-constexpr std::size_t longest_known_name = 10;  // of the tags and attributes that we know
+constexpr std::size_t longest_exact_name = 9;
 
 std::string_view Attributes::*find_attribute(std::string_view name) {
-    if (name.size() > longest_known_name) return nullptr;
+    if (name.size() > longest_exact_name) {
+        if (equal_ignoring_case(name, "xlink:href")) return &Attributes::target;
+        return equal_ignoring_case(name, "background") ? &Attributes::background_image : nullptr;
+    }
     // clang-format off
     switch (packed_name(name)) {
         case packed_name("style"): return &Attributes::style;
         case packed_name("class"): return &Attributes::classes;
         case packed_name("id"): return &Attributes::id;
-        case packed_name("hidden"): return &Attributes::hidden;
+        case packed_name("hidden"): case packed_name("popover"): return &Attributes::hidden;
         case packed_name("color"): case packed_name("text"): return &Attributes::colour;
         case packed_name("bgcolor"): return &Attributes::background_colour;
-        case packed_name("background"): return &Attributes::background_image;
         case packed_name("size"): return &Attributes::size;
         case packed_name("href"): case packed_name("src"): case packed_name("action"): return &Attributes::target;
         case packed_name("alt"): return &Attributes::alt;
-        case packed_name("charset"): return &Attributes::charset;
-        case packed_name("content"): return &Attributes::content;
+        case packed_name("dir"): return &Attributes::direction;
         default: return nullptr;
     }
     // clang-format on
@@ -57,28 +58,46 @@ std::string_view Attributes::*find_attribute(std::string_view name) {
 
 constexpr bool ends_name(char c) { return is_space(c) || c == '>' || c == '/'; }
 
+// After "<!-- <script>" within a script, the next "</script>" ends nothing.
+bool opens_inner_script(std::string_view script, bool& in_comment) {
+    bool opens = false;
+    for (std::size_t at = 0;; ++at) {
+        at = find_where(script, at, [](Bytes here, Bytes next) {
+            return (here == '<') | ((here == '-') & (next == '-'));
+        });
+        if (at == script.size()) return opens;
+        const std::string_view rest = script.substr(at);
+        if (rest.starts_with("<!--")) in_comment = true;
+        if (rest.starts_with("-->")) in_comment = opens = false;
+        opens = opens || (in_comment && rest.size() > 7 && starts_ignoring_case(rest, "<script") &&
+                          ends_name(rest[7]));
+    }
+}
+
 }  // namespace
 
 TagId find_tag(std::string_view name) {
-    if (name.size() > longest_known_name) return unknown_tag;
     const std::uint64_t key = packed_name(name);
     std::size_t slot = slot_of(key);
     while (slots[slot].id != unknown_tag && slots[slot].key != key) slot = (slot + 1) % slot_count;
-    return slots[slot].id;
+    const TagId id = slots[slot].id;
+    return name.size() <= longest_exact_name || equal_ignoring_case(name, known_tags[id].name)
+               ? id
+               : unknown_tag;
 }
 
 Token Tokenizer::next() {
     if (at_ >= html_.size()) return {};
+    const std::size_t start = at_;
     if (html_[at_] == '<') {
         const char second = peek(1);
         if (is_letter(second)) return take_tag(Token::Kind::start_tag);
         if (second == '/' && is_letter(peek(2))) return take_tag(Token::Kind::end_tag);
         if (second == '!' || second == '?' || second == '/') {
             skip_comment();
-            return {Token::Kind::comment};
+            return {Token::Kind::comment, html_.substr(start, at_ - start)};
         }
     }
-    const std::size_t start = at_;
     at_ = find_where(html_, at_ + 1, [](Bytes here, Bytes next) {
         const Bytes letter = (next | 0x20) - 'a';
         return (here == '<') & ((letter < 26) | (next == '/') | (next == '!') | (next == '?'));
@@ -87,37 +106,61 @@ Token Tokenizer::next() {
 }
 
 Token Tokenizer::take_tag(Token::Kind kind) {
-    const std::size_t start = at_ + (kind == Token::Kind::end_tag ? 2 : 1);
-    std::size_t end = start;
-    while (end < html_.size() && !ends_name(html_[end])) ++end;
-    Token token{.kind = kind, .tag = find_tag(html_.substr(start, end - start))};
-    for (at_ = end; at_ < html_.size();) {
+    const std::size_t start = at_;
+    Token token{.kind = kind, .name = take_tag_name()};
+    token.tag = find_tag(token.name);
+    while (at_ < html_.size()) {
         const char c = html_[at_];
         if (c == '>') {
             token.self_closing = html_[at_++ - 1] == '/';
+            token.text = html_.substr(start, at_ - start);
             return token;
         }
         if (ends_name(c)) {
             ++at_;
-        } else {
-            take_attribute(token);
+            continue;
         }
+        const auto [name, value] = take_attribute();
+        const auto member = find_attribute(name);
+        if (member == nullptr) continue;
+        if (token.attributes == nullptr) token.attributes = &(attributes_ = {});
+        if ((attributes_.*member).data() == nullptr)
+            attributes_.*member = value;  // the first counts
     }
     return {};  // a browser drops a tag that never ends
 }
 
-void Tokenizer::take_attribute(Token& token) {
+std::string_view Tokenizer::take_tag_name() {
+    const std::size_t start = at_ + (peek(1) == '/' ? 2 : 1);
+    std::size_t end = start;
+    while (end < html_.size() && !ends_name(html_[end])) ++end;
+    at_ = end;
+    return html_.substr(start, end - start);
+}
+
+[[gnu::always_inline]] inline std::pair<std::string_view, std::string_view>
+Tokenizer::take_attribute() {
     const std::size_t start = at_;
     at_ = find_where(html_, at_ + 1, [](Bytes here, Bytes) {
         return (here <= ' ') | (here == '=') | (here == '>') | (here == '/');
     });
     const std::string_view name = html_.substr(start, at_ - start);
     skip_spaces();
-    const std::string_view value = peek() == '=' ? take_value() : name.substr(0, 0);
-    const auto member = find_attribute(name);
-    if (member == nullptr) return;
-    if (token.attributes == nullptr) token.attributes = &(attributes_ = {});
-    if ((attributes_.*member).data() == nullptr) attributes_.*member = value;  // the first counts
+    return {name, peek() == '=' ? take_value() : name.substr(0, 0)};
+}
+
+std::optional<std::string_view> Tokenizer::attribute(std::string_view start_tag,
+                                                     std::string_view name) {
+    Tokenizer tokens(start_tag);
+    for (tokens.take_tag_name(); tokens.at_ < start_tag.size();) {
+        if (ends_name(tokens.peek())) {
+            ++tokens.at_;
+        } else if (const auto [found, value] = tokens.take_attribute();
+                   equal_ignoring_case(found, name)) {
+            return value;
+        }
+    }
+    return std::nullopt;
 }
 
 std::string_view Tokenizer::take_value() {
@@ -154,16 +197,33 @@ void Tokenizer::skip_comment() {
     }
 }
 
-std::string_view Tokenizer::take_raw_text(TagId element) {
-    const std::size_t start = at_;
-    const std::string_view name = known_tags[element].name;
-    if (element == tag("plaintext")) at_ = html_.size();
+void Tokenizer::skip_to_end_tag(std::string_view name) {
     for (; (at_ = find_pair(html_, at_, '<', '/')) < html_.size(); ++at_) {
         if (starts_ignoring_case(html_.substr(at_ + 2), name) && ends_name(peek(2 + name.size()))) {
             break;
         }
     }
+}
+
+std::string_view Tokenizer::take_raw_text(TagId element) {
+    const std::size_t start = at_;
+    if (element == tag("plaintext")) at_ = html_.size();
+    skip_to_end_tag(known_tags[element].name);
+    bool in_comment = false;
+    for (std::size_t from = start;
+         element == tag("script") && at_ < html_.size() &&
+         opens_inner_script(html_.substr(from, at_ - from), in_comment);) {
+        from = ++at_;
+        skip_to_end_tag("script");
+    }
     return html_.substr(start, at_ - start);
+}
+
+std::string_view Tokenizer::take_character_data(const Token& comment) {
+    const std::size_t start = comment.text.data() - html_.data() + character_data_start.size();
+    const std::size_t end = std::min(html_.size(), html_.find("]]>", start));
+    at_ = end + 3;
+    return html_.substr(start, end - start);
 }
 
 }  // namespace nearword::html

@@ -21,6 +21,13 @@ public:
         return branches_.size() - 1;
     }
 
+    // For a part that no client shows, whatever it holds.
+    std::size_t add_unshown_branch() {
+        const std::size_t branch = add_branch(next_branch(), next_branch());
+        branches_[branch].shown = false;  // it is its own parent
+        return branch;
+    }
+
     [[nodiscard]] std::size_t next_branch() const { return branches_.size(); }
 
     void note(std::size_t branch, Richness richness) {

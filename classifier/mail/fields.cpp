@@ -119,7 +119,13 @@ std::string_view parameter(std::string_view value, std::string_view name) {
 
 std::string_view first_token(std::string_view value) {
     constexpr std::size_t max_token_bytes = 100;
-    value = value.substr(skip_blank(value, 0), max_token_bytes);
+    for (std::size_t comments = 0; !value.empty(); value.remove_prefix(1)) {
+        const char c = value.front();
+        if (comments == 0 && c != '(' && static_cast<unsigned char>(c) > ' ') break;
+        if (c == '\\' && value.size() > 1) value.remove_prefix(1);
+        comments += c == '(' ? 1 : c == ')' ? -1 : 0;
+    }
+    value = value.substr(0, max_token_bytes);
     if (value.starts_with('"')) value.remove_prefix(1);
     const auto* const end = std::ranges::find_if(value, [](char c) {
         return c <= ' ' || c > '~' || c == ';' || c == '(' || c == '"' || c == ',';

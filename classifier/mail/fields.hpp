@@ -54,7 +54,7 @@ std::optional<Parameter> take_parameter(std::string_view& value);
 // The value of the first parameter with this lower-case name, or nothing.
 std::string_view parameter(std::string_view value, std::string_view name);
 
-// The leading word of a value, such as "base64" or "text/html".
+// The leading word of a value, such as "base64" or "text/html". Comments may precede it.
 std::string_view first_token(std::string_view value);
 
 }  // namespace nearword

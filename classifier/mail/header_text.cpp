@@ -37,8 +37,14 @@ std::optional<EncodedWord> read_encoded_word(std::string_view text) {
     return EncodedWord{charset, decode_hex_escapes(payload, '='), length};
 }
 
+std::string unlabelled_text(std::string_view bytes, std::string_view charset) {
+    // A body in Unicode says nothing about bytes that are not.
+    const bool is_legacy = !starts_ignoring_case(charset, "utf") && !is_utf16(charset);
+    return to_utf8(bytes, is_legacy && !is_valid_utf8(bytes) ? charset : "");
+}
+
 // Neighbouring words of one charset are converted together: senders split characters between them.
-std::string decode_words(std::string_view text) {
+std::string decode_words(std::string_view text, std::string_view usual_charset) {
     std::string result;
     std::string pending;
     std::string_view charset;
@@ -58,29 +64,30 @@ std::string decode_words(std::string_view text) {
         // Each word of ISO 2022 shifts back to ASCII, and two shifts in a row are an error.
         const bool complete = pending.ends_with("\x1B(B") || pending.ends_with("\x1B(J");
         if (!adjacent || complete || !equal_ignoring_case(charset, word->charset)) flush();
-        if (!adjacent) result += to_utf8(gap, "");
+        if (!adjacent) result += unlabelled_text(gap, usual_charset);
         charset = word->charset;
         pending += word->bytes;
         done = at += word->length;
     }
     flush();
-    return result + to_utf8(text.substr(done), "");
+    return result + unlabelled_text(text.substr(done), usual_charset);
 }
 
 std::string on_one_line(std::string_view text) { return unfolded(text, text.size()); }
 
 }  // namespace
 
-std::string header_text(std::string_view value, std::size_t max_bytes) {
+std::string header_text(std::string_view value, std::size_t max_bytes, std::string_view charset) {
     std::string text = unfolded(value, max_bytes);
     const std::size_t encoded = find_where(text, 0, [](Bytes here, Bytes next) {
         return (here > 0x7F) | ((here == '=') & (next == '?'));
     });
     if (encoded == text.size()) return text;
-    return on_one_line(decode_words(text));
+    return on_one_line(decode_words(text, charset));
 }
 
-std::string parameter_text(std::string_view value, std::string_view name, std::size_t max_bytes) {
+std::string parameter_text(std::string_view value, std::string_view name, std::size_t max_bytes,
+                           std::string_view charset) {
     struct Section {
         std::string_view text;
         bool escaped;
@@ -95,12 +102,12 @@ std::string parameter_text(std::string_view value, std::string_view name, std::s
         std::from_chars(suffix.data() + 1, suffix.data() + suffix.size(), number);
         sections.emplace(number, Section{candidate->value, suffix.ends_with('*')});
     }
-    if (sections.empty()) return header_text(parameter(value, name), max_bytes);
+    if (sections.empty()) return header_text(parameter(value, name), max_bytes, charset);
 
-    std::string_view charset;
+    std::string_view label;
     Section& first = sections.begin()->second;
     if (first.escaped && std::ranges::count(first.text, '\'') >= 2) {
-        charset = first_token(take_until(first.text, '\''));
+        label = first_token(take_until(first.text, '\''));
         take_until(first.text, '\'');  // the language
     }
     std::string bytes;
@@ -108,8 +115,8 @@ std::string parameter_text(std::string_view value, std::string_view name, std::s
         bytes +=
             section.escaped ? decode_hex_escapes(section.text, '%') : std::string(section.text);
     }
-    if (charset.empty()) return header_text(bytes, max_bytes);
-    return on_one_line(to_utf8(std::string_view(bytes).substr(0, max_bytes), charset));
+    if (label.empty()) return header_text(bytes, max_bytes, charset);
+    return on_one_line(to_utf8(std::string_view(bytes).substr(0, max_bytes), label));
 }
 
 }  // namespace nearword

@@ -7,10 +7,13 @@
 
 namespace nearword {
 
-// Of a raw value, at most `max_bytes` are read, not counting runs of blanks.
-std::string header_text(std::string_view value, std::size_t max_bytes);
+// Of a raw value, at most `max_bytes` are read, not counting runs of blanks. What has no label and
+// is not UTF-8 is in `charset`.
+std::string header_text(std::string_view value, std::size_t max_bytes,
+                        std::string_view charset = {});
 
 // The parameter with this lower-case name, however it is split and encoded.
-std::string parameter_text(std::string_view value, std::string_view name, std::size_t max_bytes);
+std::string parameter_text(std::string_view value, std::string_view name, std::size_t max_bytes,
+                           std::string_view charset = {});
 
 }  // namespace nearword

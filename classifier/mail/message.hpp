@@ -20,8 +20,15 @@ struct Header {
 
 struct Attachment {
     std::string name;
-    std::string type;  // "application/pdf"
+    std::string type;  // "application/pdf"; empty for a file within another
     bool operator==(const Attachment&) const = default;
+};
+
+// A PDF or an archive, which only a child process may read: see unread_files.hpp.
+struct UnreadFile {
+    std::string encoding;  // its Content-Transfer-Encoding
+    std::string body;
+    bool operator==(const UnreadFile&) const = default;
 };
 
 struct Message {
@@ -33,10 +40,12 @@ struct Message {
     std::vector<Link> links;
     std::vector<Attachment> attachments;
     std::vector<std::string> traits;  // how it is built, sorted: "part:text/html", "tag:font"
-    std::string identity;            // if it was fixed when the message was read; ask identity_of()
-    std::string attached_text;       // what a reader sees on opening the attachments
-    std::vector<Link> hidden_links;  // that HTML may keep from the reader
-    std::vector<std::string> unread_pdfs;  // the files themselves, until they are read; not stored
+    std::string identity;             // fixed when it is read; ask identity_of()
+    std::string attached_text;        // what a reader sees on opening the attachments
+    std::vector<Link> hidden_links;   // that HTML may keep from the reader
+    // `text` without what is faint, far away or hidden from some readers; empty if that is little.
+    std::string certain_text;
+    std::vector<UnreadFile> unread_files;  // not stored
 
     // The first header of this lower-case name, or nothing.
     [[nodiscard]] std::string_view header(std::string_view name) const {

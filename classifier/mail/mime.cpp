@@ -1,10 +1,12 @@
 #include "classifier/mail/mime.hpp"
 
 #include <optional>
+#include <utility>
 
 #include <mimetic/contenttype.h>
 
 #include "classifier/mail/alternatives.hpp"
+#include "classifier/mail/header_text.hpp"
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
@@ -23,15 +25,30 @@ PartKind kind_of(std::string_view type) {
     return is_text ? PartKind::plain : PartKind::other;
 }
 
-bool is_encoded(const PartHeader& header) {
-    const std::string_view encoding = first_token(header.encoding);
-    return equal_ignoring_case(encoding, "base64") ||
-           equal_ignoring_case(encoding, "quoted-printable");
+bool is_attached(const PartHeader& header) {
+    return equal_ignoring_case(first_token(header.disposition), "attachment");
+}
+
+// Among other parts, clients offer these as files instead of showing them.
+bool looks_like_a_file(const PartHeader& header, std::string_view type) {
+    const bool is_unusual =
+        starts_ignoring_case(type, "text/") && !equal_ignoring_case(type, "text/plain") &&
+        !equal_ignoring_case(type, "text/html") && !equal_ignoring_case(type, "text/enriched") &&
+        !equal_ignoring_case(type, "text/rfc822-headers");
+    return is_unusual || !parameter(header.type, "name").empty() ||
+           !parameter(header.disposition, "filename").empty();
+}
+
+std::string boundary_in(std::string_view content_type) {
+    const std::string_view whole = trimmed(parameter(content_type, "boundary"));
+    return whole.empty() ? parameter_text(content_type, "boundary", content_type.size())
+                         : std::string(whole);
 }
 
 class Walker {
 public:
-    Walker(std::string_view body, const ReadLimits& limits) : rest_(body), limits_(limits) {}
+    Walker(std::string_view body, const ReadLimits& limits, Forwards forwards)
+        : rest_(body), limits_(limits), forwards_(forwards) {}
 
     Structure walk(const PartHeader& header) {
         read_part(header);
@@ -52,43 +69,58 @@ public:
 
 private:
     struct Multipart {
-        std::string_view boundary;
+        std::string boundary;
         std::size_t branch = 0;
         std::size_t group = 0;  // above 0 for multipart/alternative
         bool is_digest = false;
+        bool is_related = false;
+        std::string_view root_id;  // of multipart/related, whose other parts are not shown
+        bool has_root = false;
     };
     struct Delimiter {
         std::size_t level;
         bool closes;
     };
 
-    void read_child(const Multipart& parent) {
+    void read_child(Multipart& parent) {
         branch_ = parent.group > 0 ? alternatives_.add_branch(parent.branch, parent.group)
                                    : parent.branch;
         PartHeader header = take_header();
         if (parent.is_digest && header.type.empty()) header.type = "message/rfc822";
+        const std::string_view type = first_token(header.type);
+        if (parent.is_related &&
+            (kind_of(type) != PartKind::other || starts_ignoring_case(type, "multipart/"))) {
+            const bool fits = parent.root_id.empty() || header.id.empty() ||
+                              header.id.find(parent.root_id) != std::string_view::npos;
+            if (!fits || std::exchange(parent.has_root, true))
+                branch_ = alternatives_.add_unshown_branch();
+        }
         read_part(header);
     }
 
     void read_part(PartHeader header) {
         std::string_view type = first_token(header.type);
-        while (equal_ignoring_case(type, "message/rfc822") && !is_encoded(header)) {
+        while (is_message_type(type) && forwards_ == Forwards::shown && !is_encoded(header) &&
+               !is_attached(header)) {
             note("part:message/rfc822");
+            rest_ = without_file_prefix(rest_);
             header = take_header();
             add_text({.body = header.subject, .kind = PartKind::subject});
             type = first_token(header.type);
         }
         if (starts_ignoring_case(type, "multipart/")) return open_multipart(header, type);
 
-        Part part{.header = header, .body = take_body(), .kind = kind_of(type)};
-        part.shown = !equal_ignoring_case(first_token(header.disposition), "attachment");
-        if (part.kind == PartKind::other || !part.shown) add_attachment(part);
-        if (part.kind != PartKind::other) add_text(part);
+        const Part part{.header = header, .body = take_body(), .kind = kind_of(type)};
+        const bool is_file =
+            part.kind == PartKind::other || is_attached(header) ||
+            (!open_.empty() && open_.back().group == 0 && looks_like_a_file(header, type) &&
+             (!structure_.texts.empty() || part.kind != PartKind::html));
+        is_file ? add_attachment(part) : add_text(part);
     }
 
     void open_multipart(const PartHeader& header, std::string_view type) {
         if (++multiparts_ <= limits_.max_mime_depth) note("part:" + media_type(type));
-        const std::string_view boundary = trimmed(parameter(header.type, "boundary"));
+        const std::string boundary = boundary_in(header.type);
         if (!boundary.empty()) {
             if (!open_.empty() && open_.size() >= limits_.max_mime_depth) {
                 note("limit:max_mime_depth");
@@ -96,7 +128,9 @@ private:
             }
             const bool has_alternatives = equal_ignoring_case(type, "multipart/alternative");
             open_.push_back({boundary, branch_, has_alternatives ? alternatives_.next_branch() : 0,
-                             equal_ignoring_case(type, "multipart/digest")});
+                             equal_ignoring_case(type, "multipart/digest"),
+                             equal_ignoring_case(type, "multipart/related"),
+                             parameter(header.type, "start").substr(0, usual_type_bytes)});
         }
         const std::string_view preamble = take_body();
         if (boundary.empty() || !delimiter_ || delimiter_->level + 1 != open_.size()) {
@@ -168,7 +202,7 @@ private:
         if (skip_blank(part.body, 0) == part.body.size()) return;
         part.branch = branch_;
         using enum Alternatives::Richness;
-        if (part.shown) alternatives_.note(branch_, part.kind == PartKind::html ? html : plain);
+        alternatives_.note(branch_, part.kind == PartKind::html ? html : plain);
         std::vector<Part>& texts = structure_.texts;
         if (texts.size() < std::max<std::size_t>(limits_.max_mime_parts, 1)) {
             texts.push_back(part);
@@ -199,12 +233,13 @@ private:
         const auto ring = texts.begin() + std::ssize(texts) / 2;
         std::rotate(ring, ring + static_cast<std::ptrdiff_t>(oldest_in_ring_), texts.end());
         alternatives_.choose();
-        for (Part& part : texts) part.shown = part.shown && alternatives_.is_shown(part.branch);
+        for (Part& part : texts) part.shown = alternatives_.is_shown(part.branch);
         return std::move(structure_);
     }
 
     std::string_view rest_;
     const ReadLimits& limits_;
+    Forwards forwards_;
     Structure structure_;
     std::vector<Multipart> open_;
     std::optional<Delimiter> delimiter_;  // that ended the last body
@@ -227,10 +262,30 @@ void PartHeader::note(const Field& field, std::size_t max_bytes) {
     keep("content-transfer-encoding", encoding);
     keep("content-disposition", disposition);
     keep("subject", subject);
+    keep("content-id", id);
 }
 
-Structure split_parts(const PartHeader& header, std::string_view body, const ReadLimits& limits) {
-    return Walker(body, limits).walk(header);
+Entity split_entity(std::string_view raw, const ReadLimits& limits) {
+    PartHeader header;
+    FieldReader fields(raw);
+    while (const auto field = fields.next()) header.note(*field, limits.max_header_bytes);
+    return {header, fields.body()};
+}
+
+Structure split_parts(const PartHeader& header, std::string_view body, const ReadLimits& limits,
+                      Forwards forwards) {
+    return Walker(body, limits, forwards).walk(header);
+}
+
+bool is_encoded(const PartHeader& header) {
+    const std::string_view encoding = first_token(header.encoding);
+    return equal_ignoring_case(encoding, "base64") ||
+           equal_ignoring_case(encoding, "quoted-printable");
+}
+
+bool is_message_type(std::string_view type) {
+    return equal_ignoring_case(type, "message/rfc822") ||
+           equal_ignoring_case(type, "message/global");
 }
 
 std::string media_type(std::string_view content_type) {

@@ -17,6 +17,7 @@ struct PartHeader {
     std::string_view encoding;
     std::string_view disposition;
     std::string_view subject;  // of a forwarded message
+    std::string_view id;
 
     // Keeps the first field of each of these kinds.
     void note(const Field& field, std::size_t max_bytes);
@@ -28,7 +29,7 @@ struct Part {
     PartHeader header;
     std::string_view body;  // still encoded
     PartKind kind = PartKind::plain;
-    bool shown = true;       // not an attachment, nor an alternative that a client passes over
+    bool shown = true;       // not an alternative that a client passes over
     std::size_t branch = 0;  // which alternative it belongs to
 };
 
@@ -38,7 +39,21 @@ struct Structure {
     std::vector<std::string> traits;
 };
 
-Structure split_parts(const PartHeader& header, std::string_view body, const ReadLimits& limits);
+struct Entity {
+    PartHeader header;
+    std::string_view body;
+};
+
+Entity split_entity(std::string_view raw, const ReadLimits& limits);
+
+// Whether a forwarded message that a client shows in place becomes text or an attachment.
+enum class Forwards { shown, attached };
+
+Structure split_parts(const PartHeader& header, std::string_view body, const ReadLimits& limits,
+                      Forwards forwards = Forwards::shown);
+
+bool is_encoded(const PartHeader& header);
+bool is_message_type(std::string_view type);
 
 // "text/html": lower case, and "text/plain" if the value names no type.
 std::string media_type(std::string_view content_type);

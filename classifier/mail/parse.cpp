@@ -10,8 +10,10 @@
 #include "classifier/mail/fields.hpp"
 #include "classifier/mail/header_text.hpp"
 #include "classifier/mail/mime.hpp"
+#include "classifier/mail/part_text.hpp"
 #include "classifier/mail/transit.hpp"
 #include "classifier/text/ascii.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {
@@ -19,14 +21,35 @@ namespace {
 constexpr std::size_t max_name_bytes = 100;
 
 // The first of each is kept whatever precedes it.
-constexpr std::array<std::string_view, 7> essential_headers{
-    "subject", "from", "to", "reply-to", "date", "message-id", "content-type"};
+constexpr auto essential_headers = std::to_array<std::string_view>({"subject",
+                                                                    "from",
+                                                                    "to",
+                                                                    "cc",
+                                                                    "sender",
+                                                                    "reply-to",
+                                                                    "date",
+                                                                    "message-id",
+                                                                    "content-type",
+                                                                    "mime-version",
+                                                                    "in-reply-to",
+                                                                    "references",
+                                                                    "list-id",
+                                                                    "list-post",
+                                                                    "list-unsubscribe",
+                                                                    "list-unsubscribe-post",
+                                                                    "precedence",
+                                                                    "auto-submitted",
+                                                                    "feedback-id",
+                                                                    "dkim-signature",
+                                                                    "x-mailer",
+                                                                    "user-agent",
+                                                                    "x-priority"});
 
 // Fills in the subject, the headers and their traits.
 class HeaderReader {
 public:
-    HeaderReader(Message& message, const ReadOptions& options)
-        : message_(message), options_(options) {
+    HeaderReader(Message& message, const ReadOptions& options, std::string_view charset)
+        : message_(message), options_(options), charset_(charset) {
         message_.headers.reserve(16);
         message_.traits.reserve(8);
     }
@@ -49,7 +72,7 @@ public:
             unfolded(field.value, limits.max_header_bytes + 1).size() > limits.max_header_bytes) {
             message_.traits.emplace_back("limit:max_header_bytes");
         }
-        std::string value = header_text(field.value, limits.max_header_bytes);
+        std::string value = header_text(field.value, limits.max_header_bytes, charset_);
         // What decodes to nothing has still cost time.
         bytes_ += name.size() +
                   std::max(value.size(), std::min(field.value.size() / 4, limits.max_header_bytes));
@@ -97,6 +120,7 @@ private:
 
     Message& message_;
     const ReadOptions& options_;
+    std::string_view charset_;
     std::bitset<essential_headers.size()> seen_;
     std::size_t count_ = 0;
     std::size_t bytes_ = 0;
@@ -104,6 +128,19 @@ private:
     std::vector<std::string_view> results_;
     std::size_t from_count_ = 0;
 };
+
+// What 8-bit headers without a label are written in.
+std::string charset_of_body(const Structure& structure) {
+    constexpr std::size_t enough_bytes = 16 << 10;
+    if (structure.texts.empty()) return {};
+    Part start = structure.texts.front();
+    start.body = start.body.substr(0, start.kind == PartKind::html ? enough_bytes : 0);
+    return PartText(start, enough_bytes).charset();
+}
+
+bool has_8bit_bytes(std::string_view text) {
+    return find_where(text, 0, [](Bytes here, Bytes) { return here > 0x7F; }) < text.size();
+}
 
 }  // namespace
 
@@ -114,21 +151,20 @@ Message parse_message(std::string_view raw, const ReadOptions& options) {
         std::ranges::replace(with_line_feeds, '\r', '\n');
         raw = with_line_feeds;
     }
+    raw = without_file_prefix(raw);
+    const Entity entity = split_entity(raw, options.limits);
+    Structure structure = split_parts(entity.header, entity.body, options.limits);
+    const bool needs_charset = !structure.attachments.empty() ||
+                               has_8bit_bytes(raw.substr(0, raw.size() - entity.body.size()));
+    const std::string charset = needs_charset ? charset_of_body(structure) : "";
+
     Message message;
-    HeaderReader headers(message, options);
-    PartHeader content;
-    FieldReader fields(without_file_prefix(raw));
-    while (const auto field = fields.next()) {
-        headers.add(*field);
-        content.note(*field, options.limits.max_header_bytes);
-    }
+    HeaderReader headers(message, options, charset);
+    FieldReader fields(raw);
+    while (const auto field = fields.next()) headers.add(*field);
     headers.add_authentication();
     if (fields.count() > FieldReader::max_fields) message.traits.emplace_back("limit:max_headers");
-    read_body(split_parts(content, fields.body(), options.limits), options.limits, message);
-
-    std::ranges::sort(message.traits);
-    message.traits.erase(std::unique(message.traits.begin(), message.traits.end()),
-                         message.traits.end());
+    read_body(std::move(structure), charset, options.limits, message);
     return message;
 }
 

@@ -27,6 +27,10 @@ struct ReadLimits {
     std::size_t max_text_bytes = 256 << 10;       // of visible text; then both ends
     std::size_t max_unseen_bytes = 32 << 10;      // of hidden, and of alternative text; likewise
     std::size_t max_links = 500;                  // later ones are not listed
+    std::size_t max_opened_bytes = 1 << 20;       // shared by the attachments that are read at once
+    std::size_t max_attachment_depth = 3;         // files in files; deeper ones are only listed
+    std::size_t max_unread_files = 5;             // PDFs and archives; later ones are only listed
+    std::size_t max_unread_bytes = 32 << 20;      // of them all; likewise
 };
 
 struct ReadOptions {
@@ -35,6 +39,7 @@ struct ReadOptions {
     std::string trusted_authserv_id;  // whose Authentication-Results become "auth:" traits
 };
 
+// It starts no process: PDFs and most archives are left in `unread_files`.
 Message parse_message(std::string_view raw, const ReadOptions& options = {});
 
 // The names of the limits that the message passed, such as "max_links". They are views of its

@@ -17,6 +17,7 @@ void for_each_tagged_field(AnyMessage& message, Visit visit) {
     visit(1, message.identity);
     visit(2, message.attached_text);
     visit(3, message.hidden_links);
+    visit(4, message.certain_text);
 }
 
 template <class AnyMessage, class Visit>

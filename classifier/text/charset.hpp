@@ -9,6 +9,9 @@
 
 namespace nearword {
 
+bool is_valid_utf8(std::string_view text);
+bool is_utf16(std::string_view label);
+
 // Returns a view of `bytes` if they need no change, and otherwise of `storage`.
 std::string_view to_utf8(std::string_view bytes, std::string_view label, std::string& storage);
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "classifier/mail/parse.hpp"
+#include "classifier/mail/unread_files.hpp"
 #include "daemon/judging/encoding_queue.hpp"
 #include "daemon/judging/stages.hpp"
 #include "daemon/log.hpp"
@@ -27,12 +28,25 @@ void read_message(Assessment& assessment) {
     if (!delivery.raw.empty()) {
         delivery.message = parse_message(delivery.raw, assessment.config.read_options());
     }
-    for (const std::string_view limit : limits_passed(delivery.message)) {
-        assessment.notes.emplace_back(limit);
-    }
+}
+
+bool has_unread_files(const Assessment& assessment) {
+    return !assessment.delivery.message.unread_files.empty();
+}
+
+void read_files(Assessment& assessment) {
+    using Clock = std::chrono::steady_clock;
+    // Later stages may have to wait too.
+    const Clock::time_point now = Clock::now();
+    const Clock::time_point deadline = now + (assessment.options.wait_until - now) / 2;
+    assessment.notes = read_unread_files(assessment.delivery.message,
+                                         assessment.config.read_options().limits, deadline);
 }
 
 void judge_content(Assessment& assessment) {
+    for (const std::string_view limit : limits_passed(assessment.delivery.message)) {
+        assessment.notes.emplace_back(limit);
+    }
     if (const auto& model = assessment.snapshot.judging_model()) {
         assessment.verdict = model->judge(assessment.delivery.message, assessment.options.judge);
     }

@@ -16,6 +16,7 @@ struct Stage {
 
 constexpr std::array stages = {
     Stage{read_message},
+    Stage{read_files, has_unread_files},
     Stage{judge_content},
     Stage{take_second_look, needs_second_look},
     Stage{inquire_about_sender},

@@ -50,6 +50,8 @@ struct Assessment : StageResults {
 
 // content.cpp
 void read_message(Assessment& assessment);
+bool has_unread_files(const Assessment& assessment);
+void read_files(Assessment& assessment);
 void judge_content(Assessment& assessment);
 bool needs_second_look(const Assessment& assessment);
 void take_second_look(Assessment& assessment);

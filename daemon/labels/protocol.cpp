@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "classifier/mail/unread_files.hpp"
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/support/failure.hpp"
 #include "classifier/text/ascii.hpp"
@@ -122,7 +123,7 @@ LabelAnswer answer_label_request(const Store& store, const Config& config, std::
     }
     try {
         request.submitter.spoke_at = spooled_at;
-        const Message message = parse_message(request.raw_message, config.read_options());
+        const Message message = parse_whole_message(request.raw_message, config.read_options());
         const LabelOutcome outcome =
             submit_label(store, config, message, request.label, request.submitter);
         log_info(fmt::format("label={}, submitter={}, outcome={}", name_of(request.label),

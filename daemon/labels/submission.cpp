@@ -99,14 +99,15 @@ std::vector<LabelOutcome> submit_labels(const Store& store, const Config& config
 LabelOutcome withdraw_label(const Store& store, const Config& config, const Message& message,
                             const Submitter& submitter) {
     SampleStore samples = store.samples();
-    if (const std::optional<SampleRef> sample = samples.find(identity_of(message))) {
-        samples.transaction([&] {
-            SampleLabels labels = samples.labels(sample->id);
-            remove_label(labels, source_of(submitter), lowered(submitter.user));
-            samples.set_labels(sample->id, labels);
-        });
-        publish(store, config, samples, submitter, {sample->id});
-    }
+    std::optional<SampleRef> sample;
+    samples.transaction([&] {
+        sample = samples.find(NewSample::of(message, 0));
+        if (!sample) return;
+        SampleLabels labels = samples.labels(sample->id);
+        remove_label(labels, source_of(submitter), lowered(submitter.user));
+        samples.set_labels(sample->id, labels);
+    });
+    if (sample) publish(store, config, samples, submitter, {sample->id});
     return LabelOutcome::withdrawn;
 }
 

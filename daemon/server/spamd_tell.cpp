@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "classifier/mail/unread_files.hpp"
 #include "daemon/account.hpp"
 #include "daemon/config/endpoint.hpp"
 #include "daemon/labels/protocol.hpp"
@@ -28,7 +29,7 @@ std::string tell(Service& service, const Peer& peer, const SpamdRequest& request
     if (sets && !label) throw Failure(Exit::usage, "Message-class must be spam or ham");
     if (request.truncated()) throw Failure(Exit::try_later, "the message is too large to be held");
 
-    const Message message = parse_message(request.message.view(), config->read_options());
+    const Message message = parse_whole_message(request.message.view(), config->read_options());
     const Submitter submitter = submitter_named(request.user.empty() ? client : request.user);
     const LabelOutcome outcome =
         sets ? submit_label(service.store, *config, message, label.value(), submitter)

@@ -43,6 +43,11 @@ ALTER TABLE labels RENAME origin TO source;
 ALTER TABLE labels RENAME disputed TO contradicts_model;
 CREATE INDEX users_labels ON labels (submitter, revision) WHERE source = 1;
 
+-- See classifier/mail/twins.hpp. It is NULL until it is first needed, and empty without content.
+ALTER TABLE samples ADD twin_key TEXT;
+UPDATE samples SET twin_key = '' WHERE state <> 0;
+CREATE INDEX twins ON samples (twin_key);
+
 -- The envelope. A new field is a new name, and needs no new version.
 CREATE TABLE sample_fields (
     sample INTEGER NOT NULL, position INTEGER NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,

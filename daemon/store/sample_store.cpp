@@ -32,7 +32,11 @@ std::int64_t checksum_of(const NewSample& sample) {
 
 NewSample NewSample::of(const Message& message, std::int64_t arrived) {
     const std::int64_t now = std::time(nullptr);
-    return {identity_of(message), serialise(message), arrived > 0 ? std::min(arrived, now) : now};
+    return {identity_of(message),
+            serialise(message),
+            arrived > 0 ? std::min(arrived, now) : now,
+            {},
+            twin_keys_of(message)};
 }
 
 SampleStore::SampleStore(const Path& file)
@@ -74,6 +78,36 @@ std::optional<SampleRef> SampleStore::find(std::string_view identity) {
     return sample;
 }
 
+std::optional<SampleRef> SampleStore::find(const NewSample& sample) {
+    const std::optional<SampleRef> known = find(sample.identity);
+    return known ? known : find_twin(sample);
+}
+
+std::optional<SampleRef> SampleStore::find_twin(const NewSample& sample) {
+    if (sample.bytes.empty() || !keeps_content_) return std::nullopt;
+    add_missing_twin_keys();
+    std::optional<SampleRef> twin;
+    Statement& rows = database_.sql(
+        "SELECT id, state, bytes FROM samples JOIN contents ON sample = id WHERE twin_key = ? "
+        "ORDER BY id LIMIT 20",
+        sample.twin_keys.of_twin);
+    while (rows.next_row()) {
+        if (!twin && are_twins(deserialise(rows.bytes(2)), deserialise(sample.bytes)))
+            twin = sample_at(rows, 0);
+    }
+    return twin;
+}
+
+void SampleStore::add_missing_twin_keys() {
+    std::vector<SampleId> missing;
+    Statement& rows = database_.sql("SELECT id FROM samples WHERE twin_key IS NULL");
+    while (rows.next_row()) missing.push_back(rows.integer(0));
+    for (const SampleId id : missing) {
+        database_.run("UPDATE samples SET twin_key = ? WHERE id = ?", twin_keys_of(content(id)).own,
+                      id);
+    }
+}
+
 std::string SampleStore::identity(SampleId sample) {
     std::string identity;
     Statement& rows = database_.sql("SELECT identity FROM samples WHERE id = ?", sample);
@@ -109,12 +143,13 @@ SampleRef SampleStore::add(const NewSample& sample, bool may_replace) {
         if (database_.changed_rows() > 0) write_content(known->id, sample);
         return *known;
     }
+    if (const std::optional<SampleRef> twin = find_twin(sample)) return *twin;
     SampleRef added;
     Statement& rows = database_.sql(
-        "INSERT INTO samples (identity, state, stored, arrived, size, checksum) "
-        "VALUES (?, 0, ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO samples (identity, state, stored, arrived, size, checksum, twin_key) "
+        "VALUES (?, 0, ?, ?, ?, ?, ?) RETURNING id",
         sample.identity, std::time(nullptr), sample.arrived, sample.bytes.size(),
-        checksum_of(sample));
+        checksum_of(sample), sample.twin_keys.own);
     while (rows.next_row()) added.id = rows.integer(0);
     write_content(added.id, sample);
     return added;
@@ -122,9 +157,10 @@ SampleRef SampleStore::add(const NewSample& sample, bool may_replace) {
 
 void SampleStore::revive(SampleId id, const NewSample& sample) {
     database_.run(
-        "UPDATE samples SET state = 0, stored = ?, arrived = ?, size = ?, checksum = ? WHERE id = "
-        "?",
-        std::time(nullptr), sample.arrived, sample.bytes.size(), checksum_of(sample), id);
+        "UPDATE samples SET state = 0, stored = ?, arrived = ?, size = ?, checksum = ?, "
+        "twin_key = ? WHERE id = ?",
+        std::time(nullptr), sample.arrived, sample.bytes.size(), checksum_of(sample),
+        sample.twin_keys.own, id);
     write_content(id, sample);
 }
 
@@ -150,8 +186,8 @@ void SampleStore::drop(SampleId sample, SampleState tombstone) {
     database_.run("DELETE FROM sample_fields WHERE sample = ?", sample);
     set_labels(sample, {});
     database_.run(
-        "UPDATE samples SET state = ?, stored = ?, arrived = 0, size = 0, checksum = 0 WHERE id = "
-        "?",
+        "UPDATE samples SET state = ?, stored = ?, arrived = 0, size = 0, checksum = 0, "
+        "twin_key = '' WHERE id = ?",
         static_cast<int>(tombstone), std::time(nullptr), sample);
 }
 

@@ -11,6 +11,7 @@
 
 #include "classifier/mail/envelope.hpp"
 #include "classifier/mail/message.hpp"
+#include "classifier/mail/twins.hpp"
 #include "daemon/personal/personal_setting.hpp"
 #include "daemon/senders/acquaintance.hpp"
 #include "daemon/store/database.hpp"
@@ -31,6 +32,7 @@ struct NewSample {
     std::string bytes;
     std::int64_t arrived = 0;
     Envelope envelope;  // empty if the log does not know the message
+    TwinKeys twin_keys;
 
     static NewSample of(const Message& message, std::int64_t arrived);
 };
@@ -66,6 +68,7 @@ public:
     [[nodiscard]] SampleCounts counts();
     [[nodiscard]] Dataset dataset();
     [[nodiscard]] std::optional<SampleRef> find(std::string_view identity);
+    [[nodiscard]] std::optional<SampleRef> find(const NewSample& sample);  // or its twin; it writes
     [[nodiscard]] std::string identity(SampleId sample);
     [[nodiscard]] Message content(SampleId sample);
     [[nodiscard]] Envelope envelope(SampleId sample);
@@ -133,6 +136,8 @@ public:
 
 private:
     friend class Store;
+    std::optional<SampleRef> find_twin(const NewSample& sample);
+    void add_missing_twin_keys();
     void write_content(SampleId id, const NewSample& sample);
 
     Database database_;

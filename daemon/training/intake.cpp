@@ -8,6 +8,7 @@
 
 #include "classifier/files/privilege.hpp"
 #include "classifier/hashing/hash.hpp"
+#include "classifier/mail/unread_files.hpp"
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/labels/influence.hpp"
@@ -134,7 +135,7 @@ private:
             finding.file = *file;
             return finding;
         }
-        const Message message = parse_message(raw.bytes, options_.reading);
+        const Message message = parse_whole_message(raw.bytes, options_.reading);
         NewSample content = NewSample::of(message, raw.arrived);
         finding.fresh = true;
         finding.list_address = list_address_of(message);
@@ -184,9 +185,12 @@ private:
         KnownFile& file = finding.file;
         file.sample = finding.content ? samples_.add(*finding.content, raw.mailbox_owner.empty())
                                       : samples_.find(file.identity);
-        samples_.remember_file(raw.stamp, file);
+        KnownFile remembered = file;
+        if (file.sample)
+            remembered.identity = samples_.identity(file.sample->id);  // it may be a twin
+        samples_.remember_file(raw.stamp, remembered);
         if (raw.label && needs_a_move(raw, file)) {
-            samples_.note_first_folder(folder_key(raw, file), file.identity, *raw.label);
+            samples_.note_first_folder(folder_key(raw, file), remembered.identity, *raw.label);
         }
         propose(finding);
     }

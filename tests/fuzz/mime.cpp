@@ -1,6 +1,8 @@
 // Whole messages, under the usual limits and under tiny ones, and their stored form.
 #include "classifier/mail/address.hpp"
+#include "classifier/mail/forwarded.hpp"
 #include "classifier/mail/parse.hpp"
+#include "classifier/mail/redirect.hpp"
 #include "classifier/mail/stored.hpp"
 #include "classifier/text/unicode.hpp"
 #include "tests/fuzz/target.hpp"
@@ -11,9 +13,10 @@ namespace {
 void require_text(const std::string& text) { require(text == valid_utf8(text), "text is UTF-8"); }
 
 void examine(std::string_view raw, const ReadLimits& limits) {
-    const Message message = parse_message(raw, {limits, "[tag]", "mx.example.org"});
+    Message message = parse_message(raw, {limits, "[tag]", "mx.example.org"});
     for (const std::string* text :
-         {&message.subject, &message.text, &message.hidden_text, &message.alternative_text}) {
+         {&message.subject, &message.text, &message.hidden_text, &message.alternative_text,
+          &message.attached_text, &message.certain_text}) {
         require_text(*text);
     }
     for (const auto& [name, value] : message.headers) {
@@ -25,6 +28,7 @@ void examine(std::string_view raw, const ReadLimits& limits) {
         require_text(target);
         require_text(text);
         require_text(host_of(target));
+        require_text(inner_target(target));
     }
     for (const auto& [name, type] : message.attachments) {
         require_text(name);
@@ -33,6 +37,7 @@ void examine(std::string_view raw, const ReadLimits& limits) {
     for (const std::string& trait : message.traits) require_text(trait);
     require(message.text.size() <= limits.max_text_bytes, "the text keeps to its limit");
     require(message.links.size() <= limits.max_links, "the links keep to their limit");
+    message.unread_files.clear();
     require(deserialise(serialise(message)) == message, "storing changes nothing");
 }
 
@@ -40,7 +45,8 @@ void examine(std::string_view raw, const ReadLimits& limits) {
 
 void fuzz(std::string_view input) {
     examine(input, {});
-    examine(input, {60, 100, 3, 2, 10, 3, 1, 120, 40, 20, 1});
+    examine(input, {60, 100, 3, 2, 10, 3, 1, 120, 40, 20, 1, 200, 2, 1, 100});
+    forwarded_messages(input);
     read_or_refuse([&] { identity_of(deserialise(input)); });
 }
 

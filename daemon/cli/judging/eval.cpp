@@ -6,6 +6,7 @@
 #include "classifier/learning/evaluation.hpp"
 #include "classifier/mail/parse.hpp"
 #include "classifier/mail/stored.hpp"
+#include "classifier/mail/unread_files.hpp"
 #include "classifier/mailbox/reader.hpp"
 #include "classifier/support/parallel.hpp"
 #include "daemon/cli/invocation.hpp"
@@ -77,7 +78,7 @@ std::vector<Entry> read_entries(Invocation& invocation, const EvalArguments& arg
         const auto sources = labelled_sources(arguments.ham, arguments.spam, arguments.index);
         const ReadOptions options = invocation.config().read_options();
         const auto read = [&](const RawMessage& raw) {
-            Entry entry = entry_for(parse_message(raw.bytes, options),
+            Entry entry = entry_for(parse_whole_message(raw.bytes, options),
                                     raw.label.value_or(Label::ham), raw.name, raw.arrived);
             if (arguments.index.empty()) entry.described.mailbox = sources[raw.source].path;
             return entry;

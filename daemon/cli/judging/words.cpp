@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "classifier/mail/parse.hpp"
+#include "classifier/mail/unread_files.hpp"
 #include "classifier/mailbox/reader.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/judging/judging.hpp"
@@ -20,8 +20,11 @@ void print_words(Invocation& invocation, const WordsArguments& arguments) {
     read_mail(
         mail_sources(arguments.paths), {},
         [&](const RawMessage& raw) {
-            const Message message = parse_message(raw.bytes, options);
-            std::string text = message.subject + '\n' + message.text;
+            Message message = parse_message(raw.bytes, options);
+            for (const std::string& problem : read_unread_files(message, options.limits)) {
+                fmt::print(stderr, "nearword: {}\n", problem);
+            }
+            std::string text = message.subject + '\n' + message.text + '\n' + message.attached_text;
             for (const Attachment& attachment : message.attachments) text += '\n' + attachment.name;
             return words_of(text);
         },

@@ -34,7 +34,13 @@ TrainingSession session_of(Invocation& invocation) {
 void forget_named(Invocation& invocation, const NamedMessages& named) {
     std::vector<std::string> identities;
     const Skipped skipped = named.read(invocation, std::nullopt, [&](auto messages) {
-        std::ranges::transform(messages, std::back_inserter(identities), identity_of);
+        SampleStore samples = invocation.store().samples();
+        samples.transaction([&] {
+            for (const Message& message : messages) {
+                const std::optional<SampleRef> known = samples.find(NewSample::of(message, 0));
+                identities.push_back(known ? samples.identity(known->id) : identity_of(message));
+            }
+        });
     });
     const std::size_t all = identities.size();
     const std::size_t forgotten = forget_messages(session_of(invocation), identities);

@@ -53,8 +53,12 @@ void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
     std::size_t spooled = 0;
     const Skipped skipped = read_mail(
         messages.sources(label), {.threads = 1, .mail_only = true}, [&](const RawMessage& raw) {
-            const bool taken = send_label(socket, label, submitter, raw.bytes);
-            return [&, taken] { ++(taken ? sent : spooled); };
+            std::vector<bool> outcomes;
+            for (const std::string& bytes : messages.meant_by(raw.bytes))
+                outcomes.push_back(send_label(socket, label, submitter, bytes));
+            return [&, outcomes] {
+                for (const bool taken : outcomes) ++(taken ? sent : spooled);
+            };
         });
     require_messages(sent + spooled, skipped);
     const std::string waiting =
@@ -73,11 +77,14 @@ void learn(Invocation& invocation, const LearnArguments& arguments) {
         }
         return fmt::print("Nothing learned: {}.\n", reason);
     }
+    // What a user moves is meant itself, or a spammer could attach good mail to have it junked.
+    NamedMessages named = arguments.messages;
+    named.opens_reports = arguments.moved_to.empty();
     if (const std::optional<Path> socket = socket_for(invocation, arguments)) {
-        return send_to_daemon(*socket, label, submitter, arguments.messages);
+        return send_to_daemon(*socket, label, submitter, named);
     }
     std::map<LabelOutcome, std::size_t> outcomes;
-    const Skipped skipped = arguments.messages.read(invocation, label, [&](auto messages) {
+    const Skipped skipped = named.read(invocation, label, [&](auto messages) {
         for (const LabelOutcome outcome :
              submit_labels(invocation.store(), invocation.config(), messages, label, submitter)) {
             ++outcomes[outcome];

@@ -1,5 +1,7 @@
 #include "daemon/cli/training/named_messages.hpp"
 
+#include "classifier/mail/forwarded.hpp"
+#include "classifier/mail/unread_files.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/skipped.hpp"
@@ -36,6 +38,13 @@ std::vector<MailSource> NamedMessages::sources(std::optional<Label> label) const
     return sources;
 }
 
+std::vector<std::string> NamedMessages::meant_by(std::string_view raw) const {
+    std::vector<std::string> messages;
+    if (opens_reports) messages = forwarded_messages(raw);
+    if (messages.empty()) messages.emplace_back(raw);
+    return messages;
+}
+
 Skipped NamedMessages::read(Invocation& invocation, std::optional<Label> label,
                             const std::function<void(std::span<const Message>)>& take) const {
     const Store& store = invocation.store();
@@ -50,7 +59,15 @@ Skipped NamedMessages::read(Invocation& invocation, std::optional<Label> label,
     for (const std::string& id : ids) add(message_with_id(store, id));
     Skipped skipped = read_mail(
         sources(label), {.mail_only = true},
-        [&](const RawMessage& raw) { return parse_message(raw.bytes, reading); }, add);
+        [&](const RawMessage& raw) {
+            std::vector<Message> messages;
+            for (const std::string& bytes : meant_by(raw.bytes))
+                messages.push_back(parse_whole_message(bytes, reading));
+            return messages;
+        },
+        [&](std::vector<Message> messages) {
+            for (Message& message : messages) add(std::move(message));
+        });
     require_messages(count, skipped);
     if (!batch.empty()) take(batch);
     return skipped;

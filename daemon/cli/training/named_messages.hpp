@@ -15,11 +15,15 @@ namespace nearword {
 struct NamedMessages {
     std::vector<std::string> paths;
     std::vector<std::string> ids;
+    bool opens_reports = false;  // a message with others attached stands for those
 
     void add_options(Command& command);
 
     // Standard input if there is neither a path nor an id.
     [[nodiscard]] std::vector<MailSource> sources(std::optional<Label> label) const;
+
+    // The message itself, or those that it reports.
+    [[nodiscard]] std::vector<std::string> meant_by(std::string_view raw) const;
 
     // Hands them over in batches. Throws Failure if there are none.
     Skipped read(Invocation& invocation, std::optional<Label> label,

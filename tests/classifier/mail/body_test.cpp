@@ -30,6 +30,10 @@ TEST_CASE("mail: damaged transfer encodings lose nothing else") {
 
 TEST_CASE("mail: a charset label means what it means in a browser") {
     CHECK(in_charset("latin1", "\x93x\x94") == "“x”");
+    CHECK(in_charset("koi", "\xC4\xC1") == "да");
+    CHECK(in_charset("dos-874", "\xA1") == "ก");
+    CHECK(in_charset("chinese", "\xB1\xB1") == "北");
+    CHECK(in_charset("ISO-8859-16", "\xBA\xFE") == "șț");
     CHECK(in_charset("cp949", "\x8C\x63") == "똠");
     CHECK(in_charset("ks_c_5601-1987", "\xC7\xD1") == "한");
     CHECK(in_charset("GB2312", "\x95\xFE \xFF \xB1\xB1") == "會 \uFFFD 北");
@@ -90,7 +94,7 @@ TEST_CASE("mail: attachments are listed by name and type") {
                                                          {"éb.png", "image/png"},
                                                          {"a.htm", "text/html"}});
     CHECK(message.text.empty());
-    CHECK(message.alternative_text == "form");
+    CHECK(message.attached_text == "form");
 }
 
 TEST_CASE("mail: a multipart that cannot be split is read as text") {
@@ -171,9 +175,26 @@ TEST_CASE("mail: of too much text both ends are kept") {
 }
 
 TEST_CASE("mail: the author and the subject outlast a flood of headers") {
-    const Message message = parse_message(repeated("A: b\n", 1000) + "From: c\nSubject: d\n\n");
+    const Message message =
+        parse_message(repeated("A: b\n", 1000) + "From: c\nList-Id: e\nSubject: d\n\n");
+    CHECK(message.header("list-id") == "e");
     CHECK(message.header("from") == "c");
     CHECK(message.subject == "d");
+}
+
+TEST_CASE("mail: parts that a client does not show are not the text") {
+    const std::string pitch = part("text/html", "pitch");
+    for (const std::string& raw :
+         {multipart("related", {pitch, part("text/html", "filler")}),
+          multipart("mixed", {part("text/csv", "filler"), pitch}),
+          multipart("mixed", {part("text/plain; name=a.txt", "filler"), pitch}),
+          multipart(
+              "mixed",
+              {"Content-Disposition: attachment\n" + part("message/rfc822", "\nfiller"), pitch})}) {
+        const Message message = parse_message(raw);
+        CHECK(message.text == "pitch");
+        CHECK(message.attached_text + message.alternative_text == "filler");
+    }
 }
 
 }  // namespace nearword

@@ -7,6 +7,7 @@
 
 #include "classifier/files/files.hpp"
 #include "classifier/mail/stored.hpp"
+#include "classifier/mail/unread_files.hpp"
 #include "classifier/support/failure.hpp"
 #include "classifier/text/ascii.hpp"
 #include "tests/classifier/mail/mail_making.hpp"
@@ -76,12 +77,12 @@ std::string random_text(std::mt19937& random) {
 }
 
 void check_copies(const std::string& raw, const Message& expected) {
-    CHECK(parse_message(with_line_ends(raw, "\n")) == expected);
-    CHECK(parse_message(with_line_ends(raw, "\r\n") + "\r\n\r\n") == expected);
-    CHECK(parse_message(with_line_ends(raw, "\r")) == expected);
-    CHECK(parse_message(as_in_mbox(raw, false)) == expected);
-    CHECK(parse_message(as_in_mbox(raw, true)) == expected);
-    CHECK(parse_message("\xEF\xBB\xBF" + raw) == expected);
+    CHECK(parse_whole_message(with_line_ends(raw, "\n")) == expected);
+    CHECK(parse_whole_message(with_line_ends(raw, "\r\n") + "\r\n\r\n") == expected);
+    CHECK(parse_whole_message(with_line_ends(raw, "\r")) == expected);
+    CHECK(parse_whole_message(as_in_mbox(raw, false)) == expected);
+    CHECK(parse_whole_message(as_in_mbox(raw, true)) == expected);
+    CHECK(parse_whole_message("\xEF\xBB\xBF" + raw) == expected);
 }
 
 }  // namespace
@@ -112,7 +113,7 @@ TEST_CASE("mail: each sample is the same in every copy, and once stored") {
             if (file.path().extension() != ".eml") continue;
             CAPTURE(file.path());
             const std::string raw = read_file(file.path());
-            const Message message = parse_message(raw);
+            const Message message = parse_whole_message(raw);
             check_copies(raw, message);
             CHECK(deserialise(serialise(message)) == message);
         }

@@ -62,7 +62,7 @@ TEST_CASE("html: the layout habits of good mail hide nothing") {
 
 TEST_CASE("html: an implied end tag ends hiding") {
     const std::string html = GENERATE("<p hidden>a<div>x", "<ul><li hidden>a<li>x", "<td hidden>x",
-                                      "<table><tr><td hidden>a<td>x", "<div><b hidden>a</div>x",
+                                      "<table><tr><td hidden>a<td>x", "<div><span hidden>a</div>x",
                                       "<table><tr hidden><td><b>a<tr><td>x", "<img hidden>x");
     CAPTURE(html);
     CHECK(parse_html(html).text == "x");
@@ -84,6 +84,70 @@ TEST_CASE("html: links keep their target and the text that is clicked") {
                                              {"http://e.example", ""}});
     CHECK(message.alternative_text == "A cat");
     CHECK(has_trait(message, "tag:form"));
+}
+
+TEST_CASE("html: what only some readers see is also left out of the certain text") {
+    const std::string html = GENERATE(
+        "<style>@media (max-width:600px){.a{display:none}}</style><p class=a>filler</p>",
+        "<style>@media (prefers-color-scheme:dark){.a{opacity:0}}</style><p class=a>filler</p>",
+        "<p style='mso-hide:all'>filler</p>", "<!--[if !mso]><!--><p>filler</p><!--<![endif]-->",
+        "<p style='color:#ddd'>filler</p>", "<p style='font-size:6px'>filler</p>",
+        "<p style='color:#fff;background:url(a.png)'>filler</p>",
+        "<p style='margin-top:900px'>filler</p>",
+        "<p style='animation:fade 1s forwards'>filler</p>", "<svg><text>filler</text></svg>");
+    CAPTURE(html);
+    const Message message = parse_html("<p>pitch</p>" + html);
+    CHECK(message.text == "pitch\nfiller");
+    CHECK(message.certain_text == "pitch");
+    CHECK(parse_html("<p>pitch</p><p>filler</p>").certain_text.empty());
+}
+
+TEST_CASE("html: text that no desktop browser shows is still kept") {
+    CHECK(parse_html("<!--[if mso]><p>pitch</p><![endif]-->a").alternative_text == "pitch");
+    CHECK(parse_html("<!--[if mso]><xml><o:Size>96</o:Size></xml><![endif]-->a")
+              .alternative_text.empty());
+    CHECK(parse_html("<style>p::after{content:'p\\69tch'}</style><p>a").alternative_text ==
+          "pitch");
+    CHECK(parse_html("<input type=submit value=pitch>").alternative_text == "pitch");
+    CHECK(parse_html(
+              "<style>p{display:none}@media (max-width:600px){p{display:block}}</style><p>pitch")
+              .hidden_text == "pitch");
+}
+
+TEST_CASE("html: a box that clips shows only what fits") {
+    const Message message =
+        parse_html("<div style='height:20px;width:200px;overflow:hidden'>first " +
+                   repeated("word ", 50) + "last</div>");
+    CHECK(message.text.starts_with("first word"));
+    CHECK(message.text.size() < 50);
+    CHECK(message.hidden_text.ends_with("word last"));
+    CHECK(parse_html("<div style='height:40px;overflow:hidden'>a<br><br><br><br>b</div>").text ==
+          "a");
+}
+
+TEST_CASE("html: letters are read in the order in which they are shown") {
+    CHECK(parse_html("a <bdo dir=rtl>nedl<b>og</b></bdo> b").text == "a golden b");
+    CHECK(parse_html("<p style='direction:rtl;unicode-bidi:bidi-override'>owt eno</p>three").text ==
+          "one two\nthree");
+    CHECK(parse_html("wa<span style='float:right'>salt</span>ter").text == "water\nsalt");
+    CHECK(parse_html("&#x200F;שלום עולם").text == "\xE2\x80\x8Fשלום עולם");
+}
+
+TEST_CASE("html: styles that take too long hide what follows, and say so") {
+    const std::string slow = "<style>" + repeated("u * * * * *{color:red}", 20) + "</style>";
+    const Message message = parse_html(slow + "first" + repeated("<div>", 100) + "last");
+    CHECK(message.text == "first");
+    CHECK(message.hidden_text == "last");
+    CHECK(has_trait(message, "limit:max_style_steps"));
+}
+
+TEST_CASE("html: written addresses are links, and links without a place to click are hidden") {
+    const Message message = parse_html(
+        "See http://a.example/x <a href=http://b.example>http://c.example</a>"
+        "<a href=http://d.example style='color:#fff'>x</a>");
+    CHECK(message.links ==
+          std::vector<Link>{{"http://b.example", "http://c.example"}, {"http://a.example/x", ""}});
+    CHECK(message.hidden_links == std::vector<Link>{{"http://d.example", ""}});
 }
 
 }  // namespace nearword

@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "classifier/mail/parse.hpp"
 #include "daemon/labels/submission.hpp"
 #include "daemon/store/change.hpp"
 #include "tests/support/decisions.hpp"
@@ -18,6 +19,21 @@ TEST_CASE("samples: of two copies the same one is kept in either order") {
     CHECK(one.add(NewSample::of(relayed, 0), true).id == 1);
     CHECK(other.add(NewSample::of(plain, 0), true).id == 1);
     CHECK(one.content(1) == other.content(1));
+}
+
+TEST_CASE("samples: a message that version 0.1 read differently is still one sample") {
+    const std::string head =
+        "From: a@example.org\nMessage-ID: <1@example.org>\nContent-Type: text/html\n\n";
+    const Message fresh =
+        parse_message(head + "cheap pills <p style='clip-path:inset(99%)'>dear team");
+    const Message former{.headers = fresh.headers, .text = "cheap pills\ndear team"};
+    const auto order =
+        GENERATE(true, false) ? std::vector{former, fresh} : std::vector{fresh, former};
+    SampleStore samples(":memory:");
+    REQUIRE(NewSample::of(former, 0).identity != NewSample::of(fresh, 0).identity);
+    for (const Message& message : order)
+        CHECK(samples.add(NewSample::of(message, 0), true).id == 1);
+    CHECK(samples.add(NewSample::of(parse_message(head + "quite other words"), 0), true).id == 2);
 }
 
 TEST_CASE("samples: each submitter has a daily rate") {

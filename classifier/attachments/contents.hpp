@@ -1,0 +1,43 @@
+// What the readers in this folder find in a file. They take any bytes, and read a damaged or
+// truncated file as far as it makes sense, in linear time.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nearword {
+
+struct InnerFile {
+    std::string name;   // UTF-8
+    std::string bytes;  // empty if only the name is read
+};
+
+struct Contents {
+    std::string text;  // UTF-8
+    std::string page;  // HTML in UTF-8
+    std::vector<InnerFile> files;
+};
+
+// iCalendar (RFC 5545), in UTF-8.
+Contents read_calendar(std::string_view source);
+
+// Outlook's winmail.dat (MS-OXTNEF). A compressed body is read up to `max_text_bytes`.
+Contents read_tnef(std::string_view bytes, std::size_t max_text_bytes);
+
+// RTF, or the HTML that Outlook has wrapped in it.
+Contents read_rtf(std::string_view source);
+
+// The names in the directory at the end of a ZIP file, or else in its first entries. Any end of
+// the file will do.
+Contents read_zip_names(std::string_view bytes);
+
+// At most `max_bytes` of what a gzip file holds.
+std::string gunzipped(std::string_view bytes, std::size_t max_bytes);
+
+// The MIME entity inside an opaque S/MIME signature (RFC 5652), which is not verified. Empty for
+// encrypted mail.
+std::string signed_content(std::string_view bytes);
+
+}  // namespace nearword

@@ -1,0 +1,16 @@
+// The messages that somebody has forwarded as attachments, such as the spam in a report.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classifier/mail/parse.hpp"
+
+namespace nearword {
+
+// The bytes of each message/rfc822 part, encoded or not, and of each .eml file, in their order.
+// Those within them stay where they are. Empty for a bounce, whose attachment is no report.
+std::vector<std::string> forwarded_messages(std::string_view raw, const ReadLimits& limits = {});
+
+}  // namespace nearword
