@@ -2,11 +2,13 @@
 
 import os
 import re
+import shutil
 import smtplib
 
 import pytest
 from daemon_rig import Daemon, wait_until
 from dovecot_rig import OLD_SYNTAX, Dovecot, needs_dovecot
+from program import ROOT
 from sample_mail import HAM, SPAM, train
 
 pytestmark = needs_dovecot
@@ -104,6 +106,19 @@ def test_doctor_finds_and_setup_mends_what_was_changed_since(dovecot):
     assert finding(dovecot)[0] == "PROBLEM"
     dovecot.setup("--apply")
     assert finding(dovecot)[0] == "ok"
+    assert "quota" in dovecot.doveconf()
+
+
+def test_a_recipe_that_was_copied_by_hand_is_taken_over_and_removed(dovecot):
+    shutil.copytree(ROOT / "etc/dovecot/nearword", dovecot.folder / "nearword")
+    recipe = ROOT / "etc/dovecot" / ("90-nearword.conf" if OLD_SYNTAX else "90-nearword-2.4.conf")
+    copied = recipe.read_text().replace("/etc/dovecot", str(dovecot.folder))
+    (dovecot.folder / "conf.d/90-nearword.conf").write_text(copied)
+    dovecot.setup("--apply")
+    assert finding(dovecot)[0] == "ok"
+    assert dovecot.doveconf().count("learn-spam.sieve") == 1
+    dovecot.setup("--undo")
+    assert ".sieve" not in dovecot.doveconf()
 
 
 def test_a_change_that_dovecot_does_not_take_is_taken_back(dovecot):

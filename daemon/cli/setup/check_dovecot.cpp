@@ -26,15 +26,15 @@ bool check_dovecot(const Invocation& invocation, const Dovecot& dovecot, Finding
     // Settings that were copied by hand serve as well as those that we wrote.
     std::vector<Path> changed = recipe.files_not_in_place();
     std::erase(changed, recipe.settings_file().path);
-    const auto missing = std::ranges::find_if_not(
+    const auto differing = std::ranges::find_if(
         changed, [](const Path& path) { return std::filesystem::exists(path); });
-    if (const auto unmet = recipe.unmet_in(site); !unmet.empty()) {
+    if (differing != changed.end()) {  // an earlier release's recipe works on with what it has
+        Findings::advice("dovecot", differing->string() + " is not this release's", fix);
+    } else if (!changed.empty()) {
+        findings.problem("dovecot", changed.front().string() + " is missing", fix);
+    } else if (const auto unmet = recipe.unmet_in(site); !unmet.empty()) {
         findings.problem("dovecot", "the recipe's setting " + unmet.front() + " is not in force",
                          fix);
-    } else if (missing != changed.end()) {
-        findings.problem("dovecot", missing->string() + " is missing", fix);
-    } else if (!changed.empty()) {
-        Findings::advice("dovecot", changed.front().string() + " is not this release's", fix);
     } else {
         Findings::fine("dovecot",
                        "files spam in " + recipe.junk_folder + ", and learns from moves");
