@@ -185,6 +185,35 @@ def test_flagged_mail_teaches_nothing_until_somebody_moves_it(nearword, scratch)
     assert counts(nearword) == (61, 61)
 
 
+def report_on(message, header=""):
+    return (
+        f"From: ann@example.org\nSubject: Fwd: junk\n{header}"
+        'Content-Type: multipart/mixed; boundary="cut"\n\n--cut\n\nAnother one for the filter.\n'
+        f"--cut\nContent-Type: message/rfc822\n\n{message}\n--cut--\n"
+    )
+
+
+def test_a_report_teaches_the_message_that_is_attached(nearword):
+    trained(nearword).run("learn", "spam", stdin=report_on(MISSED))
+    assert "duplicate 1" in nearword.run("learn", "spam", stdin=MISSED)
+    nearword.run("forget", stdin=report_on(MISSED))
+    assert counts(nearword) == (60, 60)
+
+
+@pytest.mark.parametrize(
+    ("header", "arguments"),
+    [
+        ("", ["spam", "--as-is"]),
+        ("", ["spam", "--moved-to", "Junk"]),
+        ("Return-Path: <>\n", ["spam"]),
+        ("X-Spam-Flag: YES\n", ["ham"]),
+    ],
+)
+def test_a_move_a_bounce_or_a_rescue_says_nothing_of_the_attached_mail(nearword, header, arguments):
+    nearword.run("learn", *arguments, stdin=report_on(MISSED, header))
+    assert "learned 1" in nearword.run("learn", arguments[0], stdin=MISSED)
+
+
 def test_the_nightly_training_reads_the_maildirs_of_the_first(nearword, scratch):
     assert "reads no mailbox" in doctor(trained(nearword))
     as_maildir(scratch / "mail/ann", made("ham", 2, 100))

@@ -54,7 +54,7 @@ void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
     const Skipped skipped = read_mail(
         messages.sources(label), {.threads = 1, .mail_only = true}, [&](const RawMessage& raw) {
             std::vector<bool> outcomes;
-            for (const std::string& bytes : messages.meant_by(raw.bytes))
+            for (const std::string& bytes : messages.meant_by(raw))
                 outcomes.push_back(send_label(socket, label, submitter, bytes));
             return [&, outcomes] {
                 for (const bool taken : outcomes) ++(taken ? sent : spooled);
@@ -79,7 +79,7 @@ void learn(Invocation& invocation, const LearnArguments& arguments) {
     }
     // What a user moves is meant itself, or a spammer could attach good mail to have it junked.
     NamedMessages named = arguments.messages;
-    named.opens_reports = arguments.moved_to.empty();
+    named.as_is |= !arguments.moved_to.empty();
     if (const std::optional<Path> socket = socket_for(invocation, arguments)) {
         return send_to_daemon(*socket, label, submitter, named);
     }

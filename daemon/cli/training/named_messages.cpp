@@ -1,11 +1,11 @@
 #include "daemon/cli/training/named_messages.hpp"
 
-#include "classifier/mail/forwarded.hpp"
 #include "classifier/mail/unread_files.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/skipped.hpp"
 #include "daemon/config/config.hpp"
+#include "daemon/labels/reports.hpp"
 #include "daemon/store/decision_query.hpp"
 #include "daemon/store/sample_store.hpp"
 #include "daemon/store/store.hpp"
@@ -29,6 +29,7 @@ void NamedMessages::add_options(Command& command) {
     command.option("PATH", paths, "Messages or mailboxes; standard input if none");
     command.option("--id", ids, "A decision's id or queue id, or a suspect sample's id")
         .shown_as("ID");
+    command.flag("--as-is", as_is, "The message itself, and not the mail that is attached to it");
 }
 
 std::vector<MailSource> NamedMessages::sources(std::optional<Label> label) const {
@@ -38,11 +39,8 @@ std::vector<MailSource> NamedMessages::sources(std::optional<Label> label) const
     return sources;
 }
 
-std::vector<std::string> NamedMessages::meant_by(std::string_view raw) const {
-    std::vector<std::string> messages;
-    if (opens_reports) messages = forwarded_messages(raw);
-    if (messages.empty()) messages.emplace_back(raw);
-    return messages;
+std::vector<std::string> NamedMessages::meant_by(const RawMessage& raw) const {
+    return as_is ? std::vector{std::string(raw.bytes)} : messages_meant_by(raw.bytes, raw.label);
 }
 
 Skipped NamedMessages::read(Invocation& invocation, std::optional<Label> label,
@@ -61,7 +59,7 @@ Skipped NamedMessages::read(Invocation& invocation, std::optional<Label> label,
         sources(label), {.mail_only = true},
         [&](const RawMessage& raw) {
             std::vector<Message> messages;
-            for (const std::string& bytes : meant_by(raw.bytes))
+            for (const std::string& bytes : meant_by(raw))
                 messages.push_back(parse_whole_message(bytes, reading));
             return messages;
         },

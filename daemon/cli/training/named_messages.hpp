@@ -15,7 +15,7 @@ namespace nearword {
 struct NamedMessages {
     std::vector<std::string> paths;
     std::vector<std::string> ids;
-    bool opens_reports = false;  // a message with others attached stands for those
+    bool as_is = false;  // even if it is a report with other mail attached
 
     void add_options(Command& command);
 
@@ -23,7 +23,7 @@ struct NamedMessages {
     [[nodiscard]] std::vector<MailSource> sources(std::optional<Label> label) const;
 
     // The message itself, or those that it reports.
-    [[nodiscard]] std::vector<std::string> meant_by(std::string_view raw) const;
+    [[nodiscard]] std::vector<std::string> meant_by(const RawMessage& raw) const;
 
     // Hands them over in batches. Throws Failure if there are none.
     Skipped read(Invocation& invocation, std::optional<Label> label,
