@@ -11,7 +11,7 @@
 #include "daemon/json_text.hpp"
 #include "daemon/review/evidence.hpp"
 #include "daemon/review/explanation.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/times.hpp"
 
 namespace nearword {
 namespace {

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "classifier/vectors/text_vector.hpp"
+#include "daemon/review/numbers.hpp"
 #include "daemon/review/rereading.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/times.hpp"
 #include "daemon/store/decision_meaning.hpp"
 #include "daemon/store/vector_store.hpp"
 

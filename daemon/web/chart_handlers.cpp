@@ -4,8 +4,8 @@
 #include "classifier/map/word_map.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/review/summary.hpp"
+#include "daemon/review/times.hpp"
 #include "daemon/review/tuning.hpp"
-#include "daemon/review/written.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "daemon/web/handlers.hpp"
 

@@ -42,3 +42,15 @@ groups:
         for: 5m
         annotations:
           summary: The samples or the log cannot be read. `nearword doctor` says why.
+      - alert: NearwordReloadFailed
+        expr: increase(nearword_reloads_failed_total[1h]) > 0
+        annotations:
+          summary: The config on disk is not the one in use. Run `nearword config check`.
+      - alert: NearwordDnsFailing
+        expr: increase(nearword_dns_questions_total{result="failed"}[15m]) > 20
+        annotations:
+          summary: DNS is failing, so known senders and allow lists go unrecognised.
+      - alert: NearwordOutgoingLimit
+        expr: increase(nearword_outgoing_over_limit_total[15m]) > 0
+        annotations:
+          summary: A login passed its limits, so its password may be stolen. The log names it.

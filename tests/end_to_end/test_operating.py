@@ -44,7 +44,10 @@ def test_one_account_that_holds_requests_open_starves_nobody(nearword, scratch, 
         Daemon(nearword, "--labels", f"unix:{labels}", "--spamd", f"unix:{spamd}"),
         contextlib.ExitStack() as held,
     ):
-        for path, head in [(labels, b"NEARWORD/1 spam\n"), (spamd, b"CHECK SPAMC/1.5\r\n\r\n")] * 30:
+        for path, head in [
+            (labels, b"NEARWORD/1 spam\n"),
+            (spamd, b"CHECK SPAMC/1.5\r\n\r\n"),
+        ] * 30:
             with contextlib.suppress(ConnectionError):
                 held.enter_context(connect_as(uid, path)).sendall(head + b"x" * 1_000_000)
         assert ask(labels, f"NEARWORD/1 spam ann\n{large}") == "0 accepted\n"

@@ -14,7 +14,7 @@
 #include "daemon/cli/judging/judging.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/judging/pipeline.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/numbers.hpp"
 #include "daemon/store/sample_store.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "daemon/store/store.hpp"

@@ -12,7 +12,7 @@
 #include "classifier/model/interval.hpp"
 #include "classifier/text/unicode.hpp"
 #include "daemon/json_text.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/numbers.hpp"
 
 namespace nearword {
 namespace {

@@ -5,9 +5,10 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/review/commands.hpp"
 #include "daemon/json_text.hpp"
+#include "daemon/review/numbers.hpp"
 #include "daemon/review/search.hpp"
 #include "daemon/review/summary.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/times.hpp"
 #include "daemon/store/store.hpp"
 
 namespace nearword {

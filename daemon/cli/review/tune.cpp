@@ -12,8 +12,9 @@
 #include "daemon/json_text.hpp"
 #include "daemon/judging/policy.hpp"
 #include "daemon/review/decision_formats.hpp"
+#include "daemon/review/numbers.hpp"
+#include "daemon/review/times.hpp"
 #include "daemon/review/tuning.hpp"
-#include "daemon/review/written.hpp"
 #include "daemon/store/sample_store.hpp"
 #include "daemon/store/store.hpp"
 

@@ -6,7 +6,8 @@
 
 #include "classifier/support/failure.hpp"
 #include "daemon/cli/child_process.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/numbers.hpp"
+#include "daemon/review/times.hpp"
 
 namespace nearword {
 namespace {

@@ -9,7 +9,7 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/numbers.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"

@@ -11,7 +11,7 @@
 #include "daemon/cli/setup/dovecot.hpp"
 #include "daemon/cli/setup/postfix.hpp"
 #include "daemon/config/salvage.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/numbers.hpp"
 
 namespace nearword {
 namespace {

@@ -13,7 +13,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/labels/erasure.hpp"
 #include "daemon/labels/protocol.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/numbers.hpp"
 #include "daemon/training/unlearning.hpp"
 
 namespace nearword {

@@ -6,7 +6,7 @@
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/times.hpp"
 #include "daemon/training/model_transfer.hpp"
 
 namespace nearword {

@@ -10,7 +10,7 @@
 #include "daemon/cli/training/report.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/log.hpp"
-#include "daemon/review/written.hpp"
+#include "daemon/review/numbers.hpp"
 #include "daemon/training/health.hpp"
 #include "daemon/training/training_run.hpp"
 

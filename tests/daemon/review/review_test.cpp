@@ -9,10 +9,11 @@
 #include "daemon/json_text.hpp"
 #include "daemon/review/decision_formats.hpp"
 #include "daemon/review/label_queue.hpp"
+#include "daemon/review/numbers.hpp"
 #include "daemon/review/shading.hpp"
 #include "daemon/review/summary.hpp"
+#include "daemon/review/times.hpp"
 #include "daemon/review/tuning.hpp"
-#include "daemon/review/written.hpp"
 #include "tests/support/decisions.hpp"
 
 namespace nearword {

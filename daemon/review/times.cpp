@@ -1,9 +1,7 @@
-#include "daemon/review/written.hpp"
+#include "daemon/review/times.hpp"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <ctime>
 
 #include <boost/json/value.hpp>
@@ -11,31 +9,12 @@
 
 #include "classifier/support/failure.hpp"
 #include "classifier/text/ascii.hpp"
+#include "daemon/review/numbers.hpp"
 
 namespace nearword {
 namespace {
 
 using namespace std::chrono;
-
-Failure unreadable(std::string_view text, std::string_view advice) {
-    return {Exit::usage, fmt::format("cannot read '{}': {}", text, advice)};
-}
-
-// Removes and returns the number that `text` starts with.
-std::optional<double> take_number(std::string_view& text) {
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || !std::isfinite(number)) return std::nullopt;
-    text = trimmed(text.substr(end - text.data()));
-    return number;
-}
-
-void refuse_decimal_comma(std::string_view text) {
-    const std::size_t comma = text.find_first_not_of("0123456789");
-    if (comma != std::string_view::npos && text[comma] == ',') {
-        throw unreadable(text, "write a decimal point, not a comma");
-    }
-}
 
 std::optional<microseconds> parse_age(std::string_view text) {
     struct Unit {
@@ -120,17 +99,6 @@ Moment parse_moment(std::string_view text, Moment now) {
                      "2026-03-14 or '2026-03-14 09:30'");
 }
 
-double parse_share(std::string_view text) {
-    std::string_view rest = trimmed(text);
-    refuse_decimal_comma(rest);
-    const std::optional<double> number = take_number(rest);
-    const double share = number.value_or(-1) / (rest == "%" ? 100 : 1);
-    if (share < 0 || share > 1 || !(rest.empty() || rest == "%")) {
-        throw unreadable(text, "give a number from 0 to 1, or a percentage such as 0.1%");
-    }
-    return share;
-}
-
 std::string local_time(Moment time) {
     return fmt::format("{:%F %T}", fmt::localtime(seconds_of(time)));
 }
@@ -138,29 +106,6 @@ std::string local_time(Moment time) {
 std::string utc_time(Moment time) {
     return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(seconds_of(time)),
                        time.time_since_epoch().count() / 1000 % 1000);
-}
-
-std::string percent(double share) {
-    if (share >= 0.1)
-        return share == 1 ? "100%" : fmt::format("{:.1f}%", std::min(99.9, 100 * share));
-    return fmt::format("{:.2g}%", 100 * share);
-}
-
-std::string percent_range(const Interval& interval) {
-    return percent(interval.low) + " to " + percent(interval.high);
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-boost::json::object rate_as_json(const Rate& rate) {
-    const Interval interval = rate.interval();
-    return {{"count", rate.hits},
-            {"of", rate.trials},
-            {"share", rate.share()},
-            {"low", interval.low},
-            {"high", interval.high}};
 }
 
 }  // namespace nearword
