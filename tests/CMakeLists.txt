@@ -12,3 +12,6 @@ include(fuzz/targets.cmake)
 
 add_executable(bench_read_mail EXCLUDE_FROM_ALL bench/read_mail.cpp)
 target_link_libraries(bench_read_mail PRIVATE classifier)
+
+add_executable(bench_known_senders EXCLUDE_FROM_ALL bench/known_senders.cpp)
+target_link_libraries(bench_known_senders PRIVATE daemon)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <functional>
 #include <tuple>
 
 #include "classifier/hashing/hash.hpp"
@@ -28,11 +29,11 @@ Testimony testimony_of(const Example& example) {
             .time = example.is_correction() ? example.given : example.info.arrived};
 }
 
-// Oldest first, and without those of a user who floods us.
+// Newest first, and without those of a user who floods us.
 std::vector<Example> credible(std::vector<Example> examples, const TrainingSettings& settings) {
     cap_influence(examples, settings);
     std::erase_if(examples, [](const Example& example) { return example.weight == 0; });
-    std::ranges::sort(examples, {}, [](const Example& example) {
+    std::ranges::sort(examples, std::greater(), [](const Example& example) {
         return std::tuple(testimony_of(example).time,
                           example.is_correction() ? example.revision : 0, example.label,
                           example.sample);
@@ -92,7 +93,7 @@ void publish_recent_senders(const Store& store, const TrainingSettings& settings
         const std::vector<Example> examples =
             credible(samples.corrections_after(trained.source().revision), settings);
         KnownSendersBuilder builder(&trained);
-        testify(builder, std::span(examples).last(std::min(examples.size(), max_recent_labels)),
+        testify(builder, std::span(examples).first(std::min(examples.size(), max_recent_labels)),
                 samples, *known.acquaintances);
         store.set_senders(SenderFile::recent, examples.empty() ? "" : builder.seal());
     });

@@ -59,11 +59,7 @@ struct Resemblance {
     int fingerprints = 0;
 
     Resemblance(std::string_view text, const KnownSenders& known) {
-        struct Fingerprint {
-            std::uint64_t key;
-        };
-        std::vector<Fingerprint> all;
-        for (const std::uint64_t key : fingerprints_of(text)) all.push_back({key});
+        std::vector<Fingerprint> all = fingerprints_of(text);
         fingerprints = static_cast<int>(all.size());
         std::vector<std::pair<std::uint64_t, Number>> owned;
         known.features().find_each(std::span(all), KnownSenders::nobody,
@@ -128,20 +124,20 @@ bool passes_on(const Message& message, std::string_view site) {
 class Inspection {
 public:
     Inspection(const Message& message, const Author& author, const KnownSenders& known)
-        : message_(message),
-          author_(author),
-          known_(known),
-          name_(outline_of(author.name)),
-          resemblance_(message.text, known) {}
+        : message_(message), author_(author), known_(known), name_(outline_of(author.name)) {}
 
     [[nodiscard]] std::optional<Impersonation> of_stranger() const {
+        const Number by_name = known_.owner_of(Feature::name, name_);
+        const Number by_domain = known_.owner_of(Feature::brand, outline_of(author_.brand()));
+        if (message_.links.empty() && std::min(by_name, by_domain) == KnownSenders::nobody)
+            return std::nullopt;
+        const Resemblance resemblance(message_.text, known_);
         std::optional<Impersonation> found;
-        for (const Number site : {resemblance_.closest(), known_.owner_of(Feature::name, name_),
-                                  known_.owner_of(Feature::brand, outline_of(author_.brand()))}) {
+        for (const Number site : {resemblance.closest(), by_name, by_domain}) {
             // A site that the known sender links to is theirs, or has their blessing.
             if (site >= known_.size() || known_.has(Feature::own_link, author_.site, site))
                 continue;
-            std::optional<Impersonation> candidate = as_imitation_of(site);
+            std::optional<Impersonation> candidate = as_imitation_of(site, resemblance);
             if (candidate && candidate->is_clear) return candidate;
             if (!found) found = std::move(candidate);
         }
@@ -149,58 +145,89 @@ public:
     }
 
     [[nodiscard]] std::optional<Impersonation> of_claimed_sender() const {
-        const Number site = resemblance_.closest();
+        if (message_.links.empty()) return std::nullopt;
+        const Resemblance resemblance(message_.text, known_);
+        const Number site = resemblance.closest();
         if (site >= known_.size() || known_.name(site) != author_.site ||
-            resemblance_.to(site) < a_paragraph ||
+            resemblance.to(site) < a_paragraph ||
             destination_of(message_, site, known_) != Destination::elsewhere) {
             return std::nullopt;
         }
-        return Impersonation{true, true,
-                             fmt::format("resembles mail from {}, but lacks its signature and "
-                                         "leads elsewhere",
-                                         author_.site)};
+        return Impersonation{
+            true, true,
+            fmt::format("resembles mail from {}, but lacks its signature and leads elsewhere",
+                        author_.site)};
     }
 
 private:
-    [[nodiscard]] std::optional<Impersonation> as_imitation_of(Number site) const {
+    // What a message has of one known sender's.
+    struct Borrowings {
+        Kinship kinship = Kinship::none;
+        bool name = false;   // a display name of theirs
+        bool brand = false;  // its display name holds their domain's name
+        bool looks = false;  // enough wording or images, given the rest
+        bool most_text = false;
+
+        [[nodiscard]] bool domain() const {
+            return kinship == Kinship::disguised || (name && kinship >= Kinship::extended);
+        }
+    };
+
+    [[nodiscard]] Borrowings borrowings_from(Number site, const Resemblance& resemblance) const {
         const std::string_view known = known_.name(site);
         const std::string_view brand = known.substr(0, known.find('.'));
-        const Kinship kinship = kinship_of(author_, brand);
-        const int shared = resemblance_.to(site);
-        const bool has_name = known_.has(Feature::own_name, name_, site);
-        const bool has_brand = names_brand(author_.name, brand);
-
-        const bool resembles = has_name ? shared >= a_line
-                                        : shared >= a_paragraph &&
-                                              speaks_as(brand, kinship, has_brand, shared) &&
-                                              !passes_on(message_, known);
-        const bool borrows_name = has_name && has_brand;
-        const bool mimics_domain =
-            kinship == Kinship::disguised || (has_name && kinship >= Kinship::extended);
-        if (!resembles && !borrows_name && !mimics_domain) return std::nullopt;
-
-        const Destination destination = destination_of(message_, site, known_);
-        const bool is_deceptive = mimics_domain && kinship >= Kinship::misspelt;
-        const bool is_clear = destination == Destination::elsewhere
-                                  ? (resembles || mimics_domain) && kinship != Kinship::other_ending
-                                  : destination != Destination::home && is_deceptive;
-        if (destination == Destination::home ||
-            (!is_clear && !resembles && destination != Destination::elsewhere)) {
-            return std::nullopt;
+        const int shared = resemblance.to(site);
+        Borrowings borrowed{
+            .kinship = kinship_of(author_, brand),
+            .name = known_.has(Feature::own_name, name_, site),
+            .brand = names_brand(author_.name, brand),
+            .most_text = shared >= a_paragraph && 3 * shared >= 2 * resemblance.fingerprints};
+        if (borrowed.name) {
+            borrowed.looks = shared >= a_line || shows_image_of(site);
+        } else if (shared >= a_paragraph && !passes_on(message_, known)) {
+            borrowed.looks = borrowed.kinship != Kinship::none ||
+                             (borrowed.most_text && (borrowed.brand || speaks_as(brand)));
         }
-        const std::string_view what = resembles       ? "resembles mail from"
-                                      : mimics_domain ? "imitates the domain"
-                                                      : "bears the name of";
-        return Impersonation{is_clear, false,
-                             fmt::format("{} {}, but is from {}", what, known, author_.site)};
+        return borrowed;
     }
 
-    // Two shops may have one template, but neither uses the other's name.
-    [[nodiscard]] bool speaks_as(std::string_view brand, Kinship kinship, bool has_brand,
-                                 int shared) const {
-        if (kinship != Kinship::none) return true;
-        if (2 * shared < resemblance_.fingerprints) return false;
-        if (has_brand) return true;
+    [[nodiscard]] std::optional<Impersonation> as_imitation_of(
+        Number site, const Resemblance& resemblance) const {
+        const Borrowings borrowed = borrowings_from(site, resemblance);
+        if (!borrowed.looks && !borrowed.domain() && !(borrowed.name && borrowed.brand))
+            return std::nullopt;
+        const Destination destination = destination_of(message_, site, known_);
+        if (destination == Destination::home) return std::nullopt;
+
+        const bool leads_elsewhere = destination == Destination::elsewhere;
+        const bool is_deceptive = borrowed.domain() && borrowed.kinship >= Kinship::misspelt;
+        const bool is_clear =
+            is_deceptive || (leads_elsewhere && (borrowed.looks || borrowed.domain()) &&
+                             !may_be_theirs(site, borrowed));
+        if (!is_clear && !borrowed.looks && !leads_elsewhere) return std::nullopt;
+        const std::string_view what = borrowed.looks      ? "resembles mail from"
+                                      : borrowed.domain() ? "imitates the domain"
+                                                          : "bears the name of";
+        return Impersonation{
+            is_clear, false,
+            fmt::format("{} {}, but is from {}", what, known_.name(site), author_.site)};
+    }
+
+    // Their site in another country, or a service that writes for them and passes replies on.
+    [[nodiscard]] bool may_be_theirs(Number site, const Borrowings& borrowed) const {
+        if (borrowed.kinship == Kinship::other_ending) return true;
+        const Address reply_to = parse_address(message_.header("reply-to"));
+        return !borrowed.most_text && site_of(reply_to.domain()) == known_.name(site);
+    }
+
+    [[nodiscard]] bool shows_image_of(Number site) const {
+        return std::ranges::any_of(image_addresses_of(message_), [&](const std::string& image) {
+            return known_.has(Feature::own_image, image, site);
+        });
+    }
+
+    // Two shops may have one template, but each speaks in its own name.
+    [[nodiscard]] bool speaks_as(std::string_view brand) const {
         const std::string outline = outline_of(brand);
         const std::string text = outline_of(message_.text.substr(0, 2 * fingerprinted_bytes));
         return outline.size() >= min_imitated_letters && text.find(outline) != std::string::npos &&
@@ -211,7 +238,6 @@ private:
     const Author& author_;
     const KnownSenders& known_;
     const std::string name_;
-    const Resemblance resemblance_;
 };
 
 }  // namespace
@@ -223,8 +249,8 @@ std::optional<Impersonation> find_impersonation(const Message& message, const Au
     const Record record =
         history.record_of(is_shared_domain(author.site) ? author.address : author.site);
     if (!record.is_familiar()) return Inspection(message, author, known).of_stranger();
-    if (!record.always_signs() || message.links.empty()) return std::nullopt;
-    return Inspection(message, author, known).of_claimed_sender();
+    if (record.always_signs()) return Inspection(message, author, known).of_claimed_sender();
+    return std::nullopt;
 }
 
 }  // namespace nearword

@@ -1,5 +1,7 @@
 #include "daemon/senders/known_senders_builder.hpp"
 
+#include <algorithm>
+
 #include "classifier/hashing/hash.hpp"
 #include "classifier/mail/shared_domains.hpp"
 #include "daemon/senders/likeness.hpp"
@@ -34,7 +36,9 @@ SenderNote SenderNote::of(const Message& message, Label label) {
     note.names_brand = nearword::names_brand(note.author.name, note.author.brand());
     for (const auto& [site, links] : link_sites_of(message)) note.link_sites.push_back(site);
     note.is_from_organisation = looks_like_organisation(message, note);
-    if (note.is_from_organisation) note.fingerprints = fingerprints_of(message.text);
+    if (!note.is_from_organisation) return note;
+    note.images = image_addresses_of(message);
+    note.fingerprints = fingerprints_of(message.text);
     return note;
 }
 
@@ -42,19 +46,28 @@ void KnownSendersBuilder::add(const SenderNote& note, const Testimony& testimony
     const Author& author = note.author;
     const Number address = number_of(author.address);
     if (address == KnownSenders::nobody) return;
-    const bool is_ham = testimony.label == Label::ham;
-    const bool is_new_person = is_ham && records_[address].ham == 0 && !note.names_brand;
-    records_[address].add(testimony);
-
     const Number site =
         is_shared_domain(author.site) ? KnownSenders::nobody : number_of(author.site);
-    if (site != KnownSenders::nobody) {
-        records_[site].add(testimony);
-        if (is_new_person && !records_[site].is_crowd()) ++records_[site].people;
+    events_.push_back({address, site, note.names_brand, testimony});
+    // What a user rescued may be a forgery itself.
+    const bool is_model =
+        testimony.label == Label::ham && testimony.witness != Testimony::Witness::user;
+    if (is_model && earlier_ == nullptr && features_.size() < max_features)
+        add_features(note, site);
+}
+
+std::vector<Record> KnownSendersBuilder::final_records() const {
+    std::vector<Record> records = records_;
+    for (std::size_t at = events_.size(); at-- > 0;) {
+        const auto& [address, site, names_brand, testimony] = events_[at];
+        const bool is_new_person =
+            testimony.label == Label::ham && records[address].ham == 0 && !names_brand;
+        records[address].add(testimony);
+        if (site == KnownSenders::nobody) continue;
+        records[site].add(testimony);
+        if (is_new_person && !records[site].is_crowd()) ++records[site].people;
     }
-    // What one user rescued may be a forgery itself.
-    const Record& sender = records_[site == KnownSenders::nobody ? address : site];
-    if (is_ham && earlier_ == nullptr && sender.is_familiar()) add_features(note, site);
+    return records;
 }
 
 KnownSenders::Number KnownSendersBuilder::number_of(const std::string& name) {
@@ -79,24 +92,20 @@ KnownSenders::Number& KnownSendersBuilder::owner_of(std::uint64_t key, Number ot
 
 void KnownSendersBuilder::add_features(const SenderNote& note, Number site) {
     const auto claim = [&](Feature feature, std::string_view text, Number of_site = 0) {
-        if (text.empty()) return;
-        Number& owner = owner_of(KnownSenders::key_of(feature, text, of_site), site);
-        if (owner == KnownSenders::nobody) owner = KnownSenders::several;
-        if (owner < records_.size() && site < records_.size() &&
-            records_[site].ham > records_[owner].ham) {
-            owner = site;
-        }
+        if (!text.empty())
+            owner_of(KnownSenders::key_of(feature, text, of_site),
+                     std::min(site, KnownSenders::several));
     };
     claim(Feature::list_address, note.list_address);
     const bool is_recognised = note.is_from_organisation && site != KnownSenders::nobody;
     if (is_recognised) {
         const std::string name = outline_of(note.author.name);
         claim(Feature::organisation, note.author.site);
+        for (const std::string& image : note.images) claim(Feature::own_image, image, site);
         claim(Feature::name, name);
         claim(Feature::own_name, name, site);
         claim(Feature::brand, outline_of(note.author.brand()));
     }
-    if (features_.size() >= max_features) return;
     for (const std::string& linked : note.link_sites) {
         claim(Feature::linked_site, linked);
         if (is_recognised) claim(Feature::own_link, linked, site);
@@ -109,7 +118,7 @@ void KnownSendersBuilder::add_features(const SenderNote& note, Number site) {
 void KnownSendersBuilder::add_fingerprints(const SenderNote& note, Number site) {
     const std::string name = outline_of(note.author.name);
     std::size_t& count = fingerprint_counts_[site];
-    for (const std::uint64_t fingerprint : note.fingerprints) {
+    for (const auto [fingerprint] : note.fingerprints) {
         if (features_.find(fingerprint) == Numbering::absent) {
             if (count == max_fingerprints_of_site) continue;
             ++count;
@@ -122,10 +131,11 @@ void KnownSendersBuilder::add_fingerprints(const SenderNote& note, Number site) 
 }
 
 std::string KnownSendersBuilder::seal(KnownSenders::Source source) const {
+    const std::vector<Record> records = final_records();
     const auto by_name = index_of(senders_, [](Number number) { return number; });
     const auto features = index_of(features_, [this](Number number) { return owners_[number]; });
     return nearword::seal(KnownSenders::format,
-                          {names_, bytes_of(name_ends_), bytes_of(records_), bytes_of(by_name),
+                          {names_, bytes_of(name_ends_), bytes_of(records), bytes_of(by_name),
                            bytes_of(features), bytes_of(std::span(&source, 1))});
 }
 

@@ -7,6 +7,7 @@
 
 #include "daemon/senders/author.hpp"
 #include "daemon/senders/known_senders.hpp"
+#include "daemon/senders/likeness.hpp"
 
 namespace nearword {
 
@@ -18,7 +19,8 @@ struct SenderNote {
     std::string list_address;
     // Of ham only.
     std::vector<std::string> link_sites;
-    std::vector<std::uint64_t> fingerprints;
+    std::vector<std::string> images;
+    std::vector<Fingerprint> fingerprints;
     bool is_from_organisation = false;
 
     static SenderNote of(const Message& message, Label label);
@@ -26,14 +28,15 @@ struct SenderNote {
 
 class KnownSendersBuilder {
 public:
-    static constexpr std::size_t max_senders = 2'000'000;  // addresses and sites; no more are added
-    static constexpr std::size_t max_features = 2'000'000;  // then only names and brands are added
+    static constexpr std::size_t max_senders = 2'000'000;  // addresses and sites
+    static constexpr std::size_t max_features = 2'000'000;
     static constexpr std::size_t max_fingerprints_of_site = 4096;
 
     // With `earlier`, the result holds only records, continued from there.
     explicit KnownSendersBuilder(const KnownSenders* earlier = nullptr) : earlier_(earlier) {}
 
-    // Oldest first.
+    // Newest first, so that it is old mail that the limits leave out. The testimony's text must
+    // outlive the builder.
     void add(const SenderNote& note, const Testimony& testimony);
 
     [[nodiscard]] std::string seal(KnownSenders::Source source = {}) const;
@@ -42,6 +45,14 @@ private:
     using Number = KnownSenders::Number;
     using Feature = KnownSenders::Feature;
 
+    struct Event {
+        Number address;
+        Number site;
+        bool names_brand;
+        Testimony testimony;
+    };
+
+    [[nodiscard]] std::vector<Record> final_records() const;
     Number number_of(const std::string& name);
     void add_features(const SenderNote& note, Number site);
     void add_fingerprints(const SenderNote& note, Number site);
@@ -51,7 +62,8 @@ private:
     Numbering senders_;
     std::string names_;
     std::vector<std::uint32_t> name_ends_;
-    std::vector<Record> records_;
+    std::vector<Record> records_;  // before the events
+    std::vector<Event> events_;
     Numbering features_;
     std::vector<Number> owners_;  // of the features
     std::unordered_map<Number, std::size_t> fingerprint_counts_;

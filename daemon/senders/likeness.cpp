@@ -34,18 +34,26 @@ constexpr auto letter_hashes = [] {
     return hashes;
 }();
 
-void add_fingerprints(std::string_view text, std::vector<std::uint64_t>& fingerprints) {
-    std::uint64_t run = 0;
-    std::size_t letters = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] == '/') {
-            while (at + 1 < text.size() && !is_space(text[at + 1]) && is_ascii(text[at + 1])) ++at;
+// Neither loop branches on the text, which could not be predicted.
+void add_fingerprints(std::string_view text, std::vector<Fingerprint>& fingerprints) {
+    std::array<unsigned char, 2 * fingerprinted_bytes> letters;
+    std::size_t count = 0;
+    while (!text.empty()) {
+        for (const unsigned char byte : take_until(text, '/')) {
+            letters[count] = byte;
+            count += static_cast<std::size_t>(letter_hashes[byte] != 0);
         }
-        const std::uint64_t letter = letter_hashes[static_cast<unsigned char>(text[at])];
-        if (letter == 0) continue;
-        run = (run << bits_per_letter) + letter;
-        if (++letters >= run_letters && run >> 61U == 0) fingerprints.push_back(mixed(run));
+        const auto ends_link = [](char c) { return is_space(c) || !is_ascii(c); };
+        text = {std::ranges::find_if(text, ends_link), text.end()};
     }
+    std::array<std::uint64_t, 2 * fingerprinted_bytes> runs;
+    std::size_t chosen = 0;
+    std::uint64_t run = 0;
+    for (std::size_t at = 0; at < count; ++at) {
+        runs[chosen] = run = (run << bits_per_letter) + letter_hashes[letters[at]];
+        chosen += static_cast<std::size_t>(at + 1 >= run_letters && run >> 61U == 0);
+    }
+    for (std::size_t at = 0; at < chosen; ++at) fingerprints.push_back({mixed(runs[at])});
 }
 
 void replace_all(std::string& text, std::string_view from, char to) {
@@ -56,8 +64,8 @@ void replace_all(std::string& text, std::string_view from, char to) {
 
 }  // namespace
 
-std::vector<std::uint64_t> fingerprints_of(std::string_view text) {
-    std::vector<std::uint64_t> fingerprints;
+std::vector<Fingerprint> fingerprints_of(std::string_view text) {
+    std::vector<Fingerprint> fingerprints;
     fingerprints.reserve(fingerprinted_bytes / 4);
     if (text.size() > 2 * fingerprinted_bytes) {
         add_fingerprints(text.substr(0, fingerprinted_bytes), fingerprints);

@@ -10,9 +10,13 @@ namespace nearword {
 
 inline constexpr std::size_t fingerprinted_bytes = 1536;  // at each end of a text
 
+struct Fingerprint {
+    std::uint64_t key;
+};
+
 // Hashes of about every eighth run of 21 letters, chosen by the letters themselves, so that a
 // passage gives the same ones wherever it stands. Case, digits, punctuation and links play no part.
-std::vector<std::uint64_t> fingerprints_of(std::string_view text);
+std::vector<Fingerprint> fingerprints_of(std::string_view text);
 
 // A name or a domain's label as a hurried reader takes it in: "PayPaI", "pay-pa1" and Cyrillic
 // "раураl" have one outline.

@@ -3,10 +3,12 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/message.hpp"
 #include "classifier/mail/site.hpp"
+#include "classifier/text/ascii.hpp"
 
 namespace nearword {
 
@@ -25,6 +27,17 @@ inline std::map<std::string, LinkCount> link_sites_of(const Message& message) {
         if (!link.text.empty()) ++count.worded;
     }
     return sites;
+}
+
+// The first few links without words, which are mostly images such as a logo.
+inline std::vector<std::string> image_addresses_of(const Message& message) {
+    constexpr std::size_t max_images = 16;
+    std::vector<std::string> addresses;
+    for (const Link& link : message.links) {
+        const bool is_image = link.text.empty() && starts_ignoring_case(link.target, "http");
+        if (is_image && addresses.size() < max_images) addresses.push_back(link.target);
+    }
+    return addresses;
 }
 
 }  // namespace nearword

@@ -1,4 +1,5 @@
-// The part of SampleStore that keeps the hashes of sent mail.
+// The part of SampleStore that keeps the hashes of sent mail. Past a limit, rows without a user
+// go first, since any stranger can cause one.
 #include "daemon/store/sample_store.hpp"
 
 namespace nearword {
@@ -17,7 +18,9 @@ void SampleStore::add_acquaintances(std::span<const Acquaintance> acquaintances)
 std::vector<std::uint64_t> SampleStore::acquaintance_keys(std::int64_t since, std::size_t limit) {
     std::vector<std::uint64_t> keys;
     Statement& rows = database_.sql(
-        "SELECT key FROM acquaintances WHERE seen >= ? ORDER BY seen DESC LIMIT ?", since, limit);
+        "SELECT key FROM acquaintances WHERE seen >= ? ORDER BY user_address = 0, seen DESC LIMIT "
+        "?",
+        since, limit);
     while (rows.next_row()) keys.push_back(static_cast<std::uint64_t>(rows.integer(0)));
     return keys;
 }
@@ -43,8 +46,8 @@ void SampleStore::erase_acquaintances(std::uint64_t address, std::int64_t now) {
 void SampleStore::expire_acquaintances(std::int64_t cutoff, std::size_t limit) {
     database_.run("DELETE FROM erased_addresses WHERE erased < ?", cutoff);
     database_.run(
-        "DELETE FROM acquaintances WHERE seen < ? OR seen < "
-        "(SELECT seen FROM acquaintances ORDER BY seen DESC LIMIT 1 OFFSET ?)",
+        "DELETE FROM acquaintances WHERE seen < ? OR key NOT IN "
+        "(SELECT key FROM acquaintances ORDER BY user_address = 0, seen DESC LIMIT ?)",
         cutoff, limit);
 }
 

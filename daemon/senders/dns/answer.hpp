@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <compare>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -24,7 +23,10 @@ struct Question {
     std::string name;
     Type type = Type::txt;
 
-    auto operator<=>(const Question&) const = default;
+    bool operator==(const Question&) const = default;
+    bool operator<(const Question& other) const {
+        return name != other.name ? name < other.name : type < other.type;
+    }
 };
 
 struct Answer {

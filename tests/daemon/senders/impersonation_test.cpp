@@ -90,6 +90,20 @@ TEST_CASE("impersonation: honest reuse of a sender's text or name is none") {
                         "new-firm.example")) == "none");
 }
 
+TEST_CASE("impersonation: a service that writes for a sender passes replies on") {
+    const std::string from = "Harbour Bank <post@surveys.example>";
+    const std::string headers = "Reply-To: help@harbour.example\n";
+    const std::string footer(statement.substr(statement.find("Harbour Bank")));
+    const std::string survey =
+        "How did we do when you last came to see us? It would help us a great deal if you could "
+        "spare two minutes for a few questions.\n" +
+        footer;
+    CHECK(finding_on(mail_from(from, survey, "surveys.example", headers)) == "suspect");
+    CHECK(finding_on(mail_from(from, survey, "surveys.example")).starts_with("resembles"));
+    CHECK(finding_on(mail_from(from, statement, "surveys.example", headers))
+              .starts_with("resembles"));
+}
+
 TEST_CASE("impersonation: what one user rescued is no model for others") {
     const Message copy = mail_from("Harbour Bank <post@other.example>", statement, "other.example");
     CHECK(finding_on(copy, Testimony::Witness::user) == "none");
