@@ -47,13 +47,13 @@ def passes_dkimpy(raw, dns):
 
 
 class OpenDkim:
-    """A context manager. It verifies as mx.example.org, with the keys that `dns` has now."""
+    """A context manager. It verifies as mx.example.org, with the keys in `records` and no DNS."""
 
-    def __init__(self, folder, dns, settings=""):
+    def __init__(self, folder, records, settings=""):
         port = free_port()
         self.listen = f"inet:127.0.0.1:{port}"
         keys, config = folder / f"keys-{port}", folder / f"opendkim-{port}.conf"
-        keys.write_text("".join(f"{name} {key}\n" for name, key in dns.records.items()))
+        keys.write_text("".join(f"{name} {key}\n" for name, key in records.items()))
         config.write_text(
             f"Socket inet:{port}@127.0.0.1\nBackground no\nMode v\nAuthservID mx.example.org\n"
             f"TestPublicKeys {keys}\nInternalHosts 192.0.2.99\n{settings}\n"

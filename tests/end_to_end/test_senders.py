@@ -226,11 +226,13 @@ def test_a_verifiers_results_serve_and_forged_ones_never_do(site, scratch):
         f"Authentication-Results: {name}; dkim=pass header.d=ally.example\n"
         for name in ("mx.example.org", "mx.example.org/4F2A91C07B")
     ).encode()
+    stamping = "AuthservIDWithJobID yes\nKeepAuthResults yes"
     with (
-        OpenDkim(scratch, site.dns, "AuthservIDWithJobID yes") as verifier,
+        OpenDkim(scratch, site.dns.records, stamping) as verifier,
+        OpenDkim(scratch, {}, stamping) as second,  # it has no key, and writes above the first
         Postfix(
             scratch,
-            f"{verifier.listen} {site.listen}",
+            f"{verifier.listen} {second.listen} {site.listen}",
             "milter_default_action = accept",
         ) as postfix,
     ):
@@ -240,21 +242,14 @@ def test_a_verifiers_results_serve_and_forged_ones_never_do(site, scratch):
 
         keys = dict(site.dns.records)
         site.dns.records.clear()
+        results = postfix.deliver(genuine).get_all("Authentication-Results")
+        assert ["dkim=pass" in result for result in results] == [False, True]
         assert is_allowed(genuine) and site.dns.asked == []
         verifier.stop()
         assert not is_allowed(claims + letter("a@ally.example").encode())
         assert not is_allowed(claims + genuine)
         site.dns.records.update(keys)
         assert is_allowed(genuine), "our own check needs no verifier"
-
-
-def test_a_second_verifiers_header_does_not_hide_the_first(site):
-    reconfigure(site, ALLY)
-    results = "".join(
-        f"Authentication-Results: mx.example.org/7C1D; {result}\n"
-        for result in ("dmarc=none header.from=ally.example", "dkim=pass header.d=ally.example")
-    )
-    assert not scan(site.listen, results + letter("a@ally.example"), queue_id="7C1D").flagged
 
 
 @needs_postfix
