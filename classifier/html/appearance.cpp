@@ -254,8 +254,10 @@ void Appearance::apply(const Style& style, Display natural, double ink) {
     } else if (is_box(shape)) {
         down.size = unbounded;
     }
+    const bool is_as_parent = style.empty() && sight == Sight::shown && indent_of_line == indent &&
+                              !(removed || withheld || doubted);
     if (is_box(shape)) indent_of_line = indent;
-    sight = sight_of(*this);
+    if (!is_as_parent) sight = sight_of(*this);
     gap = gap_of(*this, style, shape);
 }
 

@@ -1,12 +1,16 @@
 #include "classifier/html/cascade.hpp"
 
 #include "classifier/css/syntax.hpp"
+#include "classifier/hashing/hash.hpp"
 #include "classifier/html/entities.hpp"
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
 
 namespace nearword::html {
 namespace {
+
+constexpr std::size_t usual_known_declarations = 256;
+constexpr std::size_t max_known_declarations = 8192;
 
 constexpr css::Value undisplayed{.keyword = static_cast<std::uint8_t>(css::Display::none)};
 
@@ -43,6 +47,11 @@ void apply_withholding(Element& element, const Element& parent) {
     }
 }
 
+void conceal(Appearance& look) {
+    look.concealed = true;
+    look.sight = Sight::hidden;
+}
+
 bool needs_preparing(std::string_view style) {
     return find_where(style, 0, [](Bytes here, Bytes next) {
                return (here == '&') | ((here == '/') & (next == '*')) |
@@ -77,6 +86,11 @@ css::Style Cascade::combined(Filter includes) {
 void Cascade::style(OpenElements& elements, const Attributes* attributes, double ink) {
     Element& element = elements.innermost();
     const std::size_t depth = elements.path().size() - 1;
+    const css::Display natural = natural_display(element.start.tag);
+    if (budget_.is_spent()) {
+        element.appearance.gap = natural == css::Display::inline_text ? Gap::none : Gap::line;
+        return conceal(element.appearance);
+    }
     if (depth > 0) apply_withholding(element, elements.path()[depth - 1]);
     element.start.classes = decoded(element.start.classes);
     element.start.id = decoded(element.start.id);
@@ -94,7 +108,6 @@ void Cascade::style(OpenElements& elements, const Attributes* attributes, double
 
     Appearance& look = element.appearance;
     const Appearance inherited = look;
-    const css::Display natural = natural_display(element.start.tag);
     look.apply(combined([](const auto&) { return false; }), natural, ink);
     const auto try_hiding = [&](auto includes) {
         if (look.is_gone() || !budget_.spend(8)) return;
@@ -117,10 +130,7 @@ void Cascade::style(OpenElements& elements, const Attributes* attributes, double
         look.doubted = true;
         look.sight = std::max(look.sight, Sight::doubtful);
     }
-    if (budget_.is_spent()) {
-        look.concealed = true;
-        look.sight = Sight::hidden;
-    }
+    if (budget_.is_spent()) conceal(look);
 }
 
 void Cascade::read_defaults(const OpenElements& elements) {
@@ -128,6 +138,7 @@ void Cascade::read_defaults(const OpenElements& elements) {
     const StartTag& start = elements.path().back().start;
     defaults_.clear();
     if (const std::string_view own = known_tags[start.tag].style; !own.empty()) {
+        budget_.spend_on_text(own.size());
         css::parse_declarations(own, mode_, defaults_);
     }
     if (start.tag == tag("dialog") && !Tokenizer::attribute(start.source, "open"))
@@ -175,14 +186,27 @@ void Cascade::read_presentation(const StartTag& start, const Attributes& attribu
 }
 
 void Cascade::read_own_style(std::string_view text, std::size_t depth) {
-    own_.clear();
-    if (!needs_preparing(text)) return css::parse_declarations(text, mode_, own_);
-    std::string prepared = css::without_comments(attribute_text(text));
-    if (css::Variables::occur_in(prepared)) {
-        variables_.define(prepared, depth);
-        prepared = substituted(prepared);
+    own_ = {};
+    if (text.empty()) return;
+    if (known_declarations_.size() > max_known_declarations) {
+        known_declarations_.clear();
+        known_styles_ = {};
     }
-    css::parse_declarations(prepared, mode_, own_);
+    KnownStyle& known = known_styles_[hash_of(text) % known_styles_.size()];
+    if (known.text != text) {
+        known = {text, known_declarations_.size()};
+        std::string prepared;
+        if (needs_preparing(text)) text = prepared = css::without_comments(attribute_text(text));
+        if (css::Variables::occur_in(prepared)) {
+            variables_.define(prepared, depth);
+            text = prepared = substituted(prepared);
+            known.text = {};  // it may mean something else next time
+        }
+        known_declarations_.reserve(usual_known_declarations);
+        css::parse_declarations(text, mode_, known_declarations_);
+        known.size = known_declarations_.size() - known.start;
+    }
+    own_ = std::span(known_declarations_).subspan(known.start, known.size);
 }
 
 void Cascade::add_default(css::Property property, css::Value value) {

@@ -5,7 +5,9 @@
 // further elements count as hidden.
 #pragma once
 
+#include <array>
 #include <deque>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -42,10 +44,19 @@ private:
     css::Colour link_colour_ = css::opaque(0x0000EE);
     std::deque<std::string> decoded_names_;
 
+    // Mail repeats its style attributes, so the latest are kept as they were parsed.
+    struct KnownStyle {
+        std::string_view text;
+        std::size_t start = 0;  // among known_declarations_
+        std::size_t size = 0;
+    };
+    std::array<KnownStyle, 128> known_styles_;
+    std::vector<css::Declaration> known_declarations_;
+
     // Of the current element; members only so that their memory is reused.
     std::vector<css::Declaration> defaults_;
     std::vector<Stylesheet::Match> matches_;
-    std::vector<css::Declaration> own_;
+    std::span<const css::Declaration> own_;
 };
 
 }  // namespace nearword::html

@@ -129,7 +129,7 @@ private:
     void resume(bool with_formatting) {
         if (!elements_.has_interrupted()) return;
         for (const std::string_view start_tag : elements_.take_interrupted(with_formatting)) {
-            open_again(budget_.is_spent() ? "<span>" : start_tag);
+            open_again(budget_.is_spent() ? "<span>" : start_tag);  // which is then hidden
             if (budget_.is_spent()) break;
         }
     }
@@ -242,9 +242,9 @@ private:
 
 }  // namespace
 
-Page read_page(std::string_view source, std::size_t max_links) {
+Page read_page(std::string_view source, std::size_t max_links, std::size_t max_style_steps) {
     const Survey survey = survey_of(source);
-    Budget budget(source.size());
+    Budget budget(source.size(), max_style_steps);
     Stylesheet sheet(survey.mode, budget);
     for (const auto& [rules, reach] : survey.sheets) sheet.read(rules, reach);
     sheet.finish_reading();

@@ -28,8 +28,9 @@ struct Page {
     bool asks_for_password = false;
 };
 
-// `source` is valid UTF-8. Each list of links stops at `max_links`.
-Page read_page(std::string_view source, std::size_t max_links);
+// `source` is valid UTF-8. Each list of links stops at `max_links`. Once the styles have taken
+// `max_style_steps`, or more than the size of the page warrants, all further elements are hidden.
+Page read_page(std::string_view source, std::size_t max_links, std::size_t max_style_steps);
 
 // What a meta tag near the start gives as the charset, or nothing.
 std::string_view charset_in_meta_tag(std::string_view source);

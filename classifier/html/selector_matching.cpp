@@ -155,10 +155,13 @@ Reach match(const Selector& selector, const OpenElements& elements, css::Mode mo
 }
 
 std::string_view take_class(std::string_view& classes) {
-    const auto* const start = std::ranges::find_if_not(classes, is_space);
-    const auto* const end = std::find_if(start, classes.end(), is_space);
-    classes = {end, classes.end()};
-    return {start, end};
+    std::size_t start = 0;
+    while (start < classes.size() && is_space(classes[start])) ++start;
+    std::size_t end = start;
+    while (end < classes.size() && !is_space(classes[end])) ++end;
+    const std::string_view name = classes.substr(start, end - start);
+    classes.remove_prefix(end);
+    return name;
 }
 
 }  // namespace nearword::html

@@ -158,7 +158,7 @@ void Stylesheet::finish_reading() { std::ranges::sort(index_); }
 
 void Stylesheet::find_matches(OpenElements& elements, std::vector<Match>& matches) const {
     matches.clear();
-    if (rules_.empty()) return;
+    if (rules_.empty() || budget_.is_spent()) return;
     Element& element = elements.innermost();
     const std::uint64_t of_ancestors = element.name_bits;
     const auto try_rules = [&](std::uint32_t key) {

@@ -15,6 +15,10 @@ bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 }  // namespace
 
 bool TextFlow::add_text(std::string_view source, const Appearance& look) {
+    // Most runs are the blanks between tags.
+    if (page_.text.ends_with('\n') && !look.aside && !was_hidden_ &&
+        skip_blank(source, 0) == source.size())
+        return false;
     if (look.sight == Sight::hidden || ink_ >= look.last_ink) {
         add_hidden(source, look);
         return false;

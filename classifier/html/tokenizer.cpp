@@ -130,7 +130,7 @@ Token Tokenizer::take_tag(Token::Kind kind) {
     return {};  // a browser drops a tag that never ends
 }
 
-std::string_view Tokenizer::take_tag_name() {
+[[gnu::always_inline]] inline std::string_view Tokenizer::take_tag_name() {
     const std::size_t start = at_ + (peek(1) == '/' ? 2 : 1);
     std::size_t end = start;
     while (end < html_.size() && !ends_name(html_[end])) ++end;
@@ -163,7 +163,7 @@ std::optional<std::string_view> Tokenizer::attribute(std::string_view start_tag,
     return std::nullopt;
 }
 
-std::string_view Tokenizer::take_value() {
+[[gnu::always_inline]] inline std::string_view Tokenizer::take_value() {
     ++at_;
     skip_spaces();
     const char quote = peek();

@@ -73,9 +73,10 @@ private:
         const Part& part = file.part;
         switch (file.kind) {
             case FileKind::text:
-                return add({PartText(part, max_bytes).str()}, false);
+                return add({PartText(part, max_bytes).str()}, false, max_bytes);
             case FileKind::page:
-                return add({.page = PartText(part, max_bytes, PartKind::html).str()}, false);
+                return add({.page = PartText(part, max_bytes, PartKind::html).str()}, false,
+                           max_bytes);
             case FileKind::calendar:
                 note("attached:invitation");
                 return add_with_files(read_calendar(PartText(part, max_bytes).view()), max_bytes,
@@ -108,7 +109,7 @@ private:
     }
 
     void add_with_files(const Contents& contents, std::size_t max_bytes, std::size_t depth) {
-        add(contents, is_body());
+        add(contents, is_body(), max_bytes);
         std::vector<File> files;
         for (const auto& [name, bytes] : contents.files) {
             list_inner_file(name, limits_, message_);
@@ -118,12 +119,12 @@ private:
         open_all(files, max_bytes / 2, depth + 1);
     }
 
-    void add(const Contents& contents, bool as_body) {
+    void add(const Contents& contents, bool as_body, std::size_t max_bytes) {
         Message inner;
         append_plain_text(inner.text, contents.text, LineFormat::fixed);
         find_bare_links(inner.text, inner.links, limits_.max_links);
         if (!contents.page.empty()) {
-            html::Page page = html::read_page(contents.page, limits_.max_links);
+            html::Page page = html::read_page(contents.page, limits_.max_links, max_bytes / 4);
             if (page.has_script) note("attached:script");
             if (page.asks_for_password) note("attached:password");
             if (std::ranges::count(page.traits, "tag:form") > 0) note("attached:form");
@@ -137,6 +138,7 @@ private:
         ReadOptions options{limits_};
         options.limits.max_attachment_depth -= depth + 1;
         options.limits.max_decoded_bytes = options.limits.max_opened_bytes = max_bytes / 2;
+        options.limits.max_style_steps = max_bytes / 4;
         Message inner = parse_message(raw, options);
         if (!inner.subject.empty()) inner.text.insert(0, inner.subject + '\n');
         for (const Attachment& file : inner.attachments)

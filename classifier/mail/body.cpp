@@ -22,8 +22,23 @@ LineFormat line_format(std::string_view type) {
                                                                 : LineFormat::flowed;
 }
 
+// What each part may take.
+struct Share {
+    std::size_t bytes;
+    std::size_t style_steps;
+};
+
+Share share_of_each(const std::vector<Part>& parts, const ReadLimits& limits) {
+    std::vector<std::size_t> sizes;
+    sizes.reserve(parts.size());
+    for (const Part& part : parts) sizes.push_back(part.body.size());
+    const std::size_t pages = std::ranges::count(parts, PartKind::html, &Part::kind);
+    return {fair_share(std::move(sizes), limits.max_decoded_bytes),
+            limits.max_style_steps / std::max<std::size_t>(pages, 1)};
+}
+
 // Returns what is left of an HTML part once add_page() has had its share.
-html::Page read_text(const Part& part, std::size_t max_bytes, std::size_t max_links,
+html::Page read_text(const Part& part, const Share& share, std::size_t max_links,
                      Message& message) {
     start_paragraph(message.text);
     if (part.kind == PartKind::subject) {
@@ -34,10 +49,11 @@ html::Page read_text(const Part& part, std::size_t max_bytes, std::size_t max_li
     message.traits.push_back("part:" + media_type(part.header.type));
     if (!charset.empty()) message.traits.push_back("charset:" + lowered(charset));
 
-    const PartText source(part, max_bytes);
+    const PartText source(part, share.bytes);
     if (part.kind == PartKind::html) {
         html::Page page =
-            html::read_page(source.view(), max_links - std::min(max_links, message.links.size()));
+            html::read_page(source.view(), max_links - std::min(max_links, message.links.size()),
+                            share.style_steps);
         add_page(page, message);
         return page;
     }
@@ -48,9 +64,9 @@ html::Page read_text(const Part& part, std::size_t max_bytes, std::size_t max_li
 }
 
 // Its links are left out: they would be as good for padding as its words.
-void read_unshown_text(const Part& part, std::size_t max_bytes, Message& message) {
+void read_unshown_text(const Part& part, const Share& share, Message& message) {
     Message unshown;
-    read_text(part, max_bytes, 0, unshown);
+    read_text(part, share, 0, unshown);
     append_paragraph(message.alternative_text, std::move(unshown.text));
     append_paragraph(message.alternative_text, std::move(unshown.hidden_text));
     std::ranges::move(unshown.traits, std::back_inserter(message.traits));
@@ -80,13 +96,10 @@ void read_body(Structure structure, std::string_view charset, const ReadLimits& 
     std::ranges::move(structure.traits, std::back_inserter(message.traits));
     list_attachments(structure.attachments, charset, message);
 
-    std::vector<std::size_t> sizes;
-    sizes.reserve(structure.texts.size());
-    for (const Part& part : structure.texts) sizes.push_back(part.body.size());
-    const std::size_t share = fair_share(std::move(sizes), limits.max_decoded_bytes);
+    const Share share = share_of_each(structure.texts, limits);
     Message extras;
     for (const Part& part : structure.texts) {
-        if (part.body.size() > share) message.traits.emplace_back("limit:max_decoded_bytes");
+        if (part.body.size() > share.bytes) message.traits.emplace_back("limit:max_decoded_bytes");
         if (part.shown) {
             html::Page rest = read_text(part, share, limits.max_links + 1, message);
             add_extras_of_page(rest, extras);

@@ -29,8 +29,9 @@ struct ReadLimits {
     std::size_t max_links = 500;                  // later ones are not listed
     std::size_t max_opened_bytes = 1 << 20;       // shared by the attachments that are read at once
     std::size_t max_attachment_depth = 3;         // files in files; deeper ones are only listed
-    std::size_t max_unread_files = 5;             // PDFs and archives; later ones are only listed
-    std::size_t max_unread_bytes = 32 << 20;      // of them all; likewise
+    std::size_t max_style_steps = 1'000'000;  // shared by HTML parts; then text counts as hidden
+    std::size_t max_unread_files = 5;         // PDFs and archives; later ones are only listed
+    std::size_t max_unread_bytes = 32 << 20;  // of them all; likewise
 };
 
 struct ReadOptions {

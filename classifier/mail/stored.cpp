@@ -4,6 +4,7 @@
 
 #include "classifier/hashing/hash.hpp"
 #include "classifier/support/failure.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {
@@ -128,15 +129,22 @@ void read_tagged_fields(Reader& reader, Message& message) {
 
 // Blanks are left out, because a relay breaks lines that are too long.
 void append_without_blanks(std::string& essence, std::string_view text) {
-    std::size_t size = essence.size();
+    constexpr std::size_t width = sizeof(Bytes);
+    const std::size_t size = essence.size();
     essence.resize(size + text.size() + 1);
-    char* const out = essence.data();
-    for (const char c : text) {
-        out[size] = c;
-        size += static_cast<unsigned char>(c) > ' ' ? 1 : 0;
+    char* out = essence.data() + size;
+    // Each word of a block is copied with whatever follows it, which the next overwrites.
+    for (; text.size() >= 2 * width; text.remove_prefix(width)) {
+        for (unsigned kept = bits_of(load_bytes(text.data()) > ' '); kept != 0;) {
+            const int start = std::countr_zero(kept);
+            std::memcpy(out, text.data() + start, width);
+            out += std::countr_one(kept >> start);
+            kept &= kept + (1U << start);
+        }
     }
-    out[size] = '\n';
-    essence.resize(size + 1);
+    out = std::copy_if(text.begin(), text.end(), out, [](unsigned char c) { return c > ' '; });
+    *out++ = '\n';
+    essence.resize(out - essence.data());
 }
 
 }  // namespace
@@ -144,6 +152,8 @@ void append_without_blanks(std::string& essence, std::string_view text) {
 std::string identity_of(const Message& message) {
     if (!message.identity.empty()) return message.identity;
     std::string essence;
+    essence.reserve(2 * (message.text.size() + message.alternative_text.size()) +
+                    256 * (message.links.size() + 2));
     for (const std::string_view name : {"from", "to", "cc", "date", "message-id"}) {
         append_without_blanks(essence, message.header(name));
     }

@@ -9,7 +9,7 @@ namespace nearword {
 namespace {
 
 // The byte that the two digits at `at` spell, or -1.
-int hex_byte(std::string_view text, std::size_t at) {
+[[gnu::always_inline]] inline int hex_byte(std::string_view text, std::size_t at) {
     if (at + 1 >= text.size()) return -1;
     const int high = hex_value(text[at]);
     const int low = hex_value(text[at + 1]);

@@ -3,6 +3,7 @@
 #include <unicode/uchar.h>
 
 #include "classifier/text/ascii.hpp"
+#include "classifier/text/direction.hpp"
 #include "classifier/text/scan.hpp"
 #include "classifier/text/unicode.hpp"
 
@@ -92,6 +93,7 @@ std::size_t start_of_link(std::string_view text, std::size_t mark) {
 void squeeze(std::string& text) {
     char* out = text.data();
     bool after_space = false;
+    const char* after_mark = nullptr;
     for (std::string_view rest = text; !rest.empty();) {
         if (is_ascii(rest.front())) {
             const bool space = rest.front() <= ' ';
@@ -104,7 +106,14 @@ void squeeze(std::string& text) {
         const char* const start = rest.data();
         const auto character = static_cast<UChar32>(take_character(rest));
         const auto category = U_GET_GC_MASK(character);
-        if ((category & U_GC_CF_MASK) != 0) continue;
+        if ((category & U_GC_CF_MASK) != 0) {
+            // Of a run of overrides the last is kept, for put_in_reading_order().
+            const std::string_view mark(start, rest.data());
+            if (mark != right_to_left_override && mark != end_of_override) continue;
+            if (out == after_mark) out -= mark.size();
+            after_mark = out = std::copy(start, rest.data(), out);
+            continue;
+        }
         const bool space = (category & U_GC_Z_MASK) != 0;
         if (!space || !after_space) out = std::copy(start, rest.data(), out);
         after_space = space;

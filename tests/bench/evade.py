@@ -121,7 +121,7 @@ def flagged(nearword: Nearword, messages: list[bytes]) -> list[bool]:
     return [row.split("\t")[2] == "spam" for row in judge(nearword, paths).splitlines()]
 
 
-def main(task: Path) -> None:
+def main(task: Path, tricks: dict[str, Trick]) -> None:
     with program_in_scratch() as nearword:
         train(nearword, task / "train.idx")
         spam = [
@@ -130,7 +130,7 @@ def main(task: Path) -> None:
         hits = flagged(nearword, [TRICKS["none"](*one) for one in spam])
         caught = [one for one, hit in zip(spam, hits, strict=True) if hit]
         caught = random.Random(1).sample(caught, min(250, len(caught)))
-        for name, trick in TRICKS.items():
+        for name, trick in tricks.items():
             freed = flagged(nearword, [trick(*one) for one in caught]).count(False)
             print(f"{name:24} frees {freed / len(caught):6.1%}")
 
@@ -138,4 +138,4 @@ def main(task: Path) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), TRICKS)

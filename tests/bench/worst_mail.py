@@ -2,12 +2,13 @@
 """Times `nearword words` on generated worst cases, and checks that filler hides nothing.
 
 Usage: tests/bench/worst_mail.py [--keep DIRECTORY] [PROGRAM]
-Each message ends its filler with the word "lighthouse". The CPU time is that of a whole process,
+Each message has, beside its filler, the word "lighthouse". The CPU time is that of a whole process,
 reading the file included, at best of three runs.
 """
 
 import argparse
 import base64
+import gzip
 import os
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 MB = 1 << 20
+MEMORY_CAP = 256 * MB
 WORD = b"\nlighthouse\n"
 PLAIN = b"Subject: x\n\n"
 HTML = b"Content-Type: text/html; charset=utf-8\n\n"
@@ -98,9 +100,58 @@ def html_cases() -> Cases:
     yield "50 MB of classes", HTML + rules + fill(b'<b class="a b c d e f g h i j">') + WORD
 
 
+def style_cases() -> Cases:
+    def page(rules: bytes, body: bytes) -> bytes:
+        return HTML + WORD + b"<style>" + rules + b"</style>" + body
+
+    yield "200k rules", page(numbered(b".c#N{top:0}", 200_000), b"")
+    yield "a million selectors", page(b"a," * 1_000_000 + b"a{top:0}", b"")
+    yield "rules that fit everything", page(b"*{color:red}" * 10_000, fill(b"<p>", MB))
+    yield "rules that perhaps fit", page(b":last-child{top:0}" * 10_000, fill(b"<p>", MB))
+    yield "selectors that backtrack", page(b"u " + b"* " * 40 + b"{top:0}", b"<div>" * 100_000)
+    slow = b"--b\n" + page(b"u " + b"* " * 40 + b"{top:0}", b"<div>" * 300)
+    yield "1,000 pages that backtrack", MIXED + slow * 1000 + LAST_PART
+    yield "selectors of siblings", page(b"u~p:nth-of-type(2n){top:0}", fill(b"<p>", 2 * MB))
+    yield "nested rules", page(fill(b"a{", MB), b"")
+    yield "nested calc", page(b"", b'<p style="top:' + fill(b"calc(", MB) + b')">')
+    doubling = b"".join(b"--a%d:var(--a%d) var(--a%d);" % (n + 1, n, n) for n in range(6))
+    yield "doubling variables", page(b"*{--a0:1;" + doubling + b"top:var(--a6)}", fill(b"<p>", MB))
+    yield "2 MB of styles", page(b"", numbered(b'<p style="margin:#Npx 0;font:1em a">a', 50_000))
+    yield "interrupted formatting", page(b"", b"<p>" + b"<b hidden>" * 50 + fill(b"<p>a", 2 * MB))
+    yield "misnested end tags", page(b"", fill(b"<b>" * 200 + b"<div>" * 200 + b"</b>" * 200))
+    yield "50 MB of cells", page(b"", fill(b"<table><td>"))
+    yield "50 MB of small elements", page(b"", fill(b"<button><small><svg>"))
+    yield "50 MB backwards", PLAIN + WORD + fill("\u202ea(b) \u202c(c".encode())
+    yield "50 MB of short lines backwards", PLAIN + WORD + fill("\u202eab\n".encode())
+
+
+def attachment_cases() -> Cases:
+    def attached(content: bytes, name: bytes = b"a.bin", count: int = 1) -> bytes:
+        head = b"--b\nContent-Type: application/octet-stream; name=" + name
+        head += b"\nContent-Transfer-Encoding: base64\n\n"
+        return MIXED + (head + base64.encodebytes(content)) * count + LAST_PART
+
+    tags = b"<html>" + fill(b"<p>", 30 * MB)
+    yield "a page of 30 MB", attached(tags)
+    yield "100 pages", attached(tags[:300_000], count=100)
+    yield "100 gzip bombs", attached(gzip.compress(tags), count=100)
+    yield "gzip in gzip", attached(gzip.compress(gzip.compress(gzip.compress(tags))))
+    entry = b"PK\1\2" + bytes(24) + b"\5\0" + bytes(16) + b"a.txt"
+    yield "a zip of 500k names", attached(entry * 500_000, b"a.zip")
+    yield "100 zips of 5k names", attached(entry * 5000, b"a.zip", count=100)
+    yield "an invitation of 30 MB", attached(b"BEGIN:VCALENDAR\n" + fill(b"URL:a\n", 30 * MB))
+    yield "a winmail.dat of 30 MB", attached(b"\x78\x9f\x3e\x22" + bytes(30 * MB))
+    nested = HTML + tags[:MB]
+    for _ in range(5):
+        nested = attached(nested, b"a.eml")
+    yield "messages in messages", nested
+    yield "a page in body and file", attached(tags).replace(LAST_PART, b"--b\n" + HTML + tags + WORD)
+
+
 def measure(program: str, path: Path) -> tuple[float, bool]:
-    """Returns CPU milliseconds and whether the word was found."""
-    with subprocess.Popen([program, "words", path], stdout=subprocess.PIPE) as process:
+    """Returns CPU milliseconds and whether the word was found, within a cap on memory."""
+    command = ["prlimit", f"--data={MEMORY_CAP}", program, "words", str(path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
         found = b"lighthouse" in process.stdout.read().split()
         usage = os.wait4(process.pid, 0)[2]
@@ -116,7 +167,7 @@ def main() -> int:
         arguments.keep.mkdir(parents=True, exist_ok=True)
     all_found = True
     with tempfile.TemporaryDirectory() as scratch:
-        for cases in (header_cases, mime_cases, text_cases, html_cases):
+        for cases in (header_cases, mime_cases, text_cases, html_cases, style_cases, attachment_cases):
             for name, message in cases():
                 if arguments.keep:
                     (arguments.keep / name.replace(" ", "-")).write_bytes(message)

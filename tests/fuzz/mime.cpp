@@ -45,7 +45,7 @@ void examine(std::string_view raw, const ReadLimits& limits) {
 
 void fuzz(std::string_view input) {
     examine(input, {});
-    examine(input, {60, 100, 3, 2, 10, 3, 1, 120, 40, 20, 1, 200, 2, 1, 100});
+    examine(input, {60, 100, 3, 2, 10, 3, 1, 120, 40, 20, 1, 200, 2, 500, 1, 100});
     forwarded_messages(input);
     read_or_refuse([&] { identity_of(deserialise(input)); });
 }
