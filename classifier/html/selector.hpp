@@ -20,7 +20,7 @@ struct Selector {
         // clang-format off
         enum class Kind : std::uint8_t {
             descendant, child, next_sibling, later_sibling,
-            tag, class_name, id, attribute, nth_child, nth_of_type, any_of, none_of, never, unknown,
+            tag_name, class_name, id, attribute, nth_child, nth_of_type, any_of, none_of, never, unknown,
         };
         // clang-format on
         Kind kind;
@@ -32,7 +32,7 @@ struct Selector {
         std::string value;
         std::vector<Selector> choices;
 
-        [[nodiscard]] bool is_combinator() const { return kind < Kind::tag; }
+        [[nodiscard]] bool is_combinator() const { return kind < Kind::tag_name; }
     };
 
     std::vector<Part> parts;

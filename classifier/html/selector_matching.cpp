@@ -96,7 +96,7 @@ private:
     [[nodiscard]] Reach match_one(const Selector::Part& part, const Subject& subject) const {
         const StartTag& start = subject.start;
         switch (part.kind) {
-            case Selector::Part::Kind::tag:
+            case tag_name:
                 return if_true(
                     part.tag == start.tag &&
                     (part.tag != unknown_tag || equal_ignoring_case(part.name, start.name)));

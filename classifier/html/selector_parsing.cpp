@@ -97,14 +97,14 @@ private:
         if (take('*')) return;
         if (take('&')) return add({unknown});
         if (take(':')) return read_pseudo();
-        const Part::Kind kind = take('.') ? class_name : take('#') ? id : Part::Kind::tag;
+        const Part::Kind kind = take('.') ? class_name : take('#') ? id : tag_name;
         const std::string_view name = css::take_name(rest_);
         if (name.empty() || is_digit(name.front())) {
             rest_ = {};
             return add_invalid(never);
         }
         Part part{.kind = kind, .name = css::unescaped(name)};
-        if (kind == Part::Kind::tag) part.tag = find_tag(part.name);
+        if (kind == tag_name) part.tag = find_tag(part.name);
         add(std::move(part), kind == id           ? id_specificity
                              : kind == class_name ? class_specificity
                                                   : tag_specificity);
@@ -137,7 +137,7 @@ private:
                              "target", "empty"})) {
             return {never};
         }
-        if (name == "root") return {.kind = Part::Kind::tag, .tag = html::tag("html")};
+        if (name == "root") return {.kind = tag_name, .tag = tag("html")};
         if (name == "link" || name == "any-link") return {.kind = attribute, .name = "href"};
         if (name == "checked") return {.kind = attribute, .name = "checked"};
         if (name == "first-child" || name == "first-of-type") arguments = "1";

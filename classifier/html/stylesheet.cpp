@@ -14,7 +14,7 @@ constexpr int max_rule_nesting = 6;
 // A rule is filed under a class or id of its subject, or else its tag, or else this.
 constexpr std::uint32_t any_element = known_tags.size();
 
-std::uint32_t key_of(std::string_view name) {
+std::uint32_t key_of_name(std::string_view name) {
     std::uint32_t key = 0x811C9DC5;  // FNV-1a, of any letter case
     for (const char c : name) key = (key ^ static_cast<unsigned char>(c | 0x20)) * 0x01000193;
     return key;
@@ -129,10 +129,10 @@ void Stylesheet::add_selector(Selector selector, css::Reach reach) {
         if (part->kind == Kind::never) return;
         if (part->is_combinator()) combinator = part->kind;
         const bool is_name = part->kind == Kind::class_name || part->kind == Kind::id;
-        if (!combinator && is_name) key = key_of(part->name);
-        if (!combinator && part->kind == Kind::tag && key == any_element) key = part->tag;
+        if (!combinator && is_name) key = key_of_name(part->name);
+        if (!combinator && part->kind == Kind::tag_name && key == any_element) key = part->tag;
         if (is_name && (combinator == Kind::descendant || combinator == Kind::child)) {
-            ancestor_bits |= bit_of(key_of(part->name));
+            ancestor_bits |= bit_of(key_of_name(part->name));
         }
     }
     if (selector.parts.empty() && selector.may_be_invalid) return;
@@ -177,7 +177,7 @@ void Stylesheet::find_matches(OpenElements& elements, std::vector<Match>& matche
     try_rules(element.start.tag);
     for (std::string_view names : {element.start.classes, element.start.id}) {
         for (std::string_view name; !(name = take_class(names)).empty();) {
-            const std::uint32_t key = key_of(name);
+            const std::uint32_t key = key_of_name(name);
             element.name_bits |= bit_of(key);
             try_rules(key);
         }

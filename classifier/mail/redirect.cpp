@@ -22,15 +22,14 @@ std::string from_base64(std::string_view text) {
 std::string from_scheme(std::string_view text) {
     const std::string_view rest = text.substr(starts_ignoring_case(text, "https") ? 5 : 4);
     if (rest.starts_with(":/")) return std::string(text.substr(0, text.find('&')));
-    std::string target(text.substr(0, text.find_first_of("&#")));
-    if (rest.starts_with("-3A__")) {
-        std::ranges::replace(target, '_', '/');
-        return decode_hex_escapes(target, '-');
-    }
-    if (starts_ignoring_case(rest, "%253A"))
-        return decode_hex_escapes(decode_hex_escapes(target, '%'), '%');
+    const bool is_proofpoint = rest.starts_with("-3A__");
+    const bool is_encoded_twice = starts_ignoring_case(rest, "%253A");
     const bool is_encoded = starts_ignoring_case(rest, "%3A") || starts_ignoring_case(rest, ":%2F");
-    return is_encoded ? decode_hex_escapes(target, '%') : "";
+    if (!is_proofpoint && !is_encoded_twice && !is_encoded) return {};
+    std::string target(text.substr(0, text.find_first_of("&#")));
+    if (is_proofpoint) std::ranges::replace(target, '_', '/');
+    target = decode_hex_escapes(target, is_proofpoint ? '-' : '%');
+    return is_encoded_twice ? decode_hex_escapes(target, '%') : target;
 }
 
 std::string find_target(std::string_view rest) {
@@ -60,7 +59,7 @@ std::string inner_target(std::string_view url) {
                              ? "https://" + std::string(url.substr(amp_path.size()))
                              : find_target(url);
     // Even the letters of "http" may be encoded.
-    if (target.empty() && url.find('%') != std::string_view::npos)
+    if (target.empty() && (url.find("%6") != url.npos || url.find("%7") != url.npos))
         target = find_target(decode_hex_escapes(url, '%'));
     return valid_utf8(target);
 }

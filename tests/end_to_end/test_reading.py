@@ -1,7 +1,10 @@
 """Attachments, links and styles, through the program."""
 
+import ctypes
+import errno
 import gzip
 import os
+import re
 import subprocess
 
 import pytest
@@ -11,7 +14,7 @@ from made_files import calendar, entity, pdf, signed, tnef, with_files, zipped
 from made_mail import MISSED, counts
 from made_pages import made_pages
 from milter_client import scan
-from program import PROGRAM
+from program import PROGRAM, ROOT
 from sample_mail import train
 
 LURE = "lighthouse at http://192.0.2.7/claim"
@@ -78,6 +81,32 @@ def test_a_pdf_that_cannot_be_read_is_logged_and_the_message_judged(nearword):
     assert len(rows) == 3
     assert all(row["score"] is not None for row in rows)
     assert daemon.log().count("a PDF was not read") == 2
+
+
+@pytest.mark.parametrize("unit", ["nearword.service", "nearword-train.service"])
+def test_a_pdf_is_read_within_the_system_calls_that_a_unit_allows(nearword, unit):
+    def expanded(name):
+        if not name.startswith("@"):
+            return [name]
+        listing = subprocess.check_output(["systemd-analyze", "syscall-filter", name], text=True)
+        members = re.findall(r"(?m)^ +([@\w-]+)$", listing)
+        return [call for member in members for call in expanded(member)]
+
+    lines = re.findall(r"(?m)^SystemCallFilter=(.*)", (ROOT / "systemd" / unit).read_text())
+    seccomp = ctypes.CDLL("libseccomp.so.2")
+    seccomp.seccomp_init.restype = ctypes.c_void_p
+    allow, refuse = ctypes.c_uint32(0x7FFF0000), 0x50000 | errno.EPERM
+    rules = ctypes.c_void_p(seccomp.seccomp_init(refuse))
+    for call in (call for name in " ".join(lines).split() for call in expanded(name)):
+        seccomp.seccomp_rule_add(rules, allow, seccomp.seccomp_syscall_resolve_name(call.encode()), 0)
+
+    def confine():
+        assert seccomp.seccomp_load(rules) == 0
+
+    words = subprocess.check_output(
+        nearword.command("words"), input=attached(FILES["pdf"]), text=True, preexec_fn=confine
+    )
+    assert "lighthouse" in words.split()
 
 
 def test_a_report_teaches_the_message_that_it_forwards(nearword):
