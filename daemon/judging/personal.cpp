@@ -47,6 +47,11 @@ std::string source_of(const SharedCorrection& shared, bool is_logged) {
 
 void apply_shared(Assessment& assessment, const SharedCorrection& shared) {
     const Correction& correction = shared.correction;
+    // What was junked may have been a copy of this very sender's mail.
+    const SenderInquiry& sender = assessment.sender;
+    if (sender.is_proven && sender.record.benefit() < 0 &&
+        correction.sketch.sender != sender_key_of(assessment.delivery.message))
+        return;
     const double now = assessment.verdict.value().log_odds;
     const double before = correction.log_odds_before;
     const Thresholds& thresholds = assessment.config.thresholds;

@@ -64,6 +64,7 @@ std::vector<SharedCorrection> shared_corrections(const Store& store, const Confi
         Correction newest = votes[agreement.votes.front()].correction;
         newest.log_odds_before = votes[agreement.votes.back()].correction.log_odds_before;
         shared.push_back(shared_as(Kind::agreed, newest, {users.begin(), users.end()}));
+        std::ranges::copy(agreement.disputed_senders, shared.back().disputed_senders.begin());
     }
 
     std::set<std::pair<SampleId, Label>> learned;

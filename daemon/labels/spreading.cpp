@@ -57,8 +57,32 @@ bool is_move(const SampleLabel& label) {
             (label.source == LabelSource::folder && label.label == Label::spam));
 }
 
-bool needs_agreement(const SampleLabel* deciding) {
-    return deciding != nullptr && is_move(*deciding) && deciding->contradicts_model.value_or(false);
+bool is_contrary_move(const SampleLabel& label) {
+    return is_move(label) && label.contradicts_model.value_or(false);
+}
+
+// A user's move outranks what their folder said before it.
+void add_votes(const Config& config, SampleStore& samples, SampleId sample, SampleLabels labels,
+               std::vector<Vote>& votes) {
+    const SampleLabels stored =
+        samples.labels(sample);  // with sketches, but not this run's folders
+    std::ranges::stable_sort(labels, std::greater(), &SampleLabel::source);
+    std::optional<Sketch> sketch;
+    std::set<std::string_view> heard;
+    for (const SampleLabel& label : labels) {
+        if (label.from_administrator() || label.withdrawn || !heard.insert(label.submitter).second)
+            continue;
+        Correction said{.given = label.given, .label = label.label};
+        for (const SampleLabel& move : stored) {
+            if (move.submitter != label.submitter || move.sketch.empty()) continue;
+            said = Correction::from_bytes(move.sketch);
+            sketch = said.sketch;
+        }
+        if (!sketch) sketch = Sketch::of(samples.content(sample));
+        said.sketch = *sketch;
+        said.sample = sample;
+        votes.push_back({said, voter_of(config, label.submitter)});
+    }
 }
 
 }  // namespace
@@ -88,10 +112,15 @@ std::vector<Agreement> agreements_among(const Store& store, const Config& config
 std::set<SampleId> personal_samples(const Store& store, const Config& config,
                                     const Dataset& dataset) {
     std::set<SampleId> personal;
+    bool is_any_contrary = false;
     for (const auto& [id, sample] : dataset.samples) {
-        if (needs_agreement(deciding_label(sample.labels))) personal.insert(id);
+        for (const SampleLabel& label : sample.labels) {
+            if (!is_contrary_move(label)) continue;
+            is_any_contrary = true;
+            if (label.decides) personal.insert(id);
+        }
     }
-    if (personal.empty() || !has_several_readers(store, config, dataset)) return {};
+    if (!is_any_contrary || !has_several_readers(store, config, dataset)) return {};
 
     SampleStore samples = store.samples();
     std::vector<Vote> votes;
@@ -99,25 +128,17 @@ std::set<SampleId> personal_samples(const Store& store, const Config& config,
         if (!personal.contains(id) &&
             std::ranges::count(sample.labels, LabelSource::user, &SampleLabel::source) == 0)
             continue;
-        const Sketch sketch = Sketch::of(samples.content(id));
-        std::set<std::string_view> heard;
-        // A user's move outranks what their folder said before it.
-        for (const LabelSource source : {LabelSource::user, LabelSource::folder}) {
-            for (const SampleLabel& label : sample.labels) {
-                if (label.source != source || label.withdrawn ||
-                    !heard.insert(label.submitter).second)
-                    continue;
-                votes.push_back(
-                    {{.sketch = sketch, .given = label.given, .sample = id, .label = label.label},
-                     voter_of(config, label.submitter)});
-            }
-        }
+        add_votes(config, samples, id, sample.labels, votes);
     }
     for (const Agreement& agreement : agreements_among(store, config, samples, votes)) {
         for (const std::size_t place : agreement.votes) {
             const Correction& vote = votes[place].correction;
-            if (deciding_label(dataset.samples.at(vote.sample).labels)->label == vote.label)
+            const SampleLabel& deciding = *deciding_label(dataset.samples.at(vote.sample).labels);
+            if (deciding.label == vote.label) {
                 personal.erase(vote.sample);
+            } else if (!deciding.from_administrator()) {
+                personal.insert(vote.sample);  // that of a user who has lost their say
+            }
         }
     }
     return personal;

@@ -7,7 +7,8 @@
 namespace nearword {
 namespace {
 
-constexpr std::size_t min_senders_to_lose_say = 4;
+constexpr std::size_t min_senders_to_lose_say = 3;
+constexpr float plain_spam_log_odds = 4.6F;  // 99%
 
 using Voters = std::set<std::string_view>;
 using Group = std::vector<std::size_t>;
@@ -37,92 +38,72 @@ std::vector<Group> group_repeats(std::span<const Vote> votes) {
     return groups;
 }
 
-// Who voted which way on each message and each sender.
-class Tally {
-public:
-    explicit Tally(std::span<const Vote> votes) : votes_(votes), groups_(group_repeats(votes)) {
-        for (const Vote& vote : votes) {
-            by_sender_[{vote.correction.sketch.sender, vote.correction.label}].insert(vote.voter);
-        }
+Voters voters_for(Label label, const Group& group, std::span<const Vote> votes) {
+    Voters voters;
+    for (const std::size_t place : group) {
+        if (votes[place].correction.label == label) voters.insert(votes[place].voter);
     }
+    return voters;
+}
 
-    [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
-
-    [[nodiscard]] Voters voters_for(Label label, const Group& group) const {
-        Voters voters;
+// Those who, on several senders and oftener than they were with the majority, were outvoted or
+// rescued plain spam. Junking plain ham is no such sign: people do tire of newsletters.
+Voters often_wrong(std::span<const Group> groups, std::span<const Vote> votes, std::size_t needed) {
+    std::map<std::string_view, std::set<std::uint64_t>> wrong;
+    std::map<std::string_view, std::set<std::uint64_t>> right;
+    for (const Group& group : groups) {
+        const std::size_t ham = voters_for(Label::ham, group, votes).size();
+        const std::size_t spam = voters_for(Label::spam, group, votes).size();
         for (const std::size_t place : group) {
-            if (votes_[place].correction.label == label) voters.insert(votes_[place].voter);
-        }
-        return voters;
-    }
-
-    // On this message or on any other from its senders.
-    [[nodiscard]] Voters voters_against(Label label, const Group& group) const {
-        const Label opposite = label == Label::spam ? Label::ham : Label::spam;
-        Voters voters;
-        std::set<std::uint64_t> senders;
-        for (const std::size_t place : group)
-            senders.insert(votes_[place].correction.sketch.sender);
-        for (const std::uint64_t sender : senders) {
-            const auto found = by_sender_.find({sender, opposite});
-            if (found != by_sender_.end())
-                voters.insert(found->second.begin(), found->second.end());
-        }
-        return voters;
-    }
-
-    // Those who stood against `needed` others or more on many senders, and oftener than with them.
-    [[nodiscard]] Voters mostly_outvoted(std::size_t needed) const {
-        std::map<std::string_view, std::set<std::uint64_t>> lost;
-        std::map<std::string_view, std::set<std::uint64_t>> won;
-        for (const Group& group : groups_) {
-            const std::size_t ham = voters_for(Label::ham, group).size();
-            const std::size_t spam = voters_for(Label::spam, group).size();
-            if (std::max(ham, spam) < needed || ham == spam) continue;
-            for (const std::size_t place : group) {
-                const Vote& vote = votes_[place];
-                const bool with_most = (vote.correction.label == Label::spam) == (spam > ham);
-                (with_most ? won : lost)[vote.voter].insert(vote.correction.sketch.sender);
+            const auto& [said, voter] = votes[place];
+            if (said.label == Label::ham && said.log_odds_before > plain_spam_log_odds) {
+                wrong[voter].insert(said.sketch.sender);
+            } else if (std::max(ham, spam) >= needed && ham != spam) {
+                ((said.label == Label::spam) == (spam > ham) ? right : wrong)[voter].insert(
+                    said.sketch.sender);
             }
         }
-        Voters outvoted;
-        for (const auto& [voter, senders] : lost) {
-            if (senders.size() >= min_senders_to_lose_say && senders.size() > won[voter].size())
-                outvoted.insert(voter);
-        }
-        return outvoted;
     }
-
-private:
-    std::span<const Vote> votes_;
-    std::vector<Group> groups_;
-    std::map<std::pair<std::uint64_t, Label>, Voters> by_sender_;
-};
+    Voters voters;
+    for (const auto& [voter, senders] : wrong) {
+        if (senders.size() >= min_senders_to_lose_say && senders.size() > right[voter].size())
+            voters.insert(voter);
+    }
+    return voters;
+}
 
 }  // namespace
 
 std::vector<Agreement> find_agreements(std::span<const Vote> votes, std::size_t needed_voters,
                                        const HasSilentReaders& has_silent_readers) {
-    const Tally tally(votes);
-    const Voters ignored = tally.mostly_outvoted(needed_voters);
-    const auto with_say = [&](Voters voters) {
-        std::erase_if(voters, [&](std::string_view voter) { return ignored.contains(voter); });
-        return voters;
-    };
+    const std::vector<Group> groups = group_repeats(votes);
+    const Voters ignored = often_wrong(groups, votes, needed_voters);
+    std::map<std::uint64_t, std::set<Label>> said_of_sender;
+    for (const auto& [said, voter] : votes) {
+        if (!ignored.contains(voter)) said_of_sender[said.sketch.sender].insert(said.label);
+    }
+
     std::vector<Agreement> agreements;
-    for (const Group& group : tally.groups()) {
+    for (const Group& group : groups) {
         for (const Label label : {Label::ham, Label::spam}) {
-            const Voters voters = with_say(tally.voters_for(label, group));
-            if (voters.size() < needed_voters ||
-                !with_say(tally.voters_against(label, group)).empty())
+            Agreement agreement;
+            std::set<std::uint64_t> disputed;
+            for (const std::size_t place : group) {
+                const auto& [said, voter] = votes[place];
+                if (ignored.contains(voter)) continue;
+                if (said_of_sender[said.sketch.sender] == std::set{label}) {
+                    agreement.votes.push_back(place);
+                } else {
+                    disputed.insert(said.sketch.sender);
+                }
+            }
+            const std::size_t voters = voters_for(label, agreement.votes, votes).size();
+            if (voters < needed_voters || disputed.size() > max_disputed_senders) continue;
+            if (label == Label::spam &&
+                has_silent_readers(votes[agreement.votes.front()].correction, voters))
                 continue;
-            Agreement agreement{.voters = {voters.begin(), voters.end()}};
-            std::ranges::copy_if(
-                group, std::back_inserter(agreement.votes),
-                [&](std::size_t place) { return votes[place].correction.label == label; });
-            const Correction& first = votes[agreement.votes.front()].correction;
-            if (label == Label::ham || !has_silent_readers(first, voters.size()))
-                agreements.push_back(std::move(agreement));
+            agreement.disputed_senders.assign(disputed.begin(), disputed.end());
+            agreements.push_back(std::move(agreement));
         }
     }
     return agreements;

@@ -11,6 +11,8 @@
 
 namespace nearword {
 
+inline constexpr std::size_t max_disputed_senders = 4;  // with more, there is no agreement
+
 struct Vote {
     Correction correction;
     std::string voter;  // one name for each person
@@ -18,15 +20,15 @@ struct Vote {
 
 // The votes, all of one label, on a message and its repeats.
 struct Agreement {
-    std::vector<std::size_t> votes;   // their places among those given, in order
-    std::vector<std::string> voters;  // each once
+    std::vector<std::size_t> votes;               // their places among those given, in order
+    std::vector<std::uint64_t> disputed_senders;  // of the same text; it does not hold for them
 };
 
 // Whether people who have not voted read this mail, and seem content with it.
 using HasSilentReaders = std::function<bool(const Correction&, std::size_t voters)>;
 
-// Anybody who says the opposite, of that mail or of its sender's, prevents an agreement. So that a
-// hostile or careless user cannot prevent them all, one who is mostly outvoted has no say.
+// Anybody who says the opposite of a sender's mail cancels the votes on that sender. So that a
+// hostile or careless user cannot cancel them all, one who is often plainly wrong has no say.
 std::vector<Agreement> find_agreements(std::span<const Vote> votes, std::size_t needed_voters,
                                        const HasSilentReaders& has_silent_readers);
 

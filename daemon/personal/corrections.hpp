@@ -2,6 +2,7 @@
 // They are files in one folder, derived from the store. Threads may share this.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -10,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "daemon/personal/agreement.hpp"
 #include "daemon/personal/reader_profile.hpp"
 
 namespace nearword {
@@ -27,9 +29,11 @@ struct SharedCorrection {
     Correction correction;
     Kind kind = Kind::administrator;
     std::array<char, 96> users{};  // who made it, as far as their names fit
+    std::array<std::uint64_t, max_disputed_senders> disputed_senders{};
 
     // A campaign changes its sender with each copy, so spam is covered from any.
     [[nodiscard]] bool covers(const Sketch& message) const {
+        if (std::ranges::count(disputed_senders, message.sender) > 0) return false;
         const bool from_anybody = correction.label == Label::spam || kind == Kind::learned_alone;
         return from_anybody ? message.repeats(correction.sketch) : correction.covers(message);
     }

@@ -14,12 +14,13 @@ import socket
 import sqlite3
 import statistics
 import time
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import rigs
-from corpora import read_index
+from corpora import read_index, write_index
 from processes import proc_kilobytes
 
 USERS = [f"user{number}@example.org" for number in range(200)]
@@ -42,8 +43,10 @@ def texts_of(task: Path, label: str) -> list[bytes]:
     return [re.sub(rb"\AFrom .*\n", b"", path.read_bytes()) for path in paths]
 
 
-def sent_by(sender: str, raw: bytes, name: str) -> bytes:
-    return f"From: {sender}\nMessage-ID: <{name}@example.net>\n".encode() + raw
+def sent_by(sender: int, raw: bytes, name: str) -> bytes:
+    """The headers look alike for all kinds of mail, so that they do not tell the label."""
+    site, key = (f"{zlib.crc32(str(text).encode()):08x}" for text in (sender, name))
+    return f"From: info@s{site}.example\nMessage-ID: <{key}@example.net>\n".encode() + raw
 
 
 def waves_of(day: int, ham: list[bytes], spam: list[bytes]) -> list[list[Mailing]]:
@@ -52,17 +55,17 @@ def waves_of(day: int, ham: list[bytes], spam: list[bytes]) -> list[list[Mailing
     waves: list[list[Mailing]] = [[] for _ in range(WAVES)]
     for number in range(NEWSLETTERS):
         readers = random.Random(number).sample(USERS, 60)
-        raw = sent_by(f"news@list{number}.example", ham.pop(), f"n{day}.{number}")
+        raw = sent_by(number, ham.pop(), f"n{day}.{number}")
         for index, wave in enumerate(waves):
             wave.append(Mailing("newsletter", raw, set(readers[:20]), readers[index::WAVES]))
     for number in range(CAMPAIGNS_A_DAY):
         text, readers = spam.pop(), chance.sample(USERS, 60)
         for index, wave in enumerate(waves):
             name = f"c{day}-{number}-{index}"
-            raw = sent_by(f"offer@{name}.example", text, name)
+            raw = sent_by(chance.randrange(1000, 10**6), text, name)
             wave.append(Mailing("spam", raw, set(readers), readers[index::WAVES]))
     for number in range(150):
-        raw = sent_by(f"friend{chance.randrange(600)}@example.net", ham.pop(), f"p{day}.{number}")
+        raw = sent_by(chance.randrange(100, 700), ham.pop(), f"p{day}.{number}")
         chance.choice(waves).append(Mailing("personal", raw, set(), chance.sample(USERS, 3)))
     return waves
 
@@ -85,7 +88,11 @@ def simulate(task: Path, with_others: bool) -> None:
     with rigs.program_in_scratch() as nearword:
         labels = nearword.folder / "labels"
         nearword.configure(f'labels.listen = "unix:{labels}"')
-        rigs.train(nearword, task / "train.idx")
+        rows = []
+        for number, (label, path) in enumerate(read_index(task / "train.idx")):
+            rows.append((label, nearword.folder / f"{number}.eml"))
+            rows[-1][1].write_bytes(sent_by(-1 - number, path.read_bytes(), f"t{number}"))
+        rigs.train(nearword, write_index(nearword.folder / "index", rows))
         # The newsletters have been coming for a week.
         for day in range(-1, DAYS):
             wrapper = (

@@ -33,14 +33,25 @@ TEST_CASE("agreement: it takes three people, on a message or its repeats") {
 
 TEST_CASE("agreement: a user who opposes everybody on every sender prevents none") {
     std::vector<Vote> votes;
-    for (const std::string sender : {"a@a.example", "b@b.example", "c@c.example", "d@d.example"}) {
+    for (const std::string sender : {"a@a.example", "b@b.example", "c@c.example"}) {
         CHECK(count_agreements(votes) == 0);
         const Message message{.headers = {{"from", sender}}};
         for (const char* voter : {"ann", "bob", "cat"})
             votes.push_back(vote(voter, Label::spam, message));
         votes.push_back(vote("eve", Label::ham, message));
     }
-    CHECK(count_agreements(votes) == 4);
+    CHECK(count_agreements(votes) == 3);
+}
+
+TEST_CASE("agreement: a dissent spares its own sender, and not the copies of that sender's mail") {
+    Message copy = letters::offer();
+    copy.headers = {{"from", "sales@sheds-team.example"}};
+    const std::vector votes{vote("ann", Label::spam, copy), vote("bob", Label::spam, copy),
+                            vote("cat", Label::spam, copy), vote("dan", Label::ham)};
+    const auto agreements =
+        find_agreements(votes, 3, [](const Correction&, std::size_t) { return false; });
+    REQUIRE(agreements.size() == 1);
+    CHECK(agreements[0].disputed_senders == std::vector{sender_key_of(letters::offer())});
 }
 
 TEST_CASE("readers: case, +detail, aliases and logins without a domain") {
