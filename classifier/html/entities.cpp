@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/charset.hpp"

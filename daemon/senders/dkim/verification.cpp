@@ -104,7 +104,8 @@ Result Verification::result(const dns::Answers& answers) const {
     Result best = otherwise_;
     for (const auto& [signature, hash] : candidates_) {
         if (best.outcome == Outcome::valid) break;
-        const dns::Answer& keys = dns::answer_to({signature.key_name()}, answers);
+        const dns::Question question{signature.key_name()};
+        const dns::Answer& keys = dns::answer_to(question, answers);
         keep_better(best, outcome_with(keys, signature, hash), signature);
     }
     return best;
