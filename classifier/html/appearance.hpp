@@ -64,6 +64,7 @@ struct Appearance {
     bool over_picture : 1 = false;
     bool right_to_left : 1 = false;
     bool reversed : 1 = false;
+    bool in_clip_without_height : 1 = false;
     bool no_wrap : 1 = false;
     bool makes_children_blocks : 1 = false;
 

@@ -64,13 +64,8 @@ private:
     [[nodiscard]] bool in_svg() const { return elements_.is_open(tag("svg")); }
 
     void add_text(std::string_view source) {
-        const bool between_cells = elements_.is_between_cells();
-        if ((between_cells || elements_.has_interrupted()) &&
-            skip_blank(source, 0) == source.size()) {
-            if (between_cells) return;
-        } else {
-            resume(true);
-        }
+        if (elements_.is_between_cells() && skip_blank(source, 0) == source.size()) return;
+        resume(true);
         if (flow_.add_text(source, look())) links_.note_something_to_click();
     }
 

@@ -60,6 +60,7 @@ MARKUP = """
 <p hidden>WORD<div>INNER</div> | <svg><desc>WORD</desc></svg> INNER | <textarea hidden>WORD</textarea> INNER
 <script><!--<script></script>WORD</script> INNER | <!--[if mso]>WORD<![endif]--> INNER
 WORD<span style="position:absolute;visibility:hidden">WORD</span>WORD INNER
+<div style="position:relative;overflow:hidden"><div style="position:absolute">INNER</div></div>
 <span style="display:block">WORD</span><span style="display:block">INNER</span>
 """
 
