@@ -18,7 +18,7 @@ constexpr auto named_colours = name_table<std::uint32_t>({
 using Components = std::array<Length, 4>;
 
 std::uint8_t channel(float share) {
-    return static_cast<std::uint8_t>(std::clamp(share, 0.F, 1.F) * 255 + 0.5F);
+    return static_cast<std::uint8_t>(std::lround(std::clamp(share, 0.F, 1.F) * 255));
 }
 
 std::optional<Components> components_of(std::string_view arguments) {

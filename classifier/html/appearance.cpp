@@ -170,7 +170,8 @@ void apply_layout(Appearance& look, const Style& style, Display shape, css::Posi
     look.concealed =
         look.concealed || (place == css::Position::absolute && look.in_clip_without_height);
     const bool has_height = look.down.size != unbounded || style.has(min_height);
-    if (clips_down || has_height) look.in_clip_without_height = !has_height && !style.has_any(padding_top, padding_left);
+    if (clips_down || has_height)
+        look.in_clip_without_height = !has_height && !style.has_any(padding_top, padding_left);
     if (place != css::Position::absolute) return;
     // With nothing to anchor it, the offset is from the corner of the page.
     const bool above = style.has(top) && look.down.offset <= -line;

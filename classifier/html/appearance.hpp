@@ -78,6 +78,9 @@ struct Appearance {
     // Whether even hidden text parts the words on either side.
     [[nodiscard]] bool takes_room() const;
     [[nodiscard]] bool is_gone() const { return removed || concealed; }
+    [[nodiscard]] bool hides_everything() const {  // pictures too
+        return is_gone() || opacity == 0 || across.room() <= 0 || down.room() <= 0;
+    }
     [[nodiscard]] bool lines_overlap() const {
         return line_pixels + line_ems * font_size < font_size / 3;
     }

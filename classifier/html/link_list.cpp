@@ -32,9 +32,9 @@ void LinkList::add_addresses_in_script(std::string_view script) {
     find_bare_links(script, page_.hidden_links, max_links_);
 }
 
-void LinkList::open_anchor(std::string_view target) {
+void LinkList::open_anchor(std::string_view target, bool is_hidden) {
     close_anchor();
-    if (!add(target)) return;
+    if (!add(target, is_hidden) || is_hidden) return;
     add_written_links();
     anchor_ = page_.links.size() - 1;
     has_content_ = false;
@@ -42,14 +42,11 @@ void LinkList::open_anchor(std::string_view target) {
 
 void LinkList::close_anchor() {
     if (!anchor_) return;
-    const auto link = page_.links.begin() + static_cast<std::ptrdiff_t>(*anchor_);
-    link->text =
+    Link& link = page_.links[*anchor_];
+    link.text =
         trimmed(shortened(std::string_view(page_.text).substr(text_start_), max_link_text_bytes));
-    std::ranges::replace(link->text, '\n', ' ');
-    if (!has_content_) {
-        if (page_.hidden_links.size() < max_links_) page_.hidden_links.push_back(std::move(*link));
-        page_.links.erase(link);
-    }
+    std::ranges::replace(link.text, '\n', ' ');
+    if (!has_content_) page_.empty_anchors.push_back(link);
     anchor_.reset();
     text_start_ = page_.text.size();
 }

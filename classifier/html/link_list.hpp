@@ -17,8 +17,7 @@ public:
     bool add(std::string_view target, bool is_hidden = false);
     void add_addresses_in_script(std::string_view script);
 
-    // An anchor with nothing to click in it is a hidden link.
-    void open_anchor(std::string_view target);
+    void open_anchor(std::string_view target, bool is_hidden);
     void note_something_to_click() { has_content_ = true; }
     void close_anchor();
     [[nodiscard]] bool in_anchor() const { return anchor_.has_value(); }

@@ -91,8 +91,9 @@ private:
             return close(token);
         }
         if (token.attributes == nullptr) return;
-        if (element == tag("form")) links_.add(token.attributes->target, look().is_gone());
-        if (element == tag("a")) links_.open_anchor(token.attributes->target);
+        if (element == tag("form")) links_.add(token.attributes->target, look().hides_everything());
+        if (element == tag("a"))
+            links_.open_anchor(token.attributes->target, look().hides_everything());
     }
 
     void prepare_for(TagId element) {
@@ -173,7 +174,8 @@ private:
     }
 
     void read_empty_element(const Token& token) {
-        const bool is_hidden = look().is_gone();
+        // A picture that hides itself is still fetched: it is a tracking pixel.
+        const bool is_in_hidden = elements_.path().rbegin()[1].appearance.hides_everything();
         if (token.tag == tag("input")) read_field(token);
         if (token.tag == tag("meta") &&
             equal_ignoring_case(attribute_of(token, "http-equiv"), "refresh")) {
@@ -182,11 +184,11 @@ private:
             links_.add(target.substr(target.starts_with('\'') ? 1 : 0));
         }
         const bool is_picture = token.tag == tag("img") || token.tag == tag("image");
-        if (is_picture && !is_hidden) links_.note_something_to_click();
+        if (is_picture && !look().hides_everything()) links_.note_something_to_click();
         if (token.attributes == nullptr) return;
         if (is_picture) add_line(page_.alternative_text, token.attributes->alt);
         if (is_picture || token.tag == tag("area") || token.tag == tag("base"))
-            links_.add(token.attributes->target, is_hidden);
+            links_.add(token.attributes->target, is_in_hidden);
     }
 
     void read_field(const Token& token) {

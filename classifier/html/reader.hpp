@@ -23,6 +23,7 @@ struct Page {
     std::vector<Link> links;
     std::vector<Link> written_links;  // addresses in the text that are not marked up
     std::vector<Link> hidden_links;
+    std::vector<Link> empty_anchors;  // those of `links` in which there is nothing to click
     std::vector<std::string> traits;
     bool has_script = false;
     bool asks_for_password = false;

@@ -1,6 +1,9 @@
 #include "classifier/html/stylesheet.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <tuple>
+#include <utility>
 
 #include "classifier/css/syntax.hpp"
 #include "classifier/css/variables.hpp"
@@ -125,14 +128,15 @@ void Stylesheet::add_selector(Selector selector, css::Reach reach) {
     std::uint32_t key = any_element;
     std::uint64_t ancestor_bits = 0;
     std::optional<Kind> combinator;  // to the right of the part
-    for (auto part = selector.parts.rbegin(); part != selector.parts.rend(); ++part) {
-        if (part->kind == Kind::never) return;
-        if (part->is_combinator()) combinator = part->kind;
-        const bool is_name = part->kind == Kind::class_name || part->kind == Kind::id;
-        if (!combinator && is_name) key = key_of_name(part->name);
-        if (!combinator && part->kind == Kind::tag_name && key == any_element) key = part->tag;
+    for (std::size_t left = selector.parts.size(); left > 0; --left) {
+        const Selector::Part& part = selector.parts[left - 1];
+        if (part.kind == Kind::never) return;
+        if (part.is_combinator()) combinator = part.kind;
+        const bool is_name = part.kind == Kind::class_name || part.kind == Kind::id;
+        if (!combinator && is_name) key = key_of_name(part.name);
+        if (!combinator && part.kind == Kind::tag_name && key == any_element) key = part.tag;
         if (is_name && (combinator == Kind::descendant || combinator == Kind::child)) {
-            ancestor_bits |= bit_of(key_of_name(part->name));
+            ancestor_bits |= bit_of(key_of_name(part.name));
         }
     }
     if (selector.parts.empty() && selector.may_be_invalid) return;
@@ -154,7 +158,7 @@ void Stylesheet::note_generated_text(std::string_view declarations) {
     }
 }
 
-void Stylesheet::finish_reading() { std::ranges::sort(index_); }
+void Stylesheet::finish_reading() { std::ranges::sort(index_, {}, &Entry::key); }
 
 void Stylesheet::find_matches(OpenElements& elements, std::vector<Match>& matches) const {
     matches.clear();
@@ -182,7 +186,9 @@ void Stylesheet::find_matches(OpenElements& elements, std::vector<Match>& matche
             try_rules(key);
         }
     }
-    if (matches.size() > 1) std::ranges::sort(matches);
+    std::ranges::sort(matches, {}, [](const Match& one) {
+        return std::tuple(one.specificity, one.block, one.reach);
+    });
 }
 
 }  // namespace nearword::html

@@ -23,7 +23,6 @@ public:
         std::uint32_t specificity;
         std::uint32_t block;  // later rules have later blocks
         css::Reach reach;
-        auto operator<=>(const Match&) const = default;
     };
 
     Stylesheet(css::Mode mode, Budget& budget) : mode_(mode), budget_(budget) {}
@@ -50,7 +49,6 @@ private:
     struct Entry {
         std::uint32_t key;
         std::uint32_t rule;
-        auto operator<=>(const Entry&) const = default;
     };
 
     void read_rules(std::string_view css, std::string_view outer_selectors, css::Reach reach,

@@ -30,8 +30,8 @@ css::Mode mode_of(std::string_view first_tag) {
     const auto has = [&](std::string_view words) {
         return doctype.find(words) != std::string::npos;
     };
-    const bool is_modern = !has("public") || has("xhtml") || has("4.01//") || has("4.0//") ||
-                           (has("4.01") && has(".dtd"));
+    const bool is_modern = !has("//dtd") || has("xhtml") || has("4.01//") || has("4.0//") ||
+                           (has("4.01") && std::ranges::count(doctype, '"') >= 4);
     return has("html") && is_modern ? css::Mode::standard : css::Mode::quirks;
 }
 

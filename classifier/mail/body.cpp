@@ -72,6 +72,15 @@ void read_unshown_text(const Part& part, const Share& share, Message& message) {
     std::ranges::move(unshown.traits, std::back_inserter(message.traits));
 }
 
+void hide_links(std::vector<Link>& links, Message& message) {
+    for (Link& link : links) {
+        const auto listed = std::ranges::find(message.links, link);
+        if (listed == message.links.end()) continue;
+        message.links.erase(listed);
+        message.hidden_links.push_back(std::move(link));
+    }
+}
+
 void fit_to_limits(const ReadLimits& limits, Message& message) {
     const auto note_if = [&](bool passed, const char* trait) {
         if (passed) message.traits.emplace_back(trait);
@@ -98,21 +107,25 @@ void read_body(Structure structure, std::string_view charset, const ReadLimits& 
 
     const Share share = share_of_each(structure.texts, limits);
     Message extras;
+    std::vector<Link> empty_anchors;
     for (const Part& part : structure.texts) {
         if (part.body.size() > share.bytes) message.traits.emplace_back("limit:max_decoded_bytes");
         if (part.shown) {
             html::Page rest = read_text(part, share, limits.max_links + 1, message);
             add_extras_of_page(rest, extras);
+            append_links(empty_anchors, rest.empty_anchors, limits.max_links);
         } else {
             read_unshown_text(part, share, message);
         }
     }
     fit_to_limits(limits, message);
+    // Stored samples are found by this, so whatever is newly read belongs below it.
     message.identity = identity_of(message);
 
     append_paragraph(message.alternative_text, std::move(extras.alternative_text));
     append_links(message.links, extras.links, limits.max_links + 1);
     message.hidden_links = std::move(extras.hidden_links);
+    hide_links(empty_anchors, message);
     message.certain_text = std::move(extras.certain_text);
     open_attachments(structure.attachments, limits, message);
     for (std::string* text :

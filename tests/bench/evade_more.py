@@ -15,15 +15,17 @@ from evade import Trick, attached, headers, main, page, part, plain
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
 import made_files
 
-OTHER_FILLER = """Thanks for the notes from Tuesday. I went through the draft again last night and I
-think the second section still assumes the old schedule, so I have moved the review to next week and
-asked Maria to check the numbers in the attached spreadsheet. As far as I can tell the problem only
-shows up when the server is restarted during a backup; I wrote a small patch and it seems to work on
-my machine, but somebody who knows that code should look at it. Let me know if you have any questions
-about the contract or the meter readings for March. We agreed to keep the current format for now and
-to discuss the rest at the meeting on Thursday, in the small conference room. By the way, did anyone
-find out why the build was failing on the list's test box? I remember reading something about it in
-an earlier thread. I will be out of the office on Friday, so please forward anything urgent to Tom."""
+OTHER_FILLER = """\
+Thanks for the notes from Tuesday. I went through the draft again last night and I think the
+second section still assumes the old schedule, so I have moved the review to next week and asked
+Maria to check the numbers in the attached spreadsheet. As far as I can tell the problem only
+shows up when the server is restarted during a backup; I wrote a small patch and it seems to
+work on my machine, but somebody who knows that code should look at it. Let me know if you have
+any questions about the contract or the meter readings for March. We agreed to keep the current
+format for now and to discuss the rest at the meeting on Thursday, in the small conference room.
+By the way, did anyone find out why the build was failing on the list's test box? I remember
+reading something about it in an earlier thread. I will be out of the office on Friday, so
+please forward anything urgent to Tom."""
 
 
 def filled(template: str) -> Trick:
@@ -108,9 +110,12 @@ MORE_TRICKS: dict[str, Trick] = {
     "attached-svg": attached(
         "image/png", "a.svg", lambda pitch: f"<svg><text>{html.escape(plain(pitch))}</text></svg>"
     ),
-    "attached-gzip": in_file("a.html.gz", lambda pitch: gzip.compress(pitch.encode(errors="replace"))),
+    "attached-gzip": in_file(
+        "a.html.gz", lambda pitch: gzip.compress(pitch.encode(errors="replace"))
+    ),
     "attached-winmail": in_file(
-        "winmail.dat", lambda pitch: made_files.tnef(files=[("a.htm", pitch.encode(errors="replace"))])
+        "winmail.dat",
+        lambda pitch: made_files.tnef(files=[("a.htm", pitch.encode(errors="replace"))]),
     ),
     "attached-signed": in_file("smime.p7m", lambda pitch: made_files.signed(as_page(pitch))),
     "header-flood": headers(b"".join(b"X-Ref%d: a\n" % number for number in range(500))),

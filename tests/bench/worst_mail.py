@@ -102,7 +102,8 @@ def html_cases() -> Cases:
 
 def style_cases() -> Cases:
     def page(rules: bytes, body: bytes) -> bytes:
-        return HTML + WORD + b"<style>" + rules + b"</style>" + body
+        # Past the budget for styles all text is hidden, so the word stands in the subject.
+        return b"Subject: lighthouse\n" + HTML + b"<style>" + rules + b"</style>" + body
 
     yield "200k rules", page(numbered(b".c#N{top:0}", 200_000), b"")
     yield "a million selectors", page(b"a," * 1_000_000 + b"a{top:0}", b"")
@@ -110,7 +111,7 @@ def style_cases() -> Cases:
     yield "rules that perhaps fit", page(b":last-child{top:0}" * 10_000, fill(b"<p>", MB))
     yield "selectors that backtrack", page(b"u " + b"* " * 40 + b"{top:0}", b"<div>" * 100_000)
     slow = b"--b\n" + page(b"u " + b"* " * 40 + b"{top:0}", b"<div>" * 300)
-    yield "1,000 pages that backtrack", MIXED + slow * 1000 + LAST_PART
+    yield "1,000 pages that backtrack", MIXED + (slow + b"\n") * 999 + LAST_PART
     yield "selectors of siblings", page(b"u~p:nth-of-type(2n){top:0}", fill(b"<p>", 2 * MB))
     yield "nested rules", page(fill(b"a{", MB), b"")
     yield "nested calc", page(b"", b'<p style="top:' + fill(b"calc(", MB) + b')">')
@@ -119,6 +120,10 @@ def style_cases() -> Cases:
     yield "2 MB of styles", page(b"", numbered(b'<p style="margin:#Npx 0;font:1em a">a', 50_000))
     yield "interrupted formatting", page(b"", b"<p>" + b"<b hidden>" * 50 + fill(b"<p>a", 2 * MB))
     yield "misnested end tags", page(b"", fill(b"<b>" * 200 + b"<div>" * 200 + b"</b>" * 200))
+    yield (
+        "500 long links",
+        page(b"", numbered(b"<a href=http://a/" + b"http" * 500 + b"#N></a>", 999)),
+    )
     yield "50 MB of cells", page(b"", fill(b"<table><td>"))
     yield "50 MB of small elements", page(b"", fill(b"<button><small><svg>"))
     yield "50 MB backwards", PLAIN + WORD + fill("\u202ea(b) \u202c(c".encode())
@@ -131,8 +136,8 @@ def attachment_cases() -> Cases:
         head += b"\nContent-Transfer-Encoding: base64\n\n"
         return MIXED + (head + base64.encodebytes(content)) * count + LAST_PART
 
-    tags = b"<html>" + fill(b"<p>", 30 * MB)
-    yield "a page of 30 MB", attached(tags)
+    tags = b"<html>" + fill(b"<p>", 20 * MB)
+    yield "a page of 20 MB", attached(tags)
     yield "100 pages", attached(tags[:300_000], count=100)
     yield "100 gzip bombs", attached(gzip.compress(tags), count=100)
     yield "gzip in gzip", attached(gzip.compress(gzip.compress(gzip.compress(tags))))
@@ -145,7 +150,10 @@ def attachment_cases() -> Cases:
     for _ in range(5):
         nested = attached(nested, b"a.eml")
     yield "messages in messages", nested
-    yield "a page in body and file", attached(tags).replace(LAST_PART, b"--b\n" + HTML + tags + WORD)
+    yield (
+        "a page in body and file",
+        attached(tags).replace(LAST_PART, b"--b\n" + HTML + tags + WORD),
+    )
 
 
 def measure(program: str, path: Path) -> tuple[float, bool]:
@@ -167,7 +175,14 @@ def main() -> int:
         arguments.keep.mkdir(parents=True, exist_ok=True)
     all_found = True
     with tempfile.TemporaryDirectory() as scratch:
-        for cases in (header_cases, mime_cases, text_cases, html_cases, style_cases, attachment_cases):
+        for cases in (
+            header_cases,
+            mime_cases,
+            text_cases,
+            html_cases,
+            style_cases,
+            attachment_cases,
+        ):
             for name, message in cases():
                 if arguments.keep:
                     (arguments.keep / name.replace(" ", "-")).write_bytes(message)

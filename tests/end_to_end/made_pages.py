@@ -49,7 +49,8 @@ RULED = '<section><hr><div class="x NAME" id=NAME data-NAME=ab>INNER</div></sect
 MARKUP = """
 <div hidden>INNER</div> | <span style="height:0;overflow:hidden">INNER</span> | <q hidden>INNER</q>
 <details><summary>WORD</summary>INNER</details> | <details open>INNER</details>
-<dialog>INNER</dialog> | <template>INNER</template> | <video>INNER</video> | <div popover>INNER</div>
+<dialog>INNER</dialog> | <template>INNER</template> | <video>INNER</video>
+<div popover>INNER</div>
 <datalist>INNER</datalist> | <noscript>INNER</noscript> | <font color=fffffe>INNER</font>
 <table bgcolor=chucknorris><td style="color:#c00000">INNER</table> | <div bgcolor=black>INNER</div>
 <table><td style="height:0;overflow:hidden">INNER</table> | <table hidden>WORD<td>INNER</table>
@@ -57,7 +58,8 @@ MARKUP = """
 <div style="font-size:0"><div style="font-size:15px">INNER</div></div> | <x hidden/>INNER</x>
 <div><b hidden>WORD</div>INNER</b> | <span hidden><div></span>INNER</div></span>
 <font color=white><div>WORD </font> INNER</div> | <ul><li hidden>WORD<li>INNER</ul>
-<p hidden>WORD<div>INNER</div> | <svg><desc>WORD</desc></svg> INNER | <textarea hidden>WORD</textarea> INNER
+<p hidden>WORD<div>INNER</div> | <svg><desc>WORD</desc></svg> INNER
+<textarea hidden>WORD</textarea> INNER
 <script><!--<script></script>WORD</script> INNER | <!--[if mso]>WORD<![endif]--> INNER
 WORD<span style="position:absolute;visibility:hidden">WORD</span>WORD INNER
 <div style="position:relative;overflow:hidden"><div style="position:absolute">INNER</div></div>

@@ -98,7 +98,9 @@ def test_a_pdf_is_read_within_the_system_calls_that_a_unit_allows(nearword, unit
     allow, refuse = ctypes.c_uint32(0x7FFF0000), 0x50000 | errno.EPERM
     rules = ctypes.c_void_p(seccomp.seccomp_init(refuse))
     for call in (call for name in " ".join(lines).split() for call in expanded(name)):
-        seccomp.seccomp_rule_add(rules, allow, seccomp.seccomp_syscall_resolve_name(call.encode()), 0)
+        seccomp.seccomp_rule_add(
+            rules, allow, seccomp.seccomp_syscall_resolve_name(call.encode()), 0
+        )
 
     def confine():
         assert seccomp.seccomp_load(rules) == 0
