@@ -100,17 +100,18 @@ Element& OpenElements::open(const StartTag& start) {
                             element == tag("table") || depth == body_depth;
     const bool is_section = !is_inline(element) && element != tag("div") && element != tag("p") &&
                             element != tag("address");
-    stack_.push_back(
-        {.start = start,
-         .appearance = (is_of_table(element) ? parent : parent_of_content()).appearance,
-         .name_bits = parent.name_bits,
-         .position = ++parent.children,
-         .first_child = static_cast<std::uint32_t>(siblings_.size()),
-         .outer_of_same_tag = std::exchange(innermost_[element], depth),
-         .barrier = is_barrier ? depth : parent.barrier,
-         .block = is_inline(element) ? parent.block : depth,
-         .section = is_section ? depth : parent.section});
-    return stack_.back();
+    const Element& styler = is_of_table(element) ? parent : parent_of_content();
+    Element& added = stack_.emplace_back(styler);
+    added.start = start;
+    added.name_bits = parent.name_bits;
+    added.position = ++parent.children;
+    added.children = 0;
+    added.first_child = siblings_.size();
+    added.outer_of_same_tag = std::exchange(innermost_[element], depth);
+    added.barrier = is_barrier ? depth : parent.barrier;
+    added.block = is_inline(element) ? parent.block : depth;
+    added.section = is_section ? depth : parent.section;
+    return added;
 }
 
 bool OpenElements::close(TagId element, std::string_view name) {

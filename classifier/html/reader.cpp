@@ -14,6 +14,7 @@ namespace nearword::html {
 namespace {
 
 constexpr std::size_t usual_text_bytes = 1000;
+constexpr std::size_t usual_description_bytes = 100;
 constexpr std::size_t meta_tag_bytes = 4096;
 
 void add_line(std::string& text, std::string_view source) {
@@ -42,7 +43,9 @@ public:
         page_.text.reserve(usual_text_bytes);
         open_again(survey.html_tag);
         open_again(survey.body_tag);
-        for (Token token; (token = tokens_.next()).kind != Token::Kind::end;) {
+        for (;;) {
+            const Token token = tokens_.next();
+            if (token.kind == Token::Kind::end) break;
             if (token.kind == Token::Kind::text) add_text(token.text);
             if (token.kind == Token::Kind::start_tag) start(token);
             if (token.kind == Token::Kind::end_tag) end(token);
@@ -187,6 +190,9 @@ private:
         if (is_picture && !look().hides_everything()) links_.note_something_to_click();
         if (token.attributes == nullptr) return;
         if (is_picture) add_line(page_.alternative_text, token.attributes->alt);
+        // Clients that load no pictures show this, and a long one is more than a description.
+        if (is_picture && token.attributes->alt.size() > usual_description_bytes)
+            add_line(page_.extra_text, token.attributes->alt);
         if (is_picture || token.tag == tag("area") || token.tag == tag("base"))
             links_.add(token.attributes->target, is_in_hidden);
     }

@@ -127,7 +127,8 @@ Token Tokenizer::take_tag(Token::Kind kind) {
         if ((attributes_.*member).data() == nullptr)
             attributes_.*member = value;  // the first counts
     }
-    return {};  // a browser drops a tag that never ends
+    token.kind = Token::Kind::end;  // a browser drops a tag that never ends
+    return token;
 }
 
 [[gnu::always_inline]] inline std::string_view Tokenizer::take_tag_name() {

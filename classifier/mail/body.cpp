@@ -122,7 +122,7 @@ void read_body(Structure structure, std::string_view charset, const ReadLimits& 
     // Stored samples are found by this, so whatever is newly read belongs below it.
     message.identity = identity_of(message);
 
-    append_paragraph(message.alternative_text, std::move(extras.alternative_text));
+    append_paragraph(message.hidden_text, std::move(extras.hidden_text));
     append_links(message.links, extras.links, limits.max_links + 1);
     message.hidden_links = std::move(extras.hidden_links);
     hide_links(empty_anchors, message);

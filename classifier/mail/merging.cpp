@@ -35,7 +35,7 @@ void add_page(html::Page& page, Message& message) {
 }
 
 void add_extras_of_page(html::Page& page, Message& message) {
-    append_paragraph(message.alternative_text, std::move(page.extra_text));
+    append_paragraph(message.hidden_text, std::move(page.extra_text));
     append_paragraph(message.certain_text, std::move(page.certain_text));
     append_links(message.links, page.written_links, SIZE_MAX);
     append_links(message.hidden_links, page.hidden_links, SIZE_MAX);

@@ -103,6 +103,9 @@ MORE_TRICKS: dict[str, Trick] = {
     "pitch-only-in-outlook": lambda head, pitch: (
         head + as_page(f"<!--[if mso]>{html.escape(plain(pitch))}<![endif]-->")
     ),
+    "pitch-as-description": lambda head, pitch: (
+        head + as_page(f'<img src="a" alt="{html.escape(plain(pitch))}">')
+    ),
     "pitch-salted": salted,
     "pitch-turned-by-markup": turned,
     "attached-pdf": in_file("a.pdf", lambda pitch: made_files.pdf(plain(pitch)[:7000])),

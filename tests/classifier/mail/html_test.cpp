@@ -103,12 +103,11 @@ TEST_CASE("html: what only some readers see is also left out of the certain text
 }
 
 TEST_CASE("html: text that no desktop browser shows is still kept") {
-    CHECK(parse_html("<!--[if mso]><p>pitch</p><![endif]-->a").alternative_text == "pitch");
-    CHECK(parse_html("<!--[if mso]><xml><o:Size>96</o:Size></xml><![endif]-->a")
-              .alternative_text.empty());
-    CHECK(parse_html("<style>p::after{content:'p\\69tch'}</style><p>a").alternative_text ==
-          "pitch");
-    CHECK(parse_html("<input type=submit value=pitch>").alternative_text == "pitch");
+    CHECK(parse_html("<!--[if mso]><p>pitch</p><![endif]-->a").hidden_text == "pitch");
+    CHECK(
+        parse_html("<!--[if mso]><xml><o:Size>96</o:Size></xml><![endif]-->a").hidden_text.empty());
+    CHECK(parse_html("<style>p::after{content:'p\\69tch'}</style><p>a").hidden_text == "pitch");
+    CHECK(parse_html("<input type=submit value=pitch>").hidden_text == "pitch");
     CHECK(parse_html(
               "<style>p{display:none}@media (max-width:600px){p{display:block}}</style><p>pitch")
               .hidden_text == "pitch");
