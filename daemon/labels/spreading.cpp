@@ -109,9 +109,9 @@ std::vector<Agreement> agreements_among(const Store& store, const Config& config
     return agreements;
 }
 
-std::set<SampleId> personal_samples(const Store& store, const Config& config,
-                                    const Dataset& dataset) {
-    std::set<SampleId> personal;
+Spreading spreading_of(const Store& store, const Config& config, const Dataset& dataset) {
+    Spreading spreading;
+    std::set<SampleId>& personal = spreading.personal;
     bool is_any_contrary = false;
     for (const auto& [id, sample] : dataset.samples) {
         for (const SampleLabel& label : sample.labels) {
@@ -134,14 +134,12 @@ std::set<SampleId> personal_samples(const Store& store, const Config& config,
         for (const std::size_t place : agreement.votes) {
             const Correction& vote = votes[place].correction;
             const SampleLabel& deciding = *deciding_label(dataset.samples.at(vote.sample).labels);
-            if (deciding.label == vote.label) {
-                personal.erase(vote.sample);
-            } else if (!deciding.from_administrator()) {
-                personal.insert(vote.sample);  // that of a user who has lost their say
-            }
+            personal.erase(vote.sample);
+            if (deciding.label != vote.label && !deciding.from_administrator())
+                spreading.overruled[vote.sample] = vote.label;
         }
     }
-    return personal;
+    return spreading;
 }
 
 }  // namespace nearword

@@ -4,6 +4,7 @@
 // maker's own until several users agree, unless the server has nobody else.
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <vector>
@@ -18,8 +19,12 @@ namespace nearword {
 std::vector<Agreement> agreements_among(const Store& store, const Config& config,
                                         SampleStore& samples, std::span<const Vote> votes);
 
-// The samples that training must leave out, because their deciding label is one user's own.
-std::set<SampleId> personal_samples(const Store& store, const Config& config,
-                                    const Dataset& dataset);
+// Where training must depart from the samples' deciding labels.
+struct Spreading {
+    std::set<SampleId> personal;          // left out: the label is one user's own
+    std::map<SampleId, Label> overruled;  // by an agreement, against a user who has lost their say
+};
+
+Spreading spreading_of(const Store& store, const Config& config, const Dataset& dataset);
 
 }  // namespace nearword

@@ -32,10 +32,14 @@ struct TrainingSet {
 
 TrainingSet training_set_of(const TrainingSession& session, const Dataset& dataset,
                             const std::vector<Example>& dropped) {
-    std::set<SampleId> left_out = personal_samples(session.store, session.config, dataset);
+    auto [left_out, overruled] = spreading_of(session.store, session.config, dataset);
     for (const Example& example : dropped) left_out.insert(example.sample);
     TrainingSet set{.words = dataset.known_words};
     for (Example& example : weighted_examples(dataset, session.settings)) {
+        if (const auto agreed = overruled.find(example.sample); agreed != overruled.end()) {
+            example.label = agreed->second;
+            example.weight = 1;
+        }
         if (example.weight < 1) ++set.capped[example.submitter];
         if (example.weight > 0 && !left_out.contains(example.sample))
             set.examples.push_back(std::move(example));
