@@ -54,7 +54,8 @@ ReaderProfile::ReaderProfile(const Path& path)
 }
 
 std::span<const Correction> ReaderProfile::corrections_of(std::uint64_t sender) const {
-    return std::ranges::equal_range(corrections_, sender, {}, sender_of);
+    return {std::ranges::lower_bound(corrections_, sender, {}, sender_of),
+            std::ranges::upper_bound(corrections_, sender, {}, sender_of)};
 }
 
 std::span<const Correction> ReaderProfile::rule_for(std::uint64_t sender) const {
