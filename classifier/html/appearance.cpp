@@ -213,6 +213,7 @@ Sight sight_of_colour(const Appearance& look) {
 }
 
 Sight sight_of_place(const Appearance& look) {
+    if (look.in_clip_without_height && look.lines_overlap()) return Sight::hidden;
     Extent across = look.across;
     across.offset += look.indent_of_line;
     if (across.room() < 0.6F * look.font_size || look.down.room() < 0.45F * look.font_size ||

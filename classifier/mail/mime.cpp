@@ -40,7 +40,9 @@ bool looks_like_a_file(const PartHeader& header, std::string_view type) {
 }
 
 std::string boundary_in(std::string_view content_type) {
-    const std::string_view whole = trimmed(parameter(content_type, "boundary"));
+    std::string_view whole = parameter(content_type, "boundary");
+    const bool is_quoted = !whole.empty() && *std::prev(whole.data()) == '"';
+    whole = trimmed(is_quoted ? whole : whole.substr(0, whole.find(" (")));  // a comment may follow
     return whole.empty() ? parameter_text(content_type, "boundary", content_type.size())
                          : std::string(whole);
 }

@@ -28,6 +28,7 @@ transform:scale(0) | transform:scale(1.01) | transform:translateX(-9999px) | sca
 transform:rotateY(90deg) | transform:matrix(0,0,0,0,0,0) | clip-path:inset(100%)
 clip-path:circle(0) | clip-path:polygon(0 0,0 0,0 0) | clip-path:inset(0) | clip:rect(0,0,0,0)
 position:absolute;clip:rect(0,0,0,0) | font-family:'a;display:none' | mso-hide:all
+line-height:0;overflow:hidden | line-height:1;overflow:hidden
 """
 
 # NAME is a fresh name, and INNER the text or the next wrapper.

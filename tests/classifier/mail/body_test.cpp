@@ -97,6 +97,13 @@ TEST_CASE("mail: attachments are listed by name and type") {
     CHECK(message.attached_text == "form");
 }
 
+TEST_CASE("mail: a comment after a boundary is no part of it") {
+    CHECK(parse_message(part("multipart/mixed; boundary=b (c)", "--b\n\nwords\n--b--")).text ==
+          "words");
+    CHECK(parse_message(part("multipart/mixed; boundary=\"b (c)\"", "--b (c)\n\nwords")).text ==
+          "words");
+}
+
 TEST_CASE("mail: a multipart that cannot be split is read as text") {
     for (const std::string type : {"multipart/mixed", "multipart/mixed; boundary=other"}) {
         const Message message = parse_message(part(type, "--b\nwords"));
