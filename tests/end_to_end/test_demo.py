@@ -17,7 +17,10 @@ def test_the_demo_finishes_without_the_hub_and_says_so(nearword):
         output = subprocess.check_output(
             [ROOT / "scripts/demo"], env={**environment, "no_proxy": "*"}, text=True, timeout=120
         )
-    verdicts = dict(re.findall(r"(?s)-- etc/samples/new/(\S+)\.eml.*? verdict=(\w+)", output))
-    assert len(verdicts) == output.count("QUEUE ID") == 6
-    assert (verdicts["ham-meeting"], verdicts["spam-plain"]) == ("ham", "spam")
+    found = re.findall(r"(?s)/([\w-]+)\.eml, to (\w+).*? verdict=(\w+)", output)
+    spam = {(name, reader) for name, reader, verdict in found if verdict == "spam"}
+    assert len(found) == 10
+    assert spam >= {("spam-plain", "reader"), ("forgery", "reader"), ("newsletter", "ann")}
+    assert not spam & {("ham-meeting", "reader"), ("reply", "reader"), ("newsletter", "bob")}
+    assert "but is from ferrydale-team.example" in output
     assert "The vectors could not be fetched" in output
