@@ -64,7 +64,8 @@ std::string content_sentence(std::span<const Evidence> evidence, double sign) {
         if (is_word || subjects.contains(piece.group))
             weights[is_word ? std::string_view() : piece.group] += sign * piece.weight;
         if (is_word && sign * piece.weight > 0 && words.size() < max_quoted_words &&
-            piece.feature.size() > 3 && piece.feature.find_first_of(" :(") == std::string::npos) {
+            piece.feature.size() > 3 &&
+            piece.feature.find_first_of(" :(0123456789") == std::string::npos) {
             words.push_back('"' + piece.feature + '"');
         }
     }
