@@ -4,7 +4,7 @@ target_link_libraries(daemon
   PUBLIC classifier milter starter Boost::json
   PRIVATE CLI11::CLI11 PkgConfig::systemd PkgConfig::zstd SQLite::SQLite3 spdlog::spdlog
           tomlplusplus::tomlplusplus OpenSSL::Crypto PkgConfig::cares resolv
-          PkgConfig::acl PkgConfig::curl)
+          PkgConfig::acl PkgConfig::curl PkgConfig::pq)
 embed_folder(daemon embedded_dovecot_files ${PROJECT_SOURCE_DIR}/etc/dovecot)
 embed_folder(daemon embedded_assets ${CMAKE_CURRENT_SOURCE_DIR}/web/assets)
 

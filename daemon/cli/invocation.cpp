@@ -62,6 +62,9 @@ std::vector<Mistake> Invocation::tolerate_config_mistakes(const std::vector<std:
         const bool overridden = setting == "state" && !state_argument.empty();
         if (!overridden && is_in_doubt(setting, mistakes)) throw_mistakes(mistakes);
     }
+    // Otherwise a host of a shared store would use an SQLite one of its own.
+    if (is_in_doubt("store.url", mistakes) && Store::was_shared(config().state))
+        throw_mistakes(mistakes);
     for (const Mistake& mistake : mistakes) log_warning("going on despite " + mistake.text());
     return mistakes;
 }
@@ -71,11 +74,19 @@ const Config& Invocation::config() {
     return *config_;
 }
 
-const Store& Invocation::store() {
-    if (!store_) {
-        become_owner_of(config().state);
-        store_ = std::make_shared<const Store>(config().state);
+const Store& Invocation::store(Cache cache) {
+    if (store_) return *store_;
+    const std::string& url = config().store.url;
+    const std::string password = url.empty() ? "" : store_password_of(config());
+    become_owner_of(config().state);
+    store_ = url.empty() ? std::make_shared<const Store>(config().state)
+                         : std::make_shared<const Store>(config().state, url, password);
+    if (store_->is_shared() && cache == Cache::as_it_is && store_->has_cache()) return *store_;
+    try {
+        store_->catch_up();
         recover(*store_, config());
+    } catch (const Failure& failure) {
+        log_warning(std::string("this host's cache may be behind: ") + failure.what());
     }
     return *store_;
 }

@@ -31,8 +31,10 @@ public:
     std::vector<Mistake> tolerate_config_mistakes(const std::vector<std::string>& needed);
 
     // Creates the directory if need be. Root becomes the directory's owner here, and what a
-    // killed command left is finished.
-    const Store& store();
+    // killed command left is finished. The cache of a shared store is refreshed if the database
+    // answers; `as_it_is` does that only for an empty one.
+    enum class Cache { refreshed, as_it_is };
+    const Store& store(Cache cache = Cache::refreshed);
 
 private:
     std::shared_ptr<const Config> config_;

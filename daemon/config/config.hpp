@@ -14,6 +14,7 @@
 #include "classifier/mail/parse.hpp"
 #include "daemon/config/log_settings.hpp"
 #include "daemon/config/sender_settings.hpp"
+#include "daemon/config/store_settings.hpp"
 #include "daemon/config/training_settings.hpp"
 
 namespace nearword {
@@ -99,6 +100,7 @@ struct SecondLookSettings {
 
 struct Config {
     Path state = "/var/lib/nearword";
+    StoreSettings store;
     ServerSettings server;
     Thresholds thresholds;
     // By lower-case address or domain, with what each inherits filled in.

@@ -43,6 +43,7 @@ std::string as_comment(std::string_view text) {
 }  // namespace
 
 std::string dump_config(Config config, bool only_set_in_files) {
+    config.store.url = without_password(config.store.url);
     std::vector<Section> sections = sections_of(config);
     for (auto& [recipient, own] : config.recipients) {
         sections.push_back(recipient_section(recipient, own));

@@ -48,6 +48,14 @@ const Syntax zone{[](std::string_view text) { return is_dns_name(lowered(text));
 const Syntax absolute_path{[](std::string_view text) { return text.starts_with('/'); },
                            "an absolute path"};
 
+const Syntax optional_path{[](std::string_view text) { return text.empty() || text[0] == '/'; },
+                           "an absolute path"};
+
+const Syntax store_url{is_store_url,
+                       R"(a URL such as "postgresql://nearword@db.example.org/nearword", )"
+                       "with any further @ written as %40",
+                       without_password};
+
 const Syntax short_ascii{[](std::string_view text) {
                              return !text.empty() && text.size() <= 200 &&
                                     std::ranges::all_of(
@@ -63,6 +71,19 @@ Setting number(std::string_view key, std::int64_t& value, std::int64_t lowest, s
 Setting at_start(Setting setting) {
     setting.needs_restart = true;
     return setting;
+}
+
+std::vector<Setting> settings_of(StoreSettings& store) {
+    return {
+        at_start({"url", &store.url,
+                  "The PostgreSQL database that the hosts share. The state directory is then this "
+                  "host's cache. Empty means SQLite in the state directory.",
+                  store_url}),
+        at_start({"password_file", &store.password_file,
+                  "The file that holds the database's password. Empty means store-password among "
+                  "systemd's credentials or beside this file, if there is one.",
+                  optional_path}),
+    };
 }
 
 std::vector<Setting> settings_of(ServerSettings& server) {
@@ -187,7 +208,7 @@ std::vector<Setting> settings_of(LogSettings& log) {
         number("keep_content_days", log.keep_content_days, 0, 36'500,
                "Days that the text of a message is kept, so that its decision can be reviewed and "
                "relabelled. 0 stores none."),
-        number("max_mb", log.max_mb, 1, 1'000'000,
+        number("max_mb", log.max_mb, 1, 100'000'000,
                "Mebibytes that the log may take. Past it, the oldest entries go early."),
     };
 }
@@ -261,6 +282,7 @@ std::vector<Section> sections_of(Config& config) {
          {at_start({"state", &config.state,
                     "The directory of samples, models, vectors and the decision log.",
                     absolute_path})}},
+        {"store", "Several hosts as one filter.", settings_of(config.store)},
         {"server", "The milter.", settings_of(config.server)},
         {"thresholds",
          "Each is the probability of spam from which something is done. A table named for an "

@@ -60,8 +60,10 @@ struct Assign {
     [[nodiscard]] std::string checked(std::string_view text) const {
         text = trimmed(text);
         if (setting.syntax.accepts != nullptr && !setting.syntax.accepts(text)) {
-            complaints.push_back(
-                fmt::format("{} is not {}", toml_string(text), setting.syntax.description));
+            const auto shown = setting.syntax.shown;
+            complaints.push_back(fmt::format(
+                "{} is not {}", toml_string(shown != nullptr ? shown(text) : std::string(text)),
+                setting.syntax.description));
         }
         return std::string(text);
     }

@@ -101,6 +101,7 @@ void publish_profile(const Store& store, SampleStore& samples, const std::string
 }
 
 void publish_shared(const Store& store, const Config& config, SampleStore& samples) {
+    store.catch_up();  // it depends on the live model
     store.set_corrections(Corrections::shared_file,
                           Corrections::seal(shared_corrections(store, config, samples)));
 }

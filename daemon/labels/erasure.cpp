@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "classifier/text/ascii.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/labels/protocol.hpp"
+#include "daemon/senders/correspondence.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/sample_store.hpp"
 
@@ -15,21 +17,23 @@ namespace {
 constexpr std::array<std::string_view, 6> address_headers{"from", "sender", "reply-to",
                                                           "to",   "cc",     "bcc"};
 
-bool lists_address(std::string_view header, std::string_view address) {
+using AddressTest = std::function<bool(std::string_view)>;
+
+bool lists_address(std::string_view header, const AddressTest& is_sought) {
     while (!header.empty()) {
         const std::size_t end = std::min(header.find_first_of(" \t<>,;:()\""), header.size());
         std::string_view word = header.substr(0, end);
         if (word.starts_with('\'') && word.ends_with('\'')) word = word.substr(1, word.size() - 2);
-        if (is_address_of(word, address)) return true;
+        if (is_sought(word)) return true;
         header.remove_prefix(std::min(end + 1, header.size()));
     }
     return false;
 }
 
-bool names_address(const Message& message, std::string_view address) {
+bool names_address(const Message& message, const AddressTest& is_sought) {
     return std::ranges::any_of(message.headers, [&](const Header& header) {
         return std::ranges::count(address_headers, header.name) > 0 &&
-               lists_address(header.value, address);
+               lists_address(header.value, is_sought);
     });
 }
 
@@ -50,7 +54,9 @@ PersonalData find_personal_data(const Store& store, const Dataset& dataset,
     const auto is_theirs = [&](std::string_view written) {
         return is_address_of(written, address);
     };
-    const auto names_them = [&](const Message& message) { return names_address(message, address); };
+    const auto names_them = [&](const Message& message) {
+        return names_address(message, is_theirs);
+    };
     PersonalData data{.submitters = {std::string(address)}};
     SampleStore samples = store.samples();
     for (const auto& [id, sample] : dataset.samples) {
@@ -82,13 +88,30 @@ PersonalData find_personal_data(const Store& store, const Dataset& dataset,
     return data;
 }
 
-void erase_spooled_labels(const Config& config, std::string_view address) {
-    LabelSpool::of(config).drain([&](const SpooledLabel& label) {
-        std::string_view message = label.request;
-        const std::string_view head = take_line(message);
-        return lists_address(head, address) ||
-               names_address(parse_message(message, config.read_options()), address);
-    });
+void erase_spooled_labels(const Store& store, const Config& config, std::string_view address) {
+    const auto is_theirs = [&](std::string_view written) {
+        return is_address_of(written, address);
+    };
+    for (const LabelSpool& spool : {LabelSpool::of(store), LabelSpool::of(config)}) {
+        spool.drain([&](const SpooledLabel& label) {
+            std::string_view message = label.request;
+            const std::string_view head = take_line(message);
+            return lists_address(head, is_theirs) ||
+                   names_address(parse_message(message, config.read_options()), is_theirs);
+        });
+    }
+}
+
+Erasures::Erasures(SampleStore& samples, std::int64_t since)
+    : times_(samples.erasures_since(since)) {}
+
+bool Erasures::cover(std::string_view address, std::int64_t time) const {
+    const auto found = times_.find(hash_of_address(address));
+    return found != times_.end() && time <= found->second;
+}
+
+bool Erasures::cover(const Message& message, std::int64_t time) const {
+    return names_address(message, [&](std::string_view address) { return cover(address, time); });
 }
 
 }  // namespace nearword

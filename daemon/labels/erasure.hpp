@@ -13,7 +13,9 @@
 
 namespace nearword {
 
+class SampleStore;
 struct Config;
+struct Message;
 
 // Whether `written` is the lower-case `address`, in any letter case and with any +detail.
 bool is_address_of(std::string_view written, std::string_view address);
@@ -33,7 +35,22 @@ PersonalData find_personal_data(const Store& store, const Dataset& dataset,
                                 std::string_view address);
 
 // Deletes the labels that wait in the spool from this address, or about its mail.
-void erase_spooled_labels(const Config& config, std::string_view address);
+void erase_spooled_labels(const Store& store, const Config& config, std::string_view address);
+
+// The people erased since some time, for what has waited in a spool. Only their hashes are known.
+class Erasures {
+public:
+    Erasures(SampleStore& samples, std::int64_t since);
+
+    [[nodiscard]] bool empty() const { return times_.empty(); }
+
+    // Whether something of that time went with one of them.
+    [[nodiscard]] bool cover(std::string_view address, std::int64_t time) const;
+    [[nodiscard]] bool cover(const Message& message, std::int64_t time) const;
+
+private:
+    std::map<std::uint64_t, std::int64_t> times_;
+};
 
 // Whether so many of a class go that the address is more likely a list's or the site's own.
 constexpr bool is_bulk_erasure(std::size_t erased, std::size_t of) {

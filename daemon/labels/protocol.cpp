@@ -26,6 +26,10 @@ constexpr std::chrono::seconds label_patience{30};
 constexpr unsigned first_person_uid = 1000;  // Debian Policy, 9.2.2
 constexpr unsigned nobody_uid = 65534;
 
+std::string request_for(Label label, const Submitter& submitter, std::string_view raw_message) {
+    return fmt::format("{} {} {}\n{}", label_protocol, name_of(label), submitter.user, raw_message);
+}
+
 LabelAnswer ask_daemon(const Path& socket, std::string_view request,
                        std::chrono::seconds patience = label_patience) {
     const FileDescriptor connection = connect_to({.path = socket}, patience);
@@ -62,8 +66,7 @@ Submitter submitter_named(std::string_view name) {
 
 bool send_label(const Path& socket, Label label, const Submitter& submitter,
                 std::string_view raw_message) {
-    const std::string request =
-        fmt::format("{} {} {}\n{}", label_protocol, name_of(label), submitter.user, raw_message);
+    const std::string request = request_for(label, submitter, raw_message);
     const LabelAnswer answer = ask_daemon(socket, request);
     if (answer.exit == Exit::ok) return true;
     if (answer.exit != Exit::try_later) throw Failure(answer.exit, answer.reason);
@@ -122,6 +125,10 @@ LabelAnswer answer_label_request(const Store& store, const Config& config, std::
         return {failure.exit(), failure.what()};
     }
     try {
+        if (store.is_shared() && !spooled_at) {
+            spool_label(store, request.label, request.submitter, request.raw_message);
+            return {Exit::ok, "accepted"};
+        }
         request.submitter.spoke_at = spooled_at;
         const Message message = parse_whole_message(request.raw_message, config.read_options());
         const LabelOutcome outcome =
@@ -137,17 +144,31 @@ LabelAnswer answer_label_request(const Store& store, const Config& config, std::
     }
 }
 
-bool take_spooled_labels(const Store& store, const Config& config) {
+void spool_label(const Store& store, Label label, const Submitter& submitter,
+                 std::string_view raw_message) {
+    const LabelSpool spool = LabelSpool::of(store);
+    if (spool.is_full()) throw Failure(Exit::try_later, store.label_spool().string() + " is full");
+    spool.add(request_for(label, submitter, raw_message));
+    sync_folder(store.label_spool());
+}
+
+bool take_spooled_labels(const Store& store, const Config& config, const std::stop_token& stop) {
     std::set<std::pair<unsigned, std::string>> deferred;  // one attempt for each is enough
-    LabelSpool::of(config).drain([&](const SpooledLabel& label) {
+    const auto take = [&](const SpooledLabel& label) {
         std::pair sender(label.uid, label.request.substr(0, label.request.find('\n')));
-        if (deferred.contains(sender)) return false;
+        if (deferred.contains(sender) || stop.stop_requested()) return false;
         const LabelAnswer answer =
             answer_label_request(store, config, label.request, label.uid, label.time);
         if (answer.exit == Exit::try_later) deferred.insert(std::move(sender));
         return answer.exit != Exit::try_later;
-    });
+    };
+    LabelSpool::of(store).drain(take);
+    LabelSpool::of(config).drain(take);
     return deferred.empty();
+}
+
+std::size_t waiting_labels(const Store& store, const Config& config) {
+    return LabelSpool::of(store).size() + LabelSpool::of(config).size();
 }
 
 }  // namespace nearword

@@ -7,6 +7,7 @@
 // delivered to them. The reason is then "spam", "ham", or "unchanged" if the milter's mark stands.
 #pragma once
 
+#include <stop_token>
 #include <string_view>
 
 #include "classifier/support/failure.hpp"
@@ -51,11 +52,17 @@ struct LabelAnswer {
 };
 
 // The daemon's side. Whether the message was known, and what others called it, goes to our log and
-// not into the answer.
+// not into the answer. A label for a shared store is accepted once it is in this host's spool.
 LabelAnswer answer_label_request(const Store& store, const Config& config, std::string_view bytes,
                                  unsigned uid, std::optional<std::int64_t> spooled_at = {});
 
-// Stores the labels that wait in the spool. False if some must go on waiting.
-bool take_spooled_labels(const Store& store, const Config& config);
+// For a shared store. Throws Failure if the spool is full.
+void spool_label(const Store& store, Label label, const Submitter& submitter,
+                 std::string_view raw_message);
+
+// Stores the labels that wait in either spool. False if some must go on waiting.
+bool take_spooled_labels(const Store& store, const Config& config,
+                         const std::stop_token& stop = {});
+std::size_t waiting_labels(const Store& store, const Config& config);
 
 }  // namespace nearword

@@ -88,6 +88,7 @@ void publish_senders(const Store& store, const TrainingSettings& settings) {
 void publish_recent_senders(const Store& store, const TrainingSettings& settings) {
     SampleStore samples = store.samples();
     samples.transaction([&] {  // so that publishers take turns
+        store.catch_up();
         const SenderSnapshot known = SenderSnapshot::load(store);
         const KnownSenders& trained = *known.history.trained;
         const std::vector<Example> examples =

@@ -8,11 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "classifier/files/file_stamp.hpp"
 #include "classifier/hashing/hash.hpp"
 #include "classifier/mailbox/reader.hpp"
 #include "classifier/support/failure.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/config/endpoint.hpp"
+#include "daemon/store/store.hpp"
 
 namespace nearword {
 namespace {
@@ -21,6 +23,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view draft_extension = ".draft";
 constexpr std::chrono::hours abandoned_after{1};
+constexpr std::size_t max_spooled_labels = 10'000;
+constexpr std::uintmax_t max_spooled_bytes = 1 << 30;
 
 std::optional<SpooledLabel> read_spooled(const Path& path) {
     const FileDescriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
@@ -50,6 +54,26 @@ LabelSpool LabelSpool::of(const Config& config) {
     return is_site || !config.labels.listen.empty() ? LabelSpool(label_socket_of(config))
                                                     : LabelSpool();
 }
+
+LabelSpool LabelSpool::of(const Store& store) {
+    LabelSpool spool;
+    if (!store.is_shared()) return spool;
+    spool.folder_ = store.label_spool();
+    fs::create_directory(spool.folder_);
+    return spool;
+}
+
+bool LabelSpool::is_full() const {
+    const std::vector<Path> files = files_in(folder_);
+    std::uintmax_t bytes = 0;
+    for (const Path& file : files) {
+        std::error_code gone;
+        if (const std::uintmax_t size = fs::file_size(file, gone); !gone) bytes += size;
+    }
+    return files.size() >= max_spooled_labels || bytes >= max_spooled_bytes;
+}
+
+std::uint64_t LabelSpool::stamp() const { return stamp_at(folder_); }
 
 void LabelSpool::create_for(const Path& state) const {
     if (mkdir(folder_.c_str(), 0700) != 0) {

@@ -15,6 +15,7 @@
 
 namespace nearword {
 
+class Store;
 struct Config;
 
 inline constexpr std::string_view default_label_socket = "/run/nearword/labels.sock";
@@ -37,6 +38,9 @@ public:
     // Always empty for a trial state or config without a socket, which must not take the site's.
     static LabelSpool of(const Config& config);
 
+    // The daemon's own, for labels on their way to a shared store. Empty for any other store.
+    static LabelSpool of(const Store& store);
+
     // For the owner of this state, if it is absent. Root calls it before it becomes them.
     void create_for(const Path& state) const;
 
@@ -44,6 +48,9 @@ public:
 
     // Zero if it is absent or another's.
     [[nodiscard]] std::size_t size() const { return waiting().size(); }
+
+    [[nodiscard]] bool is_full() const;
+    [[nodiscard]] std::uint64_t stamp() const;  // changes with its list of labels
 
     // Offers each label, oldest first, and deletes those for which `take` returns true.
     void drain(const std::function<bool(const SpooledLabel&)>& take) const;

@@ -18,7 +18,7 @@ constexpr std::size_t max_addresses_of_one_person = 4;
 std::set<std::string> readers_in_log(const Store& store, const Config& config,
                                      DecisionQuery query) try {
     std::set<std::string> readers;
-    if (store.decision_log_bytes() == 0) return readers;
+    if (!store.has_decision_log()) return readers;
     DecisionLog log = store.decisions();
     query.limit = max_decisions_read;
     visit_decisions(log, query, [&](const LoggedDecision& decision) {

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <ctime>
 
+#include "classifier/hashing/hash.hpp"
 #include "classifier/mail/stored.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/labels/corrections.hpp"
+#include "daemon/labels/erasure.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/labels/senders.hpp"
 #include "daemon/personal/correction.hpp"
@@ -43,6 +45,32 @@ bool is_superseded(const SampleLabel& late, const SampleLabels& labels) {
     });
 }
 
+std::string withdrawal_property(std::string_view submitter) {
+    return "withdrawn " + digest_of(lowered(submitter));
+}
+
+// Whether a `forget` would have taken this label, had it not been waiting in a spool.
+bool was_forgotten_meanwhile(SampleStore& samples, const Message& message,
+                             const Submitter& submitter, std::int64_t spoke_at) {
+    const Erasures erasures(samples, spoke_at);
+    const std::vector<std::string> withdrawn =
+        samples.property(withdrawal_property(submitter.user));
+    return erasures.cover(submitter.user, spoke_at) || erasures.cover(message, spoke_at) ||
+           (!withdrawn.empty() && spoke_at <= std::stoll(withdrawn.front()));
+}
+
+// A spool offers a label again if the answer to its first attempt was lost.
+std::optional<SampleId> sample_that_has(SampleStore& samples, const NewSample& content, Label label,
+                                        const Submitter& submitter) {
+    const std::optional<SampleRef> sample = samples.find(content);
+    if (!sample) return std::nullopt;
+    const bool has_it = std::ranges::any_of(samples.labels(sample->id), [&](const auto& stored) {
+        return stored.source == source_of(submitter) && stored.label == label &&
+               stored.submitter == lowered(submitter.user) && stored.given == submitter.spoke_at;
+    });
+    return has_it ? std::optional(sample->id) : std::nullopt;
+}
+
 void publish(const Store& store, const Config& config, SampleStore& samples,
              const Submitter& submitter, const std::vector<SampleId>& labelled) {
     if (labelled.empty()) return;
@@ -67,14 +95,23 @@ std::vector<LabelOutcome> submit_labels(const Store& store, const Config& config
     EnvelopeLookup envelopes(store);
     std::vector<SampleId> labelled;
     const auto submit = [&](const Message& message, std::int64_t revision) {
+        NewSample content = NewSample::of(message, 0);
+        if (submitter.spoke_at) {
+            if (was_forgotten_meanwhile(samples, message, submitter, *submitter.spoke_at))
+                return LabelOutcome::forgotten;
+            if (const auto sample = sample_that_has(samples, content, label, submitter)) {
+                labelled.push_back(*sample);
+                return LabelOutcome::duplicate;
+            }
+        }
         if (!trusted &&
             !samples.count_label(lowered(submitter.user), config.training.max_labels_per_day)) {
             return LabelOutcome::over_rate;
         }
-        NewSample content = NewSample::of(message, 0);
         content.envelope = envelopes.of(content.identity);
         const SampleRef sample = samples.add(content, trusted);
-        if (sample.state == SampleState::forgotten && !trusted) return LabelOutcome::forgotten;
+        if (sample.state == SampleState::forgotten && (!trusted || submitter.spoke_at))
+            return LabelOutcome::forgotten;
         if (sample.state != SampleState::stored) samples.revive(sample.id, content);
 
         SampleLabel correction = correction_of(message, label, submitter, model.get());
@@ -109,6 +146,10 @@ LabelOutcome withdraw_label(const Store& store, const Config& config, const Mess
     });
     if (sample) publish(store, config, samples, submitter, {sample->id});
     return LabelOutcome::withdrawn;
+}
+
+void note_withdrawal(SampleStore& samples, std::string_view submitter) {
+    samples.set_property(withdrawal_property(submitter), {std::to_string(std::time(nullptr))});
 }
 
 bool labels_await_review(SampleStore& samples) {

@@ -36,6 +36,9 @@ std::vector<LabelOutcome> submit_labels(const Store& store, const Config& config
 LabelOutcome withdraw_label(const Store& store, const Config& config, const Message& message,
                             const Submitter& submitter = {});
 
+// So that this user's labels that still wait in some spool are not taken afterwards.
+void note_withdrawal(SampleStore& samples, std::string_view submitter);
+
 // A rollback says that the labels are at fault. This holds until an administrator changes any.
 bool labels_await_review(SampleStore& samples);
 void set_labels_await_review(SampleStore& samples, bool waiting);

@@ -107,6 +107,7 @@ json::object decision_as_json(const LoggedDecision& d, std::optional<double> sim
     object["note"] = or_null(d.note);
     object["label"] = or_null(d.label ? name_of(*d.label) : "");
     object["source"] = d.source;
+    object["host"] = or_null(d.host);
     object["client"] = d.client;
     object["helo"] = d.helo;
     object["login"] = or_null(d.login);
@@ -165,6 +166,7 @@ std::string decision_in_full(const LoggedDecision& d) {
     };
     line("Decision", d.id.text());
     line("Time", local_time(d.id.time()));
+    line("Host", d.host);
     line("Queue id", d.queue_id);
     line("Client", d.helo.empty() ? d.client : fmt::format("{} (HELO {})", d.client, d.helo));
     line("Login", d.login);

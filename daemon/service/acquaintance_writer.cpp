@@ -7,7 +7,7 @@ namespace nearword {
 namespace {
 
 constexpr std::chrono::milliseconds pause_between_writes{100};
-constexpr std::chrono::seconds pause_after_failure{30};
+constexpr std::chrono::seconds pause_after_failure{2};
 // Publishing rewrites every key, so a large site does it less often.
 constexpr std::chrono::microseconds pause_for_each_key{100};
 
@@ -34,6 +34,7 @@ bool AcquaintanceWriter::has(std::uint64_t key) const {
 
 void AcquaintanceWriter::serve(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
+    bool is_failing = false;
     const auto has_work = [this] { return !unwritten_.empty() || !unpublished_.empty(); };
     for (bool is_last = false; !is_last && changed_.wait(lock, stop, has_work);) {
         is_last = stop.stop_requested();
@@ -41,8 +42,10 @@ void AcquaintanceWriter::serve(const std::stop_token& stop) {
         lock.unlock();
         try {
             write(is_last);
+            is_failing = false;
         } catch (const std::exception& error) {
-            log_warning(std::string("whom users wrote to is not stored yet: ") + error.what());
+            if (!std::exchange(is_failing, true))
+                log_warning(std::string("whom users wrote to is not stored yet: ") + error.what());
             pause = pause_after_failure;
         }
         lock.lock();

@@ -8,11 +8,6 @@
 namespace nearword {
 namespace {
 
-Retention retention_of(const LogSettings& log) {
-    return {std::chrono::days(log.keep_days), std::chrono::days(log.keep_content_days),
-            log.max_mb << 20};
-}
-
 std::string description_of(const ModelInfo& model) {
     const std::string text = fmt::format("using model {}, trained on {} ham and {} spam", model.id,
                                          model.ham, model.spam);
@@ -23,9 +18,22 @@ std::string description_of(const ModelInfo& model) {
 
 Service::Service(const Store& opened, Config config)
     : store(opened),
-      decisions(store, retention_of(config.log)),
-      config_(std::make_shared<const Config>(std::move(config))) {
+      config_(std::make_shared<const Config>(std::move(config))),
+      decisions(store, Retention::of(config_->log)) {
     load_snapshot();
+    if (store.is_shared()) link_to_site();
+}
+
+void Service::link_to_site() {
+    if (store.has_unshared_samples()) {
+        log.add(log_warning,
+                "the SQLite store on this host is not used; `nearword move postgresql` shares it");
+    }
+    const auto load_model = [this] {
+        if (snapshot()->is_stale(store)) load_snapshot();
+        return snapshot()->model_id();
+    };
+    link_.emplace(store, SiteLink::Daemon{[this] { return config(); }, load_model});
 }
 
 std::shared_ptr<const Config> Service::config() const {
@@ -39,7 +47,7 @@ std::shared_ptr<const Snapshot> Service::snapshot() const {
 }
 
 void Service::set_config(Config config) {
-    decisions.set_retention(retention_of(config.log));
+    decisions.set_retention(Retention::of(config.log));
     auto fresh = std::make_shared<const Config>(std::move(config));
     const std::lock_guard lock(mutex_);
     config_.swap(fresh);

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "daemon/config/config.hpp"
 #include "daemon/judging/encoding_queue.hpp"
@@ -11,6 +12,7 @@
 #include "daemon/service/acquaintance_writer.hpp"
 #include "daemon/service/counters.hpp"
 #include "daemon/service/log_queue.hpp"
+#include "daemon/site/link.hpp"
 #include "daemon/store/decision_writer.hpp"
 #include "daemon/store/snapshot.hpp"
 
@@ -31,20 +33,23 @@ public:
     const Store& store;
     Counters counters;
     LogQueue log{counters.log_lines_dropped};
-    DecisionWriter decisions;
-    EncodingQueue encodings;
-    dns::Resolver resolver;
-    OutgoingLimits outgoing;
 
 private:
     std::size_t publish_acquaintances();
+    void link_to_site();
 
     std::mutex loading_;
     mutable std::mutex mutex_;
     std::shared_ptr<const Config> config_;
     std::shared_ptr<const Snapshot> snapshot_;
+    std::optional<SiteLink> link_;  // it ends after the writer, whose last rows it forwards
 
 public:
+    DecisionWriter decisions;
+    EncodingQueue encodings;
+    dns::Resolver resolver;
+    OutgoingLimits outgoing;
+
     // Last, because its thread uses the rest until it ends.
     AcquaintanceWriter acquaintances{store, [this] { return publish_acquaintances(); }};
 };

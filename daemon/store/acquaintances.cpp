@@ -43,6 +43,14 @@ void SampleStore::erase_acquaintances(std::uint64_t address, std::int64_t now) {
         address, now);
 }
 
+std::map<std::uint64_t, std::int64_t> SampleStore::erasures_since(std::int64_t time) {
+    std::map<std::uint64_t, std::int64_t> erasures;
+    Statement& rows =
+        database_.sql("SELECT address, erased FROM erased_addresses WHERE erased >= ?", time);
+    while (rows.next_row()) erasures.emplace(rows.integer(0), rows.integer(1));
+    return erasures;
+}
+
 void SampleStore::expire_acquaintances(std::int64_t cutoff, std::size_t limit) {
     database_.run("DELETE FROM erased_addresses WHERE erased < ?", cutoff);
     database_.run(

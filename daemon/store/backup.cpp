@@ -1,9 +1,13 @@
 // The part of Store that copies all of it to a bundle and back, while the daemon runs.
+#include <fmt/format.h>
+
 #include "daemon/log.hpp"
 #include "daemon/store/bundle.hpp"
 #include "daemon/store/change.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/sample_store.hpp"
+#include "daemon/store/shared_files.hpp"
+#include "daemon/store/sql/table_copy.hpp"
 #include "daemon/store/store.hpp"
 
 namespace nearword {
@@ -25,12 +29,18 @@ void add_file(const Path& root, const Path& path, BundleWriter& backup) {
     }
 }
 
-void unpack(const Bundle& backup, const Path& folder) {
-    for (const BundleMember& member : backup.members()) {
-        const Path path = folder / member.name;
-        fs::create_directories(path.parent_path());
-        member.link ? replace_link(path, member.bytes) : replace_file(path, member.bytes);
-    }
+// Triggers fill the tally on either side.
+std::vector<std::string> tables_to_copy(Database& sqlite) {
+    std::vector<std::string> tables = tables_of(sqlite);
+    std::erase(tables, "tally");
+    return tables;
+}
+
+// Within a Transaction on it.
+void fill_from_site(Database& copy, Database& site) {
+    const std::vector<std::string> tables = tables_to_copy(copy);
+    for (const std::string& table : tables) copy.execute(("DELETE FROM " + table).c_str());
+    copy_tables(site, copy, tables);
 }
 
 // A damaged database cannot be written through SQLite, and holds nothing that a restore keeps.
@@ -47,7 +57,7 @@ Part open_or_renew(const Path& file) {
 
 }  // namespace
 
-void Store::back_up(const TrainingLock& /*lock*/, BundleWriter& backup) const {
+void Store::back_up_files(BundleWriter& backup) const {
     SampleStore stored = samples();
     add_database(state_.samples(), stored.database_, backup);
     try {
@@ -58,6 +68,56 @@ void Store::back_up(const TrainingLock& /*lock*/, BundleWriter& backup) const {
         log_warning(std::string(failure.what()) + "; the backup gets an empty decision log");
         add_database(state_.decisions(), DecisionLog(":memory:").database(), backup);
     }
+}
+
+void Store::back_up_site(BundleWriter& backup) const {
+    SampleStore site = samples();
+    const ReadTransaction consistent(site.database_);
+    const Path draft = state_.staged("draft.db");
+    const auto add_copy = [&](const Path& file, Database& copy) {
+        Transaction filling(copy);
+        fill_from_site(copy, site.database_);
+        if (file == state_.samples()) {
+            copy.execute("DELETE FROM sqlite_sequence");
+            copy.run("INSERT INTO sqlite_sequence VALUES ('samples', ?)",
+                     site.database_.integer("SELECT last_value FROM samples_id_seq"));
+        }
+        filling.commit();
+        copy.scrub();  // which moves all of it into the file
+        backup.add({file.filename(), MappedFile(draft).bytes()});
+    };
+    const auto add_copies = [&] {
+        {
+            SampleStore copy(draft);
+            add_copy(state_.samples(), copy.database_);
+        }
+        remove_database(draft);
+        add_copy(state_.decisions(), DecisionLog(draft).database());
+    };
+    stage(add_copies, [&] { fs::remove_all(state_.staging()); });
+}
+
+// One transaction replaces it all. The other hosts spool their decisions meanwhile.
+void Store::restore_site(const TrainingLock& lock, SampleStore& samples, DecisionLog& log) const {
+    Database& site = lock.holder_->database_;
+    Transaction replacement(site);
+    site.execute("SET LOCAL idle_in_transaction_session_timeout = 0; TRUNCATE tally, log_size");
+    for (Database* source : {&samples.database_, &log.database()}) {
+        const std::vector<std::string> tables = tables_to_copy(*source);
+        site.execute(fmt::format("TRUNCATE {}", fmt::join(tables, ", ")).c_str());
+        copy_tables(*source, site, tables);
+        site.execute(fmt::format("ANALYZE {}", fmt::join(tables, ", ")).c_str());
+    }
+    // A model's record names samples by ids that must not be given again.
+    site.run("SELECT setval('samples_id_seq', greatest(last_value, ?)) FROM samples_id_seq",
+             samples.database_.integer("SELECT seq FROM sqlite_sequence WHERE name = 'samples'"));
+    site.execute("CALL sum_up(); ANALYZE tally");
+    SharedFiles(site, state_).put_models({state_.staging()});
+    replacement.commit();
+}
+
+void Store::back_up(const TrainingLock& /*lock*/, BundleWriter& backup) const {
+    server_ ? back_up_site(backup) : back_up_files(backup);
     for (const Path& folder : {state_.vectors(), state_.models()}) {
         for (const Path& file : files_in(folder)) {
             if (!file.filename().string().starts_with('.')) add_file(state_.root(), file, backup);
@@ -81,7 +141,7 @@ void Store::restore(const TrainingLock& lock, const Bundle& backup, const Publis
         std::optional<Replacement> of_samples;
         std::optional<Replacement> of_log;
         const auto prepare = [&] {
-            unpack(backup, state_.staging());
+            for (const BundleMember& member : backup.members()) member.unpack_in(state_.staging());
             // Opening them refuses a newer format before anything has changed.
             new_samples.emplace(staged_samples);
             new_log.emplace(staged_log);
@@ -89,12 +149,14 @@ void Store::restore(const TrainingLock& lock, const Bundle& backup, const Publis
             const ChangeSteps steps{.live_model = restored.live_id(),
                                     .kept_models = restored.ids()};
             new_samples->transaction([&] { steps.write(*new_samples); });
+            if (server_) return restore_site(lock, *new_samples, *new_log);
             old_samples.emplace(open_or_renew<SampleStore>(state_.samples()));
             old_log.emplace(open_or_renew<DecisionLog>(state_.decisions()));
             of_samples.emplace(old_samples->database_, new_samples->database_);
             of_log.emplace(old_log->database(), new_log->database());
         };
         stage(prepare, [&] {
+            if (server_) return;
             of_samples.value().commit();
             of_log.value().commit();
         });

@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::string_view version = "1";
 
-bool stays_inside(const Path& path) {
+bool leads_inwards(const Path& path) {
     return !path.empty() && path.is_relative() &&
            std::ranges::none_of(path, [](const Path& part) { return part == ".."; });
 }
@@ -66,6 +66,16 @@ private:
 };
 
 }  // namespace
+
+bool BundleMember::stays_inside() const {
+    return leads_inwards(name) && (!link || leads_inwards(bytes));
+}
+
+void BundleMember::unpack_in(const Path& folder) const {
+    const Path path = folder / name;
+    std::filesystem::create_directories(path.parent_path());
+    link ? replace_link(path, bytes) : replace_file(path, bytes);
+}
 
 void BundleWriter::write(const Path& path, std::string_view kind,
                          const std::function<void(BundleWriter&)>& fill) {
@@ -138,9 +148,8 @@ Bundle::Bundle(const Path& path, std::string_view kind) : file_(map_input(path))
         rest.remove_prefix(bytes.size());
         require(take_until(line, ' ') == to_hex(hash_of(bytes)),
                 "truncated or corrupt (a checksum does not match)");
-        require(stays_inside(line) && (!link || stays_inside(bytes)),
-                "a member leads out of the state directory");
         members_.push_back({line, bytes, link});
+        require(members_.back().stays_inside(), "a member leads out of the state directory");
     }
 }
 

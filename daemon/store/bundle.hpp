@@ -17,6 +17,9 @@ struct BundleMember {
     Path name;  // relative, and never upwards; so is a link's target
     std::string_view bytes;
     bool link = false;
+
+    [[nodiscard]] bool stays_inside() const;
+    void unpack_in(const Path& folder) const;
 };
 
 class BundleWriter {

@@ -3,6 +3,7 @@
 #include "classifier/text/ascii.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/sample_store.hpp"
+#include "daemon/store/shared_files.hpp"
 #include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"
 
@@ -81,12 +82,13 @@ void Store::stage(const std::function<void()>& prepare, const std::function<void
 
 void Store::commit(const TrainingLock& lock, const Change& change, const Publish& publish) const {
     {
-        SampleStore stored = samples();
+        const std::shared_ptr<SampleStore> held = samples_under(lock);
+        SampleStore& stored = *held;
         std::optional<DecisionLog> log;
         std::optional<Transaction> on_samples;
         std::optional<Transaction> on_log;
         ChangeSteps steps = change.steps;
-        if (decision_log_bytes() == 0) steps.relabelled.clear();
+        if (!has_decision_log()) steps.relabelled.clear();
         const auto prepare = [&] {
             if (change.new_model) {
                 ModelStore(state_.staging()).add(*change.new_model, change.provenance, models());
@@ -94,6 +96,11 @@ void Store::commit(const TrainingLock& lock, const Change& change, const Publish
             on_samples.emplace(stored.database_);
             if (change.edit_samples) change.edit_samples(stored);
             steps.write(stored);
+            if (server_) {
+                // So that any host can finish the change.
+                return SharedFiles(stored.database_, state_)
+                    .put_models({state_.staging(), state_.root()});
+            }
             if (steps.erased_decisions.empty()) return;
             on_log.emplace(log.emplace(decisions()).database());
             log->remove(steps.erased_decisions);
@@ -107,11 +114,14 @@ void Store::commit(const TrainingLock& lock, const Change& change, const Publish
     finish_change(lock, publish);
 }
 
-bool Store::has_unfinished_change() const { return fs::exists(state_.staging()); }
+bool Store::has_unfinished_change() const {
+    return fs::exists(state_.staging()) || (server_ && !samples().property(steps_property).empty());
+}
 
-void Store::finish_change(const TrainingLock& /*lock*/, const Publish& publish) const {
+void Store::finish_change(const TrainingLock& lock, const Publish& publish) const {
     if (!has_unfinished_change()) return;
-    SampleStore stored = samples();
+    const std::shared_ptr<SampleStore> held = samples_under(lock);
+    SampleStore& stored = *held;
     if (const std::optional<ChangeSteps> steps = ChangeSteps::read(stored)) {
         if (const Path staged = state_.staged(state_.decisions()); fs::exists(staged)) {
             DecisionLog restored(staged);
@@ -128,6 +138,7 @@ void Store::finish_change(const TrainingLock& /*lock*/, const Publish& publish) 
         move_files(state_.staged(state_.models()), state_.models());
         if (steps->vectors) vectors().make_current(*steps->vectors);
         if (steps->live_model) models().make_live(*steps->live_model, steps->kept_models);
+        share_models(lock);
         publish();
         copy_labels_to_log(stored, steps->relabelled);
         if (steps->scrub) replace_file(state_.erasure_marker(), "");
@@ -144,8 +155,9 @@ bool Store::holds_erased_pages() const { return fs::exists(state_.erasure_marker
 
 void Store::scrub() const {
     fs::remove(damaged_copy_of(state_.decisions()));
-    const bool samples_clean = samples().database_.scrub();
-    if (decisions().database().scrub() && samples_clean) fs::remove(state_.erasure_marker());
+    const bool samples_clean = server_ || samples().database_.scrub();
+    if (DecisionLog(state_.decisions()).database().scrub() && samples_clean)
+        fs::remove(state_.erasure_marker());
 }
 
 }  // namespace nearword

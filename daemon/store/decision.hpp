@@ -26,8 +26,8 @@ inline Moment present_moment() {
 // Later decisions were logged under a wrong clock. Whatever follows the log must not wait for them.
 inline Moment end_of_present() { return present_moment() + std::chrono::seconds(1); }
 
-// The microsecond of the decision, then a byte drawn anew by each process. So ids need no stored
-// counter to be unique across restarts, and the order of ids is the order of time.
+// The microsecond of the decision, then the number of the host or a byte drawn by the process. So
+// ids need no stored counter to be unique, and the order of ids is the order of time.
 struct DecisionId {
     std::int64_t number = 0;
 
@@ -55,6 +55,7 @@ struct LoggedDecision {
     DecisionId id;  // given by DecisionWriter::record
 
     std::string source = "milter";  // or "spamd"
+    std::string host;               // that decided; empty unless the store is shared
     std::string queue_id;
     std::string client;  // its IP address
     std::string helo;

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "classifier/mail/stored.hpp"
 #include "classifier/text/unicode.hpp"
 #include "daemon/store/decision_row.hpp"
 #include "daemon/store/decision_schema.hpp"
+#include "daemon/store/sql/postgres.hpp"
 
 namespace nearword {
 namespace {
@@ -19,6 +20,22 @@ constexpr std::int64_t bytes_per_step = 8 << 20;
 constexpr int pages_per_step = 4000;
 
 constexpr std::chrono::days believable_leap{4};
+
+// An array, as PostgreSQL writes it.
+std::string array_of(std::span<const std::int64_t> ids) {
+    return fmt::format("{{{}}}", fmt::join(ids, ","));
+}
+
+// SQLite skips them by itself.
+std::set<std::int64_t> taken_ids(Database& database, std::span<const LogEntry> entries) {
+    std::set<std::int64_t> taken;
+    if (database.is_sqlite()) return taken;
+    std::vector<std::int64_t> ids;
+    for (const LogEntry& entry : entries) ids.push_back(entry.decision.id.number);
+    Statement rows = database.prepare("SELECT id FROM decision WHERE id = ANY (?::text::bigint[])");
+    for (rows.with(array_of(ids)); rows.next_row();) taken.insert(rows.integer(0));
+    return taken;
+}
 
 }  // namespace
 
@@ -39,11 +56,46 @@ DecisionLog::DecisionLog(Path file, std::chrono::milliseconds patience)
 
 std::size_t DecisionLog::add(std::span<const LogEntry> entries) {
     Transaction batch(database_);
+    const std::set<std::int64_t> taken = taken_ids(database_, entries);
     DecisionInserter inserter(database_);
     std::size_t added = 0;
-    for (const LogEntry& entry : entries) added += inserter.insert(entry) ? 1 : 0;
+    for (const LogEntry& entry : entries) {
+        if (!taken.contains(entry.decision.id.number) && inserter.insert(entry)) ++added;
+    }
     batch.commit();
     return added;
+}
+
+std::vector<LogEntry> DecisionLog::oldest(std::size_t limit, std::size_t enough_bytes) {
+    Statement rows =
+        database_.prepare(fmt::format("SELECT {}, identity, pieces, message FROM decision AS d "
+                                      "LEFT JOIN evidence USING (id) LEFT JOIN content USING (id) "
+                                      "ORDER BY d.id LIMIT ?",
+                                      decision_columns));
+    const int extra = static_cast<int>(std::ranges::count(decision_columns, ',')) + 1;
+    std::vector<LogEntry> entries;
+    std::size_t bytes = 0;
+    for (rows.with(limit); bytes < enough_bytes && rows.next_row();) {
+        LogEntry entry{read_decision(rows), std::string(rows.bytes(extra)),
+                       std::string(rows.bytes(extra + 2))};
+        if (entry.decision.judgement && !rows.is_null(extra + 1))
+            entry.decision.judgement->evidence = read_evidence(rows.bytes(extra + 1));
+        bytes += entry.content.size();
+        entries.push_back(std::move(entry));
+    }
+    return entries;
+}
+
+std::int64_t DecisionLog::count(std::int64_t limit) {
+    return database_.integer(
+        fmt::format("SELECT count(*) FROM (SELECT 1 FROM decision LIMIT {}) AS first", limit));
+}
+
+std::int64_t DecisionLog::used_bytes() {
+    return database_.integer(database_.is_sqlite()
+                                 ? "SELECT (page_count - freelist_count) * page_size "
+                                   "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+                                 : "SELECT CAST(sum(bytes) AS BIGINT) FROM log_size");
 }
 
 std::optional<Message> DecisionLog::content(DecisionId id) {
@@ -67,10 +119,10 @@ std::vector<std::int64_t> DecisionLog::find_involving(
     const std::function<bool(std::string_view)>& party,
     const std::function<bool(const Message&)>& wanted, std::set<std::string>& identities) {
     std::set<std::int64_t> ids;
-    for (Statement& rows = database_.sql("SELECT id, address FROM party"); rows.next_row();) {
+    for (Statement rows = database_.stream("SELECT id, address FROM party"); rows.next_row();) {
         if (party(rows.bytes(1))) ids.insert(rows.integer(0));
     }
-    for (Statement& rows = database_.sql("SELECT id, message FROM content"); rows.next_row();) {
+    for (Statement rows = database_.stream("SELECT id, message FROM content"); rows.next_row();) {
         if (wanted(deserialise(rows.bytes(1)))) ids.insert(rows.integer(0));
     }
     for (const std::int64_t id : ids) {
@@ -104,17 +156,24 @@ Moment DecisionLog::trusted_time(Moment now, std::chrono::seconds running) {
 }
 
 bool DecisionLog::expire_some(const Retention& retention, Moment now) {
-    const std::int64_t used = database_.integer(
-        "SELECT (page_count - freelist_count) * page_size "
-        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size");
     Transaction step(database_);
+    if (!take_turn_to_tidy()) return false;
+    const std::int64_t used = used_bytes();
     std::size_t removed =
         expire_decisions(DecisionId::first_at(now - retention.decisions), rows_per_step);
     removed += expire_content(DecisionId::first_at(now - retention.content), bytes_per_step);
     if (removed == 0 && used > retention.max_bytes) {
         const DecisionId all = DecisionId::first_at(Moment::max());
         removed = expire_content(all, std::min(bytes_per_step, used - retention.max_bytes));
-        if (removed == 0) removed = expire_decisions(all, rows_per_step / 10);
+        if (removed == 0) {
+            removed = expire_decisions(all, rows_per_step / 10);
+            if (retention.is_spool && removed > 0) add_losses(static_cast<std::int64_t>(removed));
+        }
+    }
+    if (!database_.is_sqlite()) {
+        database_.execute("CALL sum_up()");
+        step.commit();
+        return removed > 0;
     }
     database_.execute(
         "DELETE FROM tally WHERE hour < "
@@ -127,7 +186,18 @@ bool DecisionLog::expire_some(const Retention& retention, Moment now) {
     return false;
 }
 
+bool DecisionLog::take_turn_to_tidy() {
+    return database_.is_sqlite() ||
+           database_.integer(fmt::format("SELECT pg_try_advisory_xact_lock({})",
+                                         static_cast<std::int64_t>(PostgresLock::tidying))) != 0;
+}
+
 void DecisionLog::remove(std::span<const std::int64_t> ids) {
+    if (!database_.is_sqlite()) {
+        return database_.prepare("DELETE FROM decision WHERE id = ANY (?::text::bigint[])")
+            .with(array_of(ids))
+            .run();
+    }
     Statement row = database_.prepare(select_decision_by_id());
     Statement party = database_.prepare("DELETE FROM party WHERE address = ? AND id = ?");
     Statement decision = database_.prepare("DELETE FROM decision WHERE id = ?");

@@ -1,4 +1,4 @@
-// The decision log: an SQLite file of what was decided, why, and for a while what the mail said.
+// The decision log: a record of what was decided, why, and for a while what the mail said.
 // Any number of processes may have it open. Errors throw Failure. One thread uses one of these.
 //
 // decision_query.hpp finds decisions, decision_tally.hpp counts them, and decision_writer.hpp is
@@ -17,8 +17,8 @@
 
 #include "classifier/mail/message.hpp"
 #include "daemon/config/log_settings.hpp"
-#include "daemon/store/database.hpp"
 #include "daemon/store/decision.hpp"
+#include "daemon/store/sql/database.hpp"
 
 namespace nearword {
 
@@ -30,6 +30,12 @@ struct Retention {
     std::chrono::days content{LogSettings{}.keep_content_days};  // zero: it is never stored
     std::int64_t max_bytes = LogSettings{}.max_mb
                              << 20;  // the oldest content goes first, then rows
+    bool is_spool = false;           // then a row that goes for size is counted as lost
+
+    static Retention of(const LogSettings& log) {
+        return {std::chrono::days(log.keep_days), std::chrono::days(log.keep_content_days),
+                log.max_mb << 20};
+    }
 };
 
 struct LogEntry {
@@ -48,9 +54,15 @@ public:
 
     // A lock is waited for as long as `patience`.
     explicit DecisionLog(Path file, std::chrono::milliseconds patience = std::chrono::seconds(10));
+    explicit DecisionLog(Database shared) : database_(std::move(shared)) {}
 
     // Adds all or none, but skips an id that is taken. Returns how many were added.
     std::size_t add(std::span<const LogEntry> entries);
+
+    // As they were added. It stops after `enough_bytes` of content.
+    [[nodiscard]] std::vector<LogEntry> oldest(std::size_t limit, std::size_t enough_bytes);
+    [[nodiscard]] std::int64_t count(std::int64_t limit);
+    [[nodiscard]] std::int64_t used_bytes();
 
     // Nothing if there is no such decision or its content is not kept.
     [[nodiscard]] std::optional<Message> content(DecisionId id);
@@ -86,6 +98,14 @@ public:
     // Deletes some of the rows that are past their time or over the size, and gives
     // their space back to the file system. True if there is more to do.
     bool expire_some(const Retention& retention, Moment now);
+
+    // Within a Transaction. False if another host is expiring or indexing.
+    [[nodiscard]] bool take_turn_to_tidy();
+
+    // How much later than a newer decision one may be added, while all hosts reach the log.
+    [[nodiscard]] std::chrono::seconds disorder() const {
+        return std::chrono::seconds(database_.is_sqlite() ? 0 : 10);
+    }
 
     [[nodiscard]] const Path& file() const { return file_; }
     [[nodiscard]] Database& database() { return database_; }

@@ -41,9 +41,10 @@ bool index_some_meanings(DecisionLog& log, const VectorTable& table) {
     Database& database = log.database();
     const std::int64_t space = space_of(table);
     Statement waiting = database.prepare(
-        "SELECT id, message FROM content "
-        "WHERE id > ifnull((SELECT through FROM meaning_progress WHERE space = ?), 0) "
-        "AND id < ? ORDER BY id LIMIT ?");
+        "SELECT id, message FROM content AS c "
+        "WHERE id > coalesce((SELECT through FROM meaning_progress WHERE space = ?1), 0) "
+        "AND id < ?2 AND (SELECT id FROM meaning WHERE id = c.id AND space = ?1) IS NULL "
+        "ORDER BY id LIMIT ?3");
     std::vector<std::pair<std::int64_t, std::vector<std::int8_t>>> made;
     const DecisionId end = DecisionId::first_at(end_of_present());
     for (waiting.with(space, end.number, messages_per_step); waiting.next_row();) {
@@ -53,21 +54,28 @@ bool index_some_meanings(DecisionLog& log, const VectorTable& table) {
 
     // Only now is the lock taken, so a decision may have been erased meanwhile.
     Transaction step(database);
+    if (!log.take_turn_to_tidy()) return false;
     Statement store = database.prepare(
-        "INSERT OR REPLACE INTO meaning SELECT id, ?2, ?3 FROM decision WHERE id = ?1");
+        "INSERT INTO meaning SELECT id, ?2, ?3 FROM decision WHERE id = ?1 "
+        "ON CONFLICT (id) DO UPDATE SET space = ?2, vector = ?3");
     for (const auto& [id, vector] : made) {
         const Blob blob{{reinterpret_cast<const char*>(vector.data()), vector.size()}};
         store.with(id, space, blob).run();
     }
-    database.prepare("UPDATE meaning_progress SET space = ?, through = ?")
-        .with(space, made.back().first)
-        .run();
+    const DecisionId settled = DecisionId::first_at(end_of_present() - log.disorder());
+    database.run("UPDATE meaning_progress SET space = ?, through = ?", space,
+                 std::min(made.back().first, settled.number));
     step.commit();
     return made.size() == messages_per_step;
 }
 
 void index_meanings(DecisionLog& log, const VectorTable& table) {
     while (index_some_meanings(log, table)) continue;
+}
+
+void index_meanings_again_from(DecisionLog& log, DecisionId first) {
+    log.database().run("UPDATE meaning_progress SET through = ?1 WHERE through > ?1",
+                       first.number - 1);
 }
 
 std::vector<std::int8_t> meaning_of(DecisionLog& log, const VectorTable& table, DecisionId id) {

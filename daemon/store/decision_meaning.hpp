@@ -19,6 +19,9 @@ bool index_some_meanings(DecisionLog& log, const VectorTable& table);
 // The same for all of them. After a change of table it rebuilds every vector that it can.
 void index_meanings(DecisionLog& log, const VectorTable& table);
 
+// For decisions that were added long after they were made.
+void index_meanings_again_from(DecisionLog& log, DecisionId first);
+
 // Empty if the decision has none in this table.
 std::vector<std::int8_t> meaning_of(DecisionLog& log, const VectorTable& table, DecisionId id);
 

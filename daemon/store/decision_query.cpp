@@ -66,10 +66,11 @@ public:
     }
 
     Statement prepare(std::string_view columns, const DecisionQuery& query) const {
-        Statement statement =
-            database_->prepare(fmt::format("SELECT {} FROM {} WHERE 1{} ORDER BY {} DESC LIMIT {}",
-                                           columns, source_.empty() ? "decision AS d" : source_,
-                                           conditions_, id_, query.limit.value_or(-1)));
+        const std::string sql =
+            fmt::format("SELECT {} FROM {} WHERE TRUE{} ORDER BY {} DESC LIMIT {}", columns,
+                        source_.empty() ? "decision AS d" : source_, conditions_, id_,
+                        query.limit.value_or(INT64_MAX));
+        Statement statement = query.limit ? database_->prepare(sql) : database_->stream(sql);
         int index = 0;
         for (const Value& value : values_) {
             std::visit([&](const auto& held) { statement.bind(++index, held); }, value);
@@ -81,6 +82,7 @@ private:
     using Value = std::variant<std::int64_t, double, std::string>;
 
     std::string parameter(Value value) {
+        if (auto* text = std::get_if<std::string>(&value)) *text = storable(*text);
         values_.push_back(std::move(value));
         return fmt::format("?{}", values_.size());
     }
@@ -88,18 +90,23 @@ private:
     void add(fmt::format_string<std::string> condition, Value value) {
         add(fmt::format(condition, parameter(std::move(value))));
     }
-    void use_index(std::string_view index) {
-        if (source_.empty()) source_ = fmt::format("decision AS d INDEXED BY {}", index);
+    void use_index(std::string_view index) { hint(fmt::format("INDEXED BY {}", index)); }
+    void hint(const std::string& words) {
+        if (source_.empty()) source_ = "decision AS d " + (database_->is_sqlite() ? words : "");
+    }
+    [[nodiscard]] std::string has_queue_id(std::string_view value) const {
+        return database_->is_sqlite() ? fmt::format("queue_id = {} COLLATE NOCASE", value)
+                                      : fmt::format("lower(queue_id) = lower({})", value);
     }
     bool exists(std::string_view condition, const auto& value) const {
-        return database_->prepare(fmt::format("SELECT 1 FROM decision WHERE {}", condition))
+        return database_->prepare(fmt::format("SELECT 1 FROM decision WHERE {} LIMIT 1", condition))
             .with(value)
             .next_row();
     }
 
     void add_queue_id(std::string_view queue_id) {
         use_index("decision_queue_id");
-        add("queue_id = {} COLLATE NOCASE", std::string(trimmed(queue_id)));
+        add(has_queue_id(parameter(std::string(trimmed(queue_id)))));
     }
 
     void add_message_id(std::string_view message_id) {
@@ -114,33 +121,34 @@ private:
             return add(fmt::format("holds({}, {})", text, parameter(case_folded(written))));
         }
         const std::string match =
-            fmt::format("address = {} AND roles & {}", parameter(lowered(written)), roles);
+            fmt::format("address = {} AND (roles & {}) <> 0", parameter(lowered(written)), roles);
         if (!source_.empty()) {
-            return add(fmt::format("SELECT 1 FROM party WHERE id = d.id AND {}", match));
+            return add(fmt::format("EXISTS (SELECT 1 FROM party WHERE id = d.id AND {})", match));
         }
-        source_ = "party AS p CROSS JOIN decision AS d ON d.id = p.id";
+        source_ = "party AS p CROSS JOIN decision AS d";
         id_ = "p.id";
+        add("d.id = p.id");
         add(match);
     }
 
     void add_anything(std::string_view text) {
         if (const auto id = DecisionId::parse(text); id && exists("id = ?", id->number)) {
-            source_ = "decision AS d NOT INDEXED";
+            hint("NOT INDEXED");
             add("d.id = {}", id->number);
-        } else if (exists("queue_id = ? COLLATE NOCASE", text)) {
+        } else if (exists(has_queue_id("?"), storable(text))) {
             add_queue_id(text);
-        } else if (exists("message_id = ?", bare_message_id(text))) {
+        } else if (exists("message_id = ?", storable(bare_message_id(text)))) {
             add_message_id(text);
         } else {
             add_party(text, sender_role | recipient_role,
-                      "subject || char(10) || from_header || char(10) || envelope_sender || "
-                      "recipients");
+                      "subject || '\n' || from_header || '\n' || envelope_sender || recipients");
         }
     }
 
     void add_unindexed(const DecisionQuery& query) {
         if (!query.subject.empty()) add("holds(subject, {})", case_folded(query.subject));
         if (!query.action.empty()) add("{} IN (action, shadow_action)", query.action);
+        if (!query.host.empty()) add("host = {}", query.host);
         if (query.except) add("d.id <> {}", query.except->number);
         if (query.min_score) add("score >= {}", *query.min_score);
         if (query.max_score) add("score <= {}", *query.max_score);
@@ -169,8 +177,10 @@ private:
 
 Statement select_decisions(DecisionLog& log, std::string_view columns, const DecisionQuery& query) {
     // While another query runs this fails, and the earlier definition stands.
-    sqlite3_create_function(log.database().handle(), "holds", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-                            nullptr, holds, nullptr, nullptr);
+    if (log.database().is_sqlite())
+        sqlite3_create_function(log.database().handle(), "holds", 2,
+                                SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, holds, nullptr,
+                                nullptr);
     return Selection(log.database(), query).prepare(columns, query);
 }
 
@@ -208,7 +218,7 @@ std::vector<LoggedDecision> decisions_with_ids(DecisionLog& log, std::span<const
 std::vector<Doubt> unlabelled_among_latest(DecisionLog& log, std::int64_t latest) {
     const DecisionId oldest{log.database().integer("SELECT min(id) FROM content")};
     if (oldest.number == 0) return {};
-    Statement rows = select_decisions(log, "d.id, log_odds, ifnull(spam_at, 0.5), label",
+    Statement rows = select_decisions(log, "d.id, log_odds, coalesce(spam_at, 0.5), label",
                                       {.since = oldest.time(), .limit = latest});
     std::vector<Doubt> doubts;
     while (rows.next_row()) {

@@ -32,6 +32,7 @@ struct DecisionQuery {
     // What one search box takes: an id of any kind, an address, or part of a subject or of From.
     std::string anything;
 
+    std::string host;
     std::string verdict;
     std::string action;  // taken, or only logged by shadow mode
     std::optional<double> min_score;

@@ -105,7 +105,16 @@ std::vector<Party> parties_of(const LoggedDecision& decision) {
     const std::string from = from_address_of(decision);
     if (!equal_ignoring_case(from, decision.envelope_sender)) add(from, sender_role);
     for (const std::string& recipient : kept_recipients(decision)) add(recipient, recipient_role);
-    return parties;
+
+    std::ranges::sort(parties, {}, &Party::address);
+    std::vector<Party> merged;
+    for (Party& party : parties) {
+        const int roles = party.roles;
+        if (merged.empty() || merged.back().address != party.address)
+            merged.push_back(std::move(party));
+        merged.back().roles |= roles;
+    }
+    return merged;
 }
 
 LoggedDecision read_decision(const Statement& row) {
@@ -138,6 +147,7 @@ LoggedDecision read_decision(const Statement& row) {
     decision.note = next.text();
     decision.thresholds = {next.real(), next.real(), next.real(), next.real(), next.real()};
     decision.login = next.text();
+    decision.host = next.text();
     return decision;
 }
 
@@ -154,13 +164,15 @@ std::vector<Evidence> read_evidence(std::string_view pieces) {
 
 DecisionInserter::DecisionInserter(Database& database)
     : database_(&database),
-      decision_(database.prepare("INSERT OR IGNORE INTO decision VALUES "
-                                 "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                                 "?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
-      party_(database.prepare("INSERT OR IGNORE INTO party VALUES (?1, ?2, ?3) "
-                              "ON CONFLICT DO UPDATE SET roles = roles | ?3")),
-      evidence_(database.prepare("INSERT OR IGNORE INTO evidence VALUES (?, ?)")),
-      content_(database.prepare("INSERT OR IGNORE INTO content VALUES (?, ?)")) {}
+      decision_(database.inserter(
+          "decision",
+          "id, verdict, log_odds, score, learned_enough, label, action, shadow_action, reason, "
+          "subject, from_header, from_address, envelope_sender, recipients, queue_id, message_id, "
+          "identity, source, client, helo, size, scan_us, model, why_unjudged, note, unsure_at, "
+          "spam_at, subject_tag_at, quarantine_at, reject_at, login, host")),
+      party_(database.inserter("party", "address, id, roles")),
+      evidence_(database.inserter("evidence", "id, pieces")),
+      content_(database.inserter("content", "id, message")) {}
 
 bool DecisionInserter::insert(const LogEntry& entry) {
     const LoggedDecision& d = entry.decision;
@@ -177,7 +189,7 @@ bool DecisionInserter::insert(const LogEntry& entry) {
               storable(bare_message_id(d.message_id)), entry.identity, d.source, storable(d.client),
               storable(d.helo), d.size, d.scan_time.count(), d.model, storable(d.why_unjudged),
               storable(d.note), at.unsure, at.spam, at.subject_tag, at.quarantine, at.reject,
-              storable(d.login))
+              storable(d.login), d.host)
         .run();
     if (database_->changed_rows() == 0) return false;
     for (const Party& party : parties_of(d)) party_.with(party.address, id, party.roles).run();

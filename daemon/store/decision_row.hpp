@@ -14,7 +14,7 @@ inline constexpr std::string_view decision_columns =
     "d.id, verdict, log_odds, learned_enough, label, action, shadow_action, reason, subject, "
     "from_header, envelope_sender, recipients, queue_id, message_id, source, client, helo, size, "
     "scan_us, model, why_unjudged, note, unsure_at, spam_at, subject_tag_at, quarantine_at, "
-    "reject_at, login";
+    "reject_at, login, host";
 
 inline std::string select_decision_by_id() {
     return "SELECT " + std::string(decision_columns) + " FROM decision AS d WHERE id = ?";
@@ -34,7 +34,7 @@ struct Party {
     int roles = 0;
 };
 
-// The same before a decision is stored and after it is read back. One address may come twice.
+// The same before a decision is stored and after it is read back.
 std::vector<Party> parties_of(const LoggedDecision& decision);
 
 class DecisionInserter {

@@ -100,6 +100,7 @@ CREATE VIEW hourly AS
 
 constexpr const char* version_2 = R"sql(
 ALTER TABLE decision ADD COLUMN login TEXT NOT NULL DEFAULT '';
+ALTER TABLE decision ADD COLUMN host TEXT NOT NULL DEFAULT '';
 
 -- One row. Times are seconds since 1970; `clock` is the latest that expiry has believed, or 0.
 CREATE TABLE upkeep (clock INTEGER NOT NULL, lost INTEGER NOT NULL, last_loss INTEGER NOT NULL);

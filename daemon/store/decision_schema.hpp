@@ -1,7 +1,7 @@
 // The tables of the decision log. Only the views are promised to stay: see docs/reviewing.md.
 #pragma once
 
-#include "daemon/store/database.hpp"
+#include "daemon/store/sql/database.hpp"
 
 namespace nearword {
 

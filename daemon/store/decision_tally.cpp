@@ -24,7 +24,7 @@ void visit_tallies(DecisionLog& log, Moment since, Moment until,
                    const std::function<void(const DecisionTally&)>& visit) {
     Statement summed = log.database().prepare(
         "SELECT hour, step, verdict, action, label, messages, scan_us FROM tally "
-        "WHERE hour >= ? AND hour < ? AND messages > 0");
+        "WHERE hour >= ? AND hour < ? AND messages <> 0");
     Statement single = log.database().prepare(
         "SELECT hour, step, verdict, action, label, 1, scan_us FROM decision "
         "WHERE id >= ? AND id < ?");

@@ -26,7 +26,7 @@ struct DecisionTally {
     std::int64_t scan_us = 0;
 };
 
-// Each decision from `since` up to `until` is in exactly one tally.
+// Each decision from `since` up to `until` is counted once. A negative tally corrects others.
 void visit_tallies(DecisionLog& log, Moment since, Moment until,
                    const std::function<void(const DecisionTally&)>& visit);
 

@@ -6,6 +6,7 @@
 #include <random>
 #include <thread>
 
+#include "daemon/store/hosts.hpp"
 #include "daemon/store/log_connection.hpp"
 
 namespace nearword {
@@ -40,20 +41,22 @@ public:
     DecisionId next() {
         const Moment now = present_moment();
         latest_ = now > latest_ || now < latest_ - 1min ? now : latest_ + 1us;
-        return {DecisionId::first_at(latest_).number | process_byte_};
+        return {DecisionId::first_at(latest_).number | last_byte_};
     }
+
+    void set_last_byte(std::uint8_t byte) { last_byte_ = byte; }
 
 private:
     Moment latest_;
-    std::uint8_t process_byte_ = std::random_device()();
+    std::uint8_t last_byte_ = std::random_device()();
 };
 
 }  // namespace
 
 class DecisionWriter::Worker {
 public:
-    Worker(LogConnection connection, Retention retention)
-        : connection_(std::move(connection)), retention_(retention) {}
+    Worker(Store store, LogConnection connection, Retention retention)
+        : store_(std::move(store)), connection_(std::move(connection)), retention_(retention) {}
 
     ~Worker() {
         {
@@ -107,6 +110,7 @@ private:
 
     void run() {
         for (auto pause = 0ms; !collect(pause);) {
+            if (store_.is_shared()) take_host_number();
             pause = pause_after(batch_.size());
             write(false);
             note_losses();
@@ -115,6 +119,12 @@ private:
         }
         write(true);
         note_losses();
+    }
+
+    void take_host_number() {
+        const std::optional<std::uint8_t> number = Hosts(store_).own_number();
+        const std::lock_guard lock(mutex_);
+        if (number) ids_.set_last_byte(*number);
     }
 
     // In the log itself, so that `status` can tell, and a restart does not forget.
@@ -152,6 +162,7 @@ private:
     }
 
     // The thread's own.
+    const Store store_;
     LogConnection connection_;
     std::vector<LogEntry> batch_;
     std::size_t batch_bytes_ = 0;
@@ -170,8 +181,11 @@ private:
 };
 
 DecisionWriter::DecisionWriter(const Store& store, Retention retention)
-    : worker_(std::make_unique<Worker>(LogConnection(store.state_.decisions(), store.vectors()),
-                                       retention)) {}
+    : worker_(std::make_unique<Worker>(
+          store,
+          LogConnection(store.state_.decisions(),
+                        store.is_shared() ? std::nullopt : std::optional(store.vectors())),
+          retention)) {}
 
 DecisionWriter::~DecisionWriter() = default;
 

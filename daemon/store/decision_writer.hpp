@@ -3,6 +3,7 @@
 // It never waits for the disk and never throws. While the file is locked or the disk is full,
 // decisions wait in a bounded queue; past the bound they are dropped and counted. A damaged file
 // is set aside and a new one begun. A crash loses at most the last second's decisions.
+// With a shared store, the file is this host's spool.
 #pragma once
 
 #include <cstdint>

@@ -19,7 +19,7 @@ public:
 
 private:
     Store store_;
-    bool usable_ = store_.decision_log_bytes() > 0;
+    bool usable_ = store_.has_decision_log();
     std::optional<DecisionLog> log_;
 };
 

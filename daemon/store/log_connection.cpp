@@ -1,5 +1,6 @@
 #include "daemon/store/log_connection.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <thread>
 
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 constexpr auto lock_patience = 200ms;
 constexpr auto tidying_interval = 1min;
 constexpr int last_attempts = 10;
+constexpr std::int64_t max_spool_bytes = std::int64_t{1} << 30;
 constexpr std::uintmax_t max_checked_bytes = 64 << 20;  // about 0.1 s
 
 // Adding rows touches few pages, so it may never meet damage that stops every search.
@@ -56,8 +58,10 @@ bool LogConnection::add_losses(std::int64_t decisions) {
     return attempt([&](DecisionLog& log) { log.add_losses(decisions); });
 }
 
-bool LogConnection::tidy(const Retention& retention) {
+bool LogConnection::tidy(Retention retention) {
     if (std::chrono::steady_clock::now() < next_tidying_) return false;
+    retention.is_spool = !vectors_;
+    if (retention.is_spool) retention.max_bytes = std::min(retention.max_bytes, max_spool_bytes);
     bool more = false;
     const auto running =
         std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now() - clock_checked_);
@@ -74,7 +78,7 @@ bool LogConnection::tidy(const Retention& retention) {
 
 bool LogConnection::index_some() {
     try {
-        if (!table_ && log_) table_ = vectors_.current();
+        if (!table_ && log_ && vectors_) table_ = vectors_->current();
     } catch (const std::exception&) {
         return false;  // training and `status` report a damaged table
     }

@@ -17,7 +17,8 @@ namespace nearword {
 
 class LogConnection {
 public:
-    LogConnection(Path file, VectorStore vectors)
+    // Without vectors it is the spool of a shared log.
+    LogConnection(Path file, std::optional<VectorStore> vectors)
         : file_(std::move(file)), vectors_(std::move(vectors)) {}
 
     // How many were added, or nothing if the log cannot be written now.
@@ -29,7 +30,7 @@ public:
     bool add_losses(std::int64_t decisions);
 
     // If it is due, does one short step of expiry or of indexing. True if more steps wait.
-    bool tidy(const Retention& retention);
+    bool tidy(Retention retention);
 
 private:
     bool index_some();
@@ -39,7 +40,7 @@ private:
     void report(const std::string& trouble);
 
     Path file_;
-    VectorStore vectors_;
+    std::optional<VectorStore> vectors_;
     std::optional<DecisionLog> log_;
     std::uint64_t stamp_ = 0;  // of the file as we left it
     std::string trouble_;

@@ -33,7 +33,8 @@ std::vector<Example> examples_in(Statement& rows) {
 SampleCounts SampleStore::counts() {
     SampleCounts counts;
     Statement& row = database_.sql(
-        "SELECT sum(decides * (1 - label)), sum(decides * label), max(given), "
+        "SELECT count(*) FILTER (WHERE decides = 1 AND label = 0), "
+        "count(*) FILTER (WHERE decides = 1 AND label = 1), max(given), "
         "max(given) FILTER (WHERE source = 1), (SELECT count(*) FROM known_words) FROM labels");
     while (row.next_row()) {
         counts.ham = row.integer(0);
@@ -54,7 +55,8 @@ Dataset SampleStore::dataset() {
         dataset.samples[samples.integer(0)].info = {samples.integer(1), samples.integer(2),
                                                     samples.integer(3), samples.integer(4)};
     }
-    for (Statement& labels = database_.sql("SELECT * FROM labels"); labels.next_row();) {
+    Statement labels = database_.stream("SELECT * FROM labels ORDER BY sample, source, submitter");
+    while (labels.next_row()) {
         Example example = example_in(labels);
         std::string().swap(example.sketch);
         dataset.samples[example.sample].labels.push_back(example);
@@ -75,7 +77,8 @@ void SampleStore::for_each(const std::function<void(const Message&, Label)>& vis
 }
 
 SampleLabels SampleStore::labels(SampleId sample) {
-    const auto found = examples_in(database_.sql("SELECT * FROM labels WHERE sample = ?", sample));
+    const auto found = examples_in(
+        database_.sql("SELECT * FROM labels WHERE sample = ? ORDER BY source, submitter", sample));
     return {found.begin(), found.end()};
 }
 
@@ -83,6 +86,16 @@ std::optional<Label> SampleStore::label_of(SampleId sample) {
     const SampleLabels all = labels(sample);
     const SampleLabel* deciding = deciding_label(all);
     return deciding != nullptr ? std::optional(deciding->label) : std::nullopt;
+}
+
+std::map<std::string, Label> SampleStore::labels_since(std::int64_t time) {
+    std::map<std::string, Label> found;
+    Statement& rows = database_.sql(
+        "SELECT identity, label FROM labels JOIN samples ON id = sample "
+        "WHERE decides = 1 AND given >= ?",
+        time);
+    while (rows.next_row()) found.emplace(rows.bytes(0), static_cast<Label>(rows.integer(1)));
+    return found;
 }
 
 void SampleStore::set_labels(SampleId sample, const SampleLabels& labels) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/store/database.hpp"
+#include "daemon/store/sql/database.hpp"
 
 namespace nearword {
 

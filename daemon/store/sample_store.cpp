@@ -7,6 +7,7 @@
 #include "classifier/hashing/hash.hpp"
 #include "classifier/mail/stored.hpp"
 #include "daemon/store/sample_schema.hpp"
+#include "daemon/store/sql/table_copy.hpp"
 
 namespace nearword {
 namespace {
@@ -44,24 +45,16 @@ SampleStore::SampleStore(const Path& file)
     database_.execute("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
 }
 
-SampleStore SampleStore::scratch_copy_of(const Path& file) {
+SampleStore SampleStore::scratch_copy() {
     SampleStore copy(":memory:");
     copy.keeps_content_ = false;
-    if (!std::filesystem::exists(file)) return copy;
-    const SampleStore migrated(file);
-    copy.database_.sql("ATTACH ? AS real", file.string()).run();
+    const ReadTransaction consistent(database_);
     copy.transaction([&] {
-        copy.database_.execute("DELETE FROM main.counters");
-        for (const std::string table : {"samples", "labels", "files", "first_folders",
-                                        "known_words", "properties", "counters"}) {
-            copy.database_.execute(std::string("INSERT INTO main.")
-                                       .append(table)
-                                       .append(" SELECT * FROM real.")
-                                       .append(table)
-                                       .c_str());
-        }
+        copy.database_.execute("DELETE FROM counters");
+        copy_tables(database_, copy.database_,
+                    {"samples", "labels", "files", "first_folders", "known_words", "properties",
+                     "counters"});
     });
-    copy.database_.execute("DETACH real");
     return copy;
 }
 
@@ -198,16 +191,17 @@ void SampleStore::forget(std::string_view identity) {
 void SampleStore::remove_unused(std::int64_t cutoff) {
     std::vector<SampleId> unused;
     Statement& rows = database_.sql(
-        "SELECT id FROM samples WHERE (state = 0 AND NOT EXISTS (SELECT 1 FROM labels "
-        "WHERE sample = id AND (decides = 1 OR given >= ?1))) "
-        "OR (state = 1 AND stored < ?1 AND identity NOT IN (SELECT identity FROM files))",
+        "SELECT id FROM samples WHERE state = 0 AND NOT EXISTS (SELECT 1 FROM labels "
+        "WHERE sample = id AND (decides = 1 OR given >= ?1)) UNION ALL "
+        "SELECT id FROM samples WHERE identity IN (SELECT identity FROM samples "
+        "WHERE state = 1 AND stored < ?1 EXCEPT SELECT identity FROM files)",
         cutoff);
     while (rows.next_row()) unused.push_back(rows.integer(0));
     for (const SampleId sample : unused) {
         drop(sample, SampleState::evicted);
         database_.run("DELETE FROM samples WHERE id = ?", sample);
     }
-    database_.release_space();
+    if (database_.is_sqlite()) database_.execute("PRAGMA incremental_vacuum");
 }
 
 void SampleStore::readmit_evicted() { database_.run("DELETE FROM samples WHERE state = 1"); }
@@ -246,7 +240,9 @@ void SampleStore::remember_file(std::uint64_t stamp, const KnownFile& file) {
 void SampleStore::forget_files(const std::vector<std::uint64_t>& stamps) {
     for (const std::uint64_t stamp : stamps)
         database_.run("DELETE FROM files WHERE stamp = ?", stamp);
-    database_.run("DELETE FROM first_folders WHERE identity NOT IN (SELECT identity FROM files)");
+    database_.run(
+        "DELETE FROM first_folders WHERE identity IN "
+        "(SELECT identity FROM first_folders EXCEPT SELECT identity FROM files)");
 }
 
 std::unordered_map<std::uint64_t, Label> SampleStore::first_folders() {

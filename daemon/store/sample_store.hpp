@@ -14,8 +14,8 @@
 #include "classifier/mail/twins.hpp"
 #include "daemon/personal/personal_setting.hpp"
 #include "daemon/senders/acquaintance.hpp"
-#include "daemon/store/database.hpp"
 #include "daemon/store/sample.hpp"
+#include "daemon/store/sql/database.hpp"
 
 namespace nearword {
 
@@ -58,9 +58,10 @@ using KnownFiles = std::unordered_map<std::uint64_t, KnownFile>;  // by RawMessa
 class SampleStore {
 public:
     explicit SampleStore(const Path& file);
+    explicit SampleStore(Database shared) : database_(std::move(shared)) {}
 
     // A copy in memory that keeps no content, for a dry run.
-    static SampleStore scratch_copy_of(const Path& file);
+    [[nodiscard]] SampleStore scratch_copy();
 
     // All of `work` or none of it, with no other writer meanwhile.
     void transaction(const std::function<void()>& work);
@@ -89,6 +90,8 @@ public:
 
     [[nodiscard]] SampleLabels labels(SampleId sample);
     [[nodiscard]] std::optional<Label> label_of(SampleId sample);
+    // The deciding labels given since then, by identity.
+    [[nodiscard]] std::map<std::string, Label> labels_since(std::int64_t time);
     void set_labels(SampleId sample, const SampleLabels& labels);
 
     // Newest first. The last may also give those of other names that begin like the reader's.
@@ -128,6 +131,7 @@ public:
                                                                std::size_t limit);
     [[nodiscard]] std::size_t count_acquaintances(std::uint64_t address);
     void erase_acquaintances(std::uint64_t address, std::int64_t now);
+    [[nodiscard]] std::map<std::uint64_t, std::int64_t> erasures_since(std::int64_t time);
     void expire_acquaintances(std::int64_t cutoff, std::size_t limit);  // the latest stay
 
     // A named list of values, such as how the last training ended. Empty if it is not set.

@@ -30,6 +30,11 @@ public:
     [[nodiscard]] Path training_lock() const { return root_ / "training.lock"; }
     [[nodiscard]] Path erasure_marker() const { return root_ / "erasure-unfinished"; }
 
+    // Only in the cache of a shared store, where decisions() is a spool and samples() is absent.
+    [[nodiscard]] Path fetching_lock() const { return root_ / "fetching.lock"; }
+    [[nodiscard]] Path host_number() const { return root_ / "host-number"; }
+    [[nodiscard]] Path label_spool() const { return root_ / "labels"; }
+
     // Whoever first writes to one of these folders creates it.
     [[nodiscard]] Path models() const { return root_ / models_folder; }
     [[nodiscard]] Path corrections() const { return root_ / "readers"; }

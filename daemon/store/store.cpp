@@ -2,16 +2,20 @@
 
 #include <algorithm>
 #include <span>
+#include <thread>
 
-#include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/file.h>
 
 #include "classifier/text/ascii.hpp"
 #include "daemon/log.hpp"
 #include "daemon/personal/corrections.hpp"
 #include "daemon/store/decision_log.hpp"
+#include "daemon/store/file_lock.hpp"
 #include "daemon/store/model_store.hpp"
 #include "daemon/store/sample_store.hpp"
+#include "daemon/store/shared_files.hpp"
+#include "daemon/store/sql/postgres.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -19,17 +23,7 @@ namespace {
 
 constexpr std::size_t labels_per_transaction = 500;  // the daemon's log writer waits meanwhile
 constexpr std::chrono::seconds labelling_patience{2};
-
-// Empty if another process holds it and `how` says not to wait.
-FileDescriptor locked(const Path& path, int how) {
-    FileDescriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-    if (!file) throw system_failure(Exit::cannot_create, path);
-    while (flock(file.get(), how) != 0) {
-        if (errno == EWOULDBLOCK) return FileDescriptor();
-        if (errno != EINTR) throw system_failure(Exit::io, path);
-    }
-    return file;
-}
+constexpr std::chrono::milliseconds training_lock_interval{500};
 
 void replace_or_remove(const Path& path, std::string_view bytes) {
     if (!bytes.empty()) return replace_file(path, bytes);
@@ -40,10 +34,20 @@ void replace_or_remove(const Path& path, std::string_view bytes) {
 
 bool Store::has_model(const Path& state) { return ModelStore(state).has_live(); }
 
-SampleStore Store::samples() const { return SampleStore(state_.samples()); }
+std::string Store::name() const { return server_ ? server_->name() : state_.root().string(); }
+
+SampleStore Store::samples() const {
+    if (server_) return SampleStore(server_->open(PostgresServer::Writers::take_turns));
+    return SampleStore(state_.samples());
+}
 
 SampleStore Store::samples_for_dry_run() const {
-    return SampleStore::scratch_copy_of(state_.samples());
+    const bool exists = server_ || std::filesystem::exists(state_.samples());
+    return (exists ? samples() : SampleStore(":memory:")).scratch_copy();
+}
+
+std::shared_ptr<SampleStore> Store::samples_under(const TrainingLock& lock) const {
+    return lock.holder_ ? lock.holder_ : std::make_shared<SampleStore>(samples());
 }
 
 ModelStore Store::models() const { return ModelStore(state_.root()); }
@@ -51,17 +55,25 @@ ModelStore Store::models() const { return ModelStore(state_.root()); }
 VectorStore Store::vectors() const { return VectorStore(state_.root()); }
 
 DecisionLog Store::decisions(std::chrono::milliseconds patience) const {
+    if (server_) return DecisionLog(server_->open(PostgresServer::Writers::overlap));
     return DecisionLog(state_.decisions(), patience);
 }
 
+bool Store::has_decision_log() const { return server_ || decision_log_bytes() > 0; }
+
 std::uintmax_t Store::decision_log_bytes() const {
+    try {
+        if (server_) return decisions().used_bytes();
+    } catch (const DatabaseFailure&) {
+        return 0;
+    }
     std::error_code absent;
     const std::uintmax_t bytes = std::filesystem::file_size(state_.decisions(), absent);
     return absent ? 0 : bytes;
 }
 
 void Store::copy_labels_to_log(SampleStore& samples, const std::vector<SampleId>& ids) const {
-    if (ids.empty() || decision_log_bytes() == 0) return;
+    if (ids.empty() || !has_decision_log()) return;
     try {
         DecisionLog log = decisions(labelling_patience);
         for (std::span<const SampleId> rest = ids; !rest.empty();) {
@@ -78,17 +90,26 @@ void Store::copy_labels_to_log(SampleStore& samples, const std::vector<SampleId>
     }
 }
 
+void Store::set_derived(const Path& file, std::string_view bytes) const {
+    if (!server_) return replace_or_remove(file, bytes);
+    with_shared_files([&](SharedFiles& files) { files.put(file, bytes); });
+}
+
 void Store::set_corrections(std::string_view file, std::string_view bytes) const {
     const Path path = state_.corrections() / file;
     // A training goes through every profile, and most have not changed.
-    if (file != Corrections::shared_file && std::filesystem::exists(path) &&
+    if (!server_ && file != Corrections::shared_file && std::filesystem::exists(path) &&
         MappedFile(path).bytes() == bytes)
         return;
     std::filesystem::create_directory(state_.corrections());
-    replace_or_remove(path, bytes);
+    set_derived(path, bytes);
 }
 
 void Store::keep_only_corrections(const std::set<std::string>& files) const {
+    if (server_) {
+        return with_shared_files(
+            [&](SharedFiles& shared) { shared.keep_only(state_.corrections(), files); });
+    }
     std::filesystem::remove(state_.root() / "corrections");  // where release 0.1 kept them all
     for (const Path& file : files_in(state_.corrections())) {
         if (!files.contains(file.filename())) std::filesystem::remove(file);
@@ -101,28 +122,51 @@ bool Store::has_corrections() const {
 }
 
 void Store::set_senders(SenderFile file, std::string_view bytes) const {
-    replace_or_remove(state_.senders(file), bytes);
+    set_derived(state_.senders(file), bytes);
 }
 
 std::string Store::secret(std::string_view name) const {
-    const Path file = state_.root() / name;
+    const Path file = home_ / name;
     return std::filesystem::exists(file) ? std::string(trimmed(read_file(file))) : "";
 }
 
 void Store::set_secret(std::string_view name, std::string_view value) const {
-    replace_or_remove(state_.root() / name, value.empty() ? "" : std::string(value) + '\n');
+    replace_or_remove(home_ / name, value.empty() ? "" : std::string(value) + '\n');
 }
 
 TrainingLock Store::lock_training() const {
     if (std::optional<TrainingLock> lock = try_lock_training()) return std::move(*lock);
     log_info("waiting for another training to finish");
-    return TrainingLock(locked(state_.training_lock(), LOCK_EX));
+    if (!server_) return TrainingLock(locked(state_.training_lock(), LOCK_EX));
+    for (;; std::this_thread::sleep_for(training_lock_interval)) {
+        if (std::optional<TrainingLock> lock = try_lock_site()) return std::move(*lock);
+    }
 }
 
 std::optional<TrainingLock> Store::try_lock_training() const {
+    if (server_) return try_lock_site();
     FileDescriptor file = locked(state_.training_lock(), LOCK_EX | LOCK_NB);
     if (!file) return std::nullopt;
     return TrainingLock(std::move(file));
+}
+
+bool Store::is_training() const {
+    if (!server_) return !try_lock_training();
+    return samples().database_.integer(fmt::format(
+               "SELECT count(*) FROM pg_locks JOIN pg_database ON oid = database "
+               "WHERE datname = current_database() AND locktype = 'advisory' AND objid = {}",
+               static_cast<std::int64_t>(PostgresLock::training))) > 0;
+}
+
+void Store::remove_local_files() const {
+    if (server_) return void(std::filesystem::remove_all(state_.root()));
+    for (const Path& database : {state_.samples(), state_.decisions()}) remove_database(database);
+    for (const Path& path :
+         {state_.live_model(), state_.models(), state_.vectors(), state_.corrections(),
+          state_.senders(SenderFile::trained), state_.senders(SenderFile::recent),
+          state_.senders(SenderFile::acquaintances), damaged_copy_of(state_.decisions())}) {
+        std::filesystem::remove_all(path);
+    }
 }
 
 }  // namespace nearword

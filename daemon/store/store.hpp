@@ -1,11 +1,15 @@
 // All that nearword has learned and decided. Nothing outside this folder knows where or how it is
 // kept. A Store is a small handle that any thread may copy and use; each part that it hands out
 // is for one thread. Errors throw Failure.
+//
+// It is SQLite in the state directory, or it is shared with other hosts through PostgreSQL. Judging
+// reads only files in either case; those of a shared store are a cache, which catch_up() refreshes.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -20,26 +24,36 @@ class Bundle;
 class BundleWriter;
 class DecisionLog;
 class ModelStore;
+class PostgresServer;
 class SampleStore;
+class SharedFiles;
 class VectorStore;
 struct Change;
 
 // Held by whoever changes models or deletes samples. It is released however the process ends.
 class TrainingLock {
     friend class Store;
-    explicit TrainingLock(FileDescriptor file) : file_(std::move(file)) {}
+    explicit TrainingLock(FileDescriptor file, std::shared_ptr<SampleStore> holder = nullptr)
+        : file_(std::move(file)), holder_(std::move(holder)) {}
     FileDescriptor file_;
+    std::shared_ptr<SampleStore> holder_;  // its connection holds the lock of a shared store
 };
 
 class Store {
 public:
     // Creates the state directory if need be, and closes it to other users.
-    explicit Store(const Path& state) : state_(state) {}
+    explicit Store(const Path& state) : home_(std::filesystem::absolute(state)), state_(state) {}
+
+    // A shared one. It does not connect yet.
+    Store(const Path& state, const std::string& url, const std::string& password);
 
     // Whether a model was ever made live there. It creates nothing.
     static bool has_model(const Path& state);
+    static bool was_shared(const Path& state);  // nor does this
 
-    [[nodiscard]] std::string name() const { return state_.root(); }  // for messages
+    [[nodiscard]] std::string name() const;  // for messages
+    [[nodiscard]] bool is_shared() const { return server_ != nullptr; }
+    [[nodiscard]] bool is_reachable() const;  // always, unless it is shared
 
     [[nodiscard]] SampleStore samples() const;
     [[nodiscard]] SampleStore samples_for_dry_run() const;
@@ -49,7 +63,8 @@ public:
     // A lock on the log is waited for as long as `patience`.
     [[nodiscard]] DecisionLog decisions(
         std::chrono::milliseconds patience = std::chrono::seconds(10)) const;
-    [[nodiscard]] std::uintmax_t decision_log_bytes() const;
+    [[nodiscard]] bool has_decision_log() const;
+    [[nodiscard]] std::uintmax_t decision_log_bytes() const;  // 0 if that cannot be told
 
     // Notes the present label of these samples on their decisions. Trouble is only a warning.
     void copy_labels_to_log(SampleStore& samples, const std::vector<std::int64_t>& ids) const;
@@ -60,12 +75,13 @@ public:
     void keep_only_corrections(const std::set<std::string>& files) const;
     [[nodiscard]] bool has_corrections() const;  // or no samples to derive them from
 
-    // Empty if it is not set; setting it so removes it.
+    // Of this host alone. Empty if it is not set; setting it so removes it.
     [[nodiscard]] std::string secret(std::string_view name) const;
     void set_secret(std::string_view name, std::string_view value) const;
 
     [[nodiscard]] TrainingLock lock_training() const;  // waits for another trainer
     [[nodiscard]] std::optional<TrainingLock> try_lock_training() const;
+    [[nodiscard]] bool is_training() const;
 
     // Rebuilds what is derived from the labels and the live model, as the last step of a change.
     using Publish = std::function<void()>;
@@ -85,15 +101,42 @@ public:
     // database. A damaged log is only a warning, and an empty one takes its place.
     void back_up(const TrainingLock& lock, BundleWriter& backup) const;
 
+    // Deletes the SQLite store or the cache, once it has been moved. Secrets stay.
+    void remove_local_files() const;
+
+    // These do nothing unless the store is shared.
+    void catch_up(bool thorough = false) const;         // `thorough` also mends a damaged cache
+    void share_models(const TrainingLock& lock) const;  // after a write to models() or vectors()
+    void lose_patience() const;  // waits no more for slow queries, so that a daemon can stop
+    [[nodiscard]] bool has_unshared_samples() const;  // of SQLite, from before store.url was set
+
+    // These are only for a shared one.
+    [[nodiscard]] bool has_cache() const;
+    [[nodiscard]] DecisionLog decision_spool() const;
+    [[nodiscard]] Path label_spool() const { return state_.label_spool(); }
+    // The result waits up to the time that it is given, and tells whether to catch up.
+    [[nodiscard]] std::function<bool(std::chrono::milliseconds)> listen_for_changes() const;
+
 private:
     friend class DecisionWriter;
+    friend class Hosts;
     friend class SenderSnapshot;
     friend class Snapshot;
 
     void stage(const std::function<void()>& prepare, const std::function<void()>& commit) const;
     void scrub() const;
+    void back_up_files(BundleWriter& backup) const;
+    void set_derived(const Path& file, std::string_view bytes) const;
+    [[nodiscard]] std::shared_ptr<SampleStore> samples_under(const TrainingLock& lock) const;
 
-    StateDirectory state_;
+    void with_shared_files(const std::function<void(SharedFiles&)>& work) const;
+    [[nodiscard]] std::optional<TrainingLock> try_lock_site() const;
+    void back_up_site(BundleWriter& backup) const;
+    void restore_site(const TrainingLock& lock, SampleStore& samples, DecisionLog& log) const;
+
+    Path home_;             // the state directory
+    StateDirectory state_;  // the same, or the cache in it
+    std::shared_ptr<PostgresServer> server_;
 };
 
 }  // namespace nearword

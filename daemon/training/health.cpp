@@ -2,7 +2,7 @@
 
 #include "classifier/files/privilege.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/labels/spool.hpp"
+#include "daemon/labels/protocol.hpp"
 #include "daemon/store/decision_log.hpp"
 
 namespace nearword {
@@ -11,15 +11,16 @@ LearningHealth learning_health(const Store& store, const Config& config) {
     SampleStore samples = store.samples();
     LearningHealth health{.samples = samples.counts(),
                           .last_training = last_training(samples),
-                          .labels_waiting = LabelSpool::of(config).size(),
-                          .samples_expiring = expiry_announced(samples).has_value()};
+                          .labels_waiting = waiting_labels(store, config),
+                          .samples_expiring = expiry_announced(samples).has_value(),
+                          .hosts = Hosts(store).list()};
     if (const auto live = store.models().live()) health.model_promoted = live->promoted;
     if (health.last_training && health.last_training->outcome == "unfinished" &&
-        !store.try_lock_training()) {
+        store.is_training()) {
         health.last_training->outcome = "running";
     }
     try {
-        if (store.decision_log_bytes() == 0) return health;
+        if (!store.has_decision_log()) return health;
         const DecisionLog::Losses losses = store.decisions().losses();
         health.decisions_lost = losses.decisions;
         if (losses.decisions > 0) health.last_loss = losses.latest;

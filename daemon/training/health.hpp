@@ -1,6 +1,7 @@
 // Whether learning still works: what `status`, `doctor` and the metrics tell an operator.
 #pragma once
 
+#include "daemon/store/hosts.hpp"
 #include "daemon/training/training_run.hpp"
 
 namespace nearword {
@@ -16,6 +17,7 @@ struct LearningHealth {
     std::int64_t decisions_lost = 0;            // since the log was begun
     std::optional<std::int64_t> last_loss;
     bool samples_expiring = false;
+    std::vector<HostStatus> hosts;  // of a shared store
 };
 
 // It reads every label, so it takes some tens of milliseconds on a full store.

@@ -49,6 +49,7 @@ bool learn_second_look(const TrainingSession& session) try {
     }
     models.set_second_look(live->info.id,
                            SecondLook::learn(std::move(samples), *encoder, earlier.get()));
+    session.share_models();
     return true;
 } catch (const Failure& failure) {
     log_warning(std::string("the model gets no second look: ") + failure.what());

@@ -5,7 +5,7 @@
 #include "daemon/labels/corrections.hpp"
 #include "daemon/labels/senders.hpp"
 #include "daemon/log.hpp"
-#include "daemon/store/database.hpp"
+#include "daemon/store/sql/database.hpp"
 
 namespace nearword {
 

@@ -19,6 +19,7 @@ public:
                                       Provenance provenance) const;
 
     void commit(const Change& change) const;
+    void share_models() const { store.share_models(lock_); }  // after a change outside commit()
     void back_up(BundleWriter& backup) const { store.back_up(lock_, backup); }
     void restore(const Bundle& backup) const;
 

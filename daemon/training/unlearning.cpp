@@ -90,6 +90,7 @@ Unlearning withdraw_submitter(const TrainingSession& session, const std::string&
     unlearning.needs_force = had_enough && !is_enough(class_sizes(edit.dataset()));
     if (options.dry_run) return unlearning;
     require_force(unlearning, options);
+    edit.on_save([&](SampleStore& stored) { note_withdrawal(stored, name); });
     commit_refit(session, refit_without(session, edit, unlearning.refitted));
     return unlearning;
 }

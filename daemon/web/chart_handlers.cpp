@@ -3,6 +3,7 @@
 
 #include "classifier/map/word_map.hpp"
 #include "daemon/config/config.hpp"
+#include "daemon/review/host_formats.hpp"
 #include "daemon/review/summary.hpp"
 #include "daemon/review/times.hpp"
 #include "daemon/review/tuning.hpp"
@@ -112,6 +113,10 @@ Response get_models(const WebContext& context, const Request& /*request*/) {
     }
     return json_response(
         {{"models", std::move(models)}, {"corrections", context.snapshot()->correction_count()}});
+}
+
+Response get_hosts(const WebContext& context, const Request& /*request*/) {
+    return json_response(hosts_as_json(Hosts(context.store).list()));
 }
 
 Response get_map(const WebContext& context, const Request& /*request*/) {

@@ -23,7 +23,7 @@ struct Route {
     Response (*handler)(const WebContext&, const Request&);
 };
 
-constexpr std::array<Route, 11> routes = {{
+constexpr std::array<Route, 12> routes = {{
     {"GET", "/api/decisions", Access::review, get_decisions},
     {"GET", "/api/decisions/", Access::review, get_decision},
     {"GET", "/api/queue", Access::review, get_queue},
@@ -31,6 +31,7 @@ constexpr std::array<Route, 11> routes = {{
     {"POST", "/api/check", Access::review, post_check},
     {"GET", "/api/overview", Access::review, get_overview},
     {"GET", "/api/models", Access::review, get_models},
+    {"GET", "/api/hosts", Access::review, get_hosts},
     {"GET", "/api/map", Access::review, get_map},
     {"GET", "/api/senders", Access::review, get_senders},
     {"GET", "/metrics", Access::monitoring, get_metrics},

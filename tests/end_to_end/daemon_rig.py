@@ -29,7 +29,7 @@ class Daemon:
 
     def __init__(self, nearword, *arguments, listen=None, wrapper=()):
         self.nearword = nearword
-        self.listen = listen or f"inet:127.0.0.1:{free_port()}"
+        self.listen = f"inet:127.0.0.1:{free_port()}" if listen is None else listen
         self.arguments = ("serve", "--listen", self.listen, *arguments)
         self.wrapper = [str(word) for word in wrapper]
         self.log_file = nearword.folder / "daemon.log"

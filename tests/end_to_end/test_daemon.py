@@ -247,5 +247,6 @@ def test_the_units_are_valid_and_hardened(nearword, scratch):
     services = [unit for unit in units if unit.suffix == ".service"]
     assert len(services) == 2
     for service in services:
-        rate = ["systemd-analyze", "security", "--offline=true", "--threshold=20", service]
+        most = 25 if "train" in service.name else 20  # it starts as root, to read Maildirs
+        rate = ["systemd-analyze", "security", "--offline=true", f"--threshold={most}", service]
         subprocess.run(rate, check=True, capture_output=True)

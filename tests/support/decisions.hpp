@@ -1,6 +1,7 @@
 // Decisions for tests, and a log to put them in.
 #pragma once
 
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -30,9 +31,21 @@ inline LoggedDecision decision_scoring(double log_odds) {
     return decision;
 }
 
+// On SQLite, or on the PostgreSQL database that $NEARWORD_TEST_STORE names, which it EMPTIES. Tests
+// that are tagged [store] are run both ways.
+inline Store empty_store(const Path& state) {
+    const char* url = std::getenv("NEARWORD_TEST_STORE");
+    if (url == nullptr) return Store(state);
+    Store(state, url, "")
+        .decisions()
+        .database()
+        .execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+    return {state, url, ""};
+}
+
 struct LogRig {
     Scratch scratch;
-    Store store{scratch.path() / "state"};
+    Store store = empty_store(scratch.path() / "state");
     DecisionLog log{store.decisions()};
     Moment now = present_moment();
     Moment next = now - std::chrono::minutes(1);  // the time of the next decision

@@ -8,6 +8,7 @@
 #include "daemon/cli/judging/judging.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/json_text.hpp"
+#include "daemon/review/host_formats.hpp"
 #include "daemon/review/numbers.hpp"
 #include "daemon/review/times.hpp"
 #include "daemon/store/snapshot.hpp"
@@ -81,6 +82,7 @@ void print_json(const Store& store, const Status& status) {
         {"second_look", status.snapshot->second_look() != nullptr},
         {"learned_enough", model && model->info().learned_enough()},
         {"missing", boost::json::array(status.missing.begin(), status.missing.end())}};
+    if (store.is_shared()) json["hosts"] = hosts_as_json(health.hosts);
     if (model) {
         const ModelInfo& info = model->info();
         json["model"] = {{"id", info.id},       {"promoted", time_as_json(health.model_promoted)},
@@ -131,6 +133,7 @@ void print_text(const Store& store, const Status& status) {
     }
     line("vectors", status.vectors ? store.vectors().describe() : "none");
     if (status.snapshot->second_look()) line("second look", "on, for unsure mail");
+    for (const HostStatus& host : health.hosts) line("host", host.name + ": " + host.summary());
     for (const std::string& missing : status.missing) line("missing", missing);
 }
 

@@ -1,12 +1,14 @@
 // `log` and `log show`.
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
 
+#include "classifier/text/unicode.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/review/commands.hpp"
 #include "daemon/config/salvage.hpp"
@@ -36,8 +38,10 @@ struct ShowArguments {
 
 class Listing {
 public:
-    explicit Listing(const LogArguments& arguments)
-        : format_(arguments.format), with_similarity_(arguments.terms.by_meaning()) {
+    Listing(const LogArguments& arguments, bool with_host)
+        : format_(arguments.format),
+          with_similarity_(arguments.terms.by_meaning()),
+          with_host_(with_host) {
         if (format_ == "csv") fmt::print("{}", csv_heading(with_similarity_));
     }
 
@@ -47,8 +51,8 @@ public:
         } else if (format_ == "csv") {
             fmt::print("{}", csv_row(decision, similarity));
         } else {
-            if (rows_ == 0) fmt::print("{}", table_heading(with_similarity_));
-            fmt::print("{}", table_row(decision, similarity));
+            if (rows_ == 0) fmt::print("{}{}", host_cell("HOST"), table_heading(with_similarity_));
+            fmt::print("{}{}", host_cell(decision.host), table_row(decision, similarity));
         }
         ++rows_;
     }
@@ -56,8 +60,13 @@ public:
     [[nodiscard]] std::int64_t rows() const { return rows_; }
 
 private:
+    [[nodiscard]] std::string host_cell(std::string_view host) const {
+        return with_host_ ? fmt::format("{:<12}  ", printable(host)) : "";
+    }
+
     std::string format_;
     bool with_similarity_;
+    bool with_host_;
     std::int64_t rows_ = 0;
 };
 
@@ -76,8 +85,10 @@ bool wait_a_moment() {
     return std::fflush(stdout) == 0 && poll(&output, 1, follow_interval_ms) <= 0;
 }
 
-// The log is opened afresh each time, because the daemon may replace a damaged one.
+// The log is opened afresh each time, because the daemon may replace a damaged one. The latest
+// stretch is read again, since another host's decisions may arrive after newer ones.
 void follow(const Store& store, DecisionQuery query, Listing& listing) {
+    std::set<DecisionId> printed;
     do {
         DecisionLog log = store.decisions();
         const std::vector<LoggedDecision> newest =
@@ -85,8 +96,14 @@ void follow(const Store& store, DecisionQuery query, Listing& listing) {
         if (newest.empty()) continue;
         query.before = DecisionId{newest.front().id.number + 1};
         const std::vector<LoggedDecision> found = find_decisions(log, query);
-        std::for_each(found.rbegin(), found.rend(), [&](const auto& each) { listing.print(each); });
-        query.after = newest.front().id;
+        std::for_each(found.rbegin(), found.rend(), [&](const auto& each) {
+            if (printed.insert(each.id).second) listing.print(each);
+        });
+        DecisionId settled = DecisionId::first_at(newest.front().id.time() - log.disorder());
+        if (!found.empty() && std::ssize(found) == query.limit)
+            settled = std::max(settled, found.back().id);
+        query.after = std::max(settled, query.after.value_or(settled));
+        printed.erase(printed.begin(), printed.upper_bound(*query.after));
         query.limit.reset();
     } while (wait_a_moment());
 }
@@ -100,7 +117,7 @@ void list_decisions(Invocation& invocation, const LogArguments& arguments) {
     }
     invocation.tolerate_config_mistakes({"state"});
     const Store& store = invocation.store();
-    Listing listing(arguments);
+    Listing listing(arguments, store.is_shared());
     if (arguments.follow) return follow(store, query, listing);
 
     DecisionLog log = store.decisions();
@@ -141,6 +158,7 @@ void add_filters(Command& log, SearchTerms& terms) {
     log.option("--message-id", query.message_id, "The Message-ID header").shown_as("ID");
     log.option("--sender,--from", query.sender, "An address, @domain or part of either");
     log.option("--recipient,--to", query.recipient, "An address, @domain or part of either");
+    log.option("--host", query.host, "The host that decided, as `status` names it");
     log.option("--subject", query.subject, "Part of the subject");
     log.option("--verdict", query.verdict, "The verdict")
         .one_of({"ham", "unsure", "spam", "unjudged"});

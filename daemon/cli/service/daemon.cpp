@@ -184,6 +184,7 @@ void run_daemon(const Store& store, Config config, std::vector<ListeningSocket>&
         watchdog.feed(server);
     }
     sd_notify(0, "STOPPING=1");
+    store.lose_patience();
     service.log.add(log_info, "stopping");
 }
 

@@ -34,7 +34,7 @@ void serve(Invocation& invocation, const Arguments& arguments) {
     } catch (const Failure& failure) {
         log_warning(std::string("labels cannot wait while the daemon is down: ") + failure.what());
     }
-    const Store& store = invocation.store();
+    const Store& store = invocation.store(Invocation::Cache::as_it_is);
     give_up_input_access();
     run_daemon(store, std::move(config), std::move(sockets), read_config);
 }

@@ -21,6 +21,7 @@ namespace {
 constexpr std::uintmax_t least_free_megabytes = 100;
 constexpr std::int64_t oldest_fresh_label_days = 30;
 constexpr std::int64_t oldest_fresh_training_days = 8;
+constexpr std::int64_t longest_usual_lag_seconds = 30;
 constexpr std::string_view train_command = "nearword train --ham GOOD_MAIL --spam SPAM";
 
 // Returns whether what is in it can be examined.
@@ -149,6 +150,30 @@ void check_labels(const SampleCounts& counts) {
                      "by hand");
 }
 
+// Returns whether the database answers.
+bool check_site(const Store& store, Findings& findings) try {
+    const std::vector<HostStatus> hosts = Hosts(store).list();
+    Findings::fine("store", store.name());
+    if (store.has_unshared_samples()) {
+        Findings::advice("store", "the SQLite store on this host is not used",
+                         "nearword move postgresql; or delete samples.db and decisions.db");
+    }
+    for (const HostStatus& host : hosts) {
+        const std::string text = host.name + ": " + host.summary();
+        if (host.is_silent() || host.seconds_behind > longest_usual_lag_seconds) {
+            Findings::advice("host", text, "run `nearword doctor` there");
+        } else {
+            Findings::fine("host", text);
+        }
+    }
+    return true;
+} catch (const Failure& failure) {
+    findings.problem("store", failure.what(),
+                     "check the server, store.url and the password; meanwhile this host judges "
+                     "from its cache, and spools decisions and labels");
+    return false;
+}
+
 }  // namespace
 
 void check_state(Invocation& invocation, Findings& findings) {
@@ -161,9 +186,13 @@ void check_state(Invocation& invocation, Findings& findings) {
         findings.problem("vectors", failure.what(), "nearword vectors get");
     }
     check_model(*filter, findings);
+    if (store.is_shared() && !check_site(store, findings)) return;
     try {
         const LearningHealth health = learning_health(store, invocation.config());
-        check_training(health, !routine_maildirs(store, invocation.config()).empty(), findings);
+        // Another host may read the mailboxes.
+        check_training(health,
+                       store.is_shared() || !routine_maildirs(store, invocation.config()).empty(),
+                       findings);
         check_labels(health.samples);
         check_losses(health);
     } catch (const Failure& failure) {

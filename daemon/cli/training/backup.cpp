@@ -20,7 +20,8 @@ struct RestoreArguments {
 };
 
 void back_up_to(Invocation& invocation, const std::string& file) {
-    if (!std::filesystem::is_directory(invocation.config().state)) {
+    if (invocation.config().store.url.empty() &&
+        !std::filesystem::is_directory(invocation.config().state)) {
         throw Failure(Exit::no_input, invocation.config().state.string() + ": no state to back up");
     }
     BundleWriter::write(file, backup_kind, [&](BundleWriter& backup) {

@@ -10,6 +10,7 @@ void add_training_commands(Command& program) {
     add_forget_command(program);
     add_model_command(program);
     add_backup_commands(program);
+    add_move_command(program);
 }
 
 }  // namespace nearword

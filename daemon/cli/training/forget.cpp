@@ -14,6 +14,7 @@
 #include "daemon/labels/erasure.hpp"
 #include "daemon/labels/protocol.hpp"
 #include "daemon/review/numbers.hpp"
+#include "daemon/site/forwarding.hpp"
 #include "daemon/training/unlearning.hpp"
 
 namespace nearword {
@@ -84,10 +85,10 @@ void forget_address(Invocation& invocation, const std::string& written,
     if (address.domain().empty() || address.address.starts_with('@')) {
         throw Failure(Exit::usage, "--address needs a whole mail address, not \"" + written + '"');
     }
-    if (!options.dry_run) take_spooled_labels(invocation.store(), invocation.config());
+    if (!options.dry_run) empty_spools(invocation.store(), invocation.config());
     const Unlearning done = erase_person(session_of(invocation), address.address, options);
     if (options.dry_run) return print_dry_run(done);
-    erase_spooled_labels(invocation.config(), address.address);
+    erase_spooled_labels(invocation.store(), invocation.config(), address.address);
     fmt::print("Erased {}, {} and all earlier models.\n", counted(done.ham + done.spam, "sample"),
                counted(done.decisions, "decision"));
     print_refit(invocation.store(), done.refitted);

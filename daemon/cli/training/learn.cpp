@@ -1,3 +1,5 @@
+#include <functional>
+
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -42,6 +44,27 @@ std::optional<Path> socket_for(Invocation& invocation, const LearnArguments& arg
     return label_socket_of(config);
 }
 
+// `send` returns false for a label that has to wait.
+void hand_over(const NamedMessages& messages, Label label,
+               const std::function<bool(std::string_view)>& send) {
+    std::size_t sent = 0;
+    std::size_t spooled = 0;
+    const Skipped skipped = read_mail(messages.sources(label), {.threads = 1, .mail_only = true},
+                                      [&](const RawMessage& raw) {
+                                          std::vector<bool> outcomes;
+                                          for (const std::string& bytes : messages.meant_by(raw))
+                                              outcomes.push_back(send(bytes));
+                                          return [&, outcomes] {
+                                              for (const bool taken : outcomes)
+                                                  ++(taken ? sent : spooled);
+                                          };
+                                      });
+    require_messages(sent + spooled, skipped);
+    const std::string waiting =
+        spooled > 0 ? fmt::format(", left {} for the daemon to take later", spooled) : "";
+    fmt::print("As {}: submitted {}{}.{}\n", name_of(label), sent, waiting, summary_of(skipped));
+}
+
 void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
                     const NamedMessages& messages) {
     if (!messages.ids.empty()) {
@@ -49,21 +72,8 @@ void send_to_daemon(const Path& socket, Label label, const Submitter& submitter,
                       "--id reads the log, so run it as root or as the "
                       "state's owner, without --socket");
     }
-    std::size_t sent = 0;
-    std::size_t spooled = 0;
-    const Skipped skipped = read_mail(
-        messages.sources(label), {.threads = 1, .mail_only = true}, [&](const RawMessage& raw) {
-            std::vector<bool> outcomes;
-            for (const std::string& bytes : messages.meant_by(raw))
-                outcomes.push_back(send_label(socket, label, submitter, bytes));
-            return [&, outcomes] {
-                for (const bool taken : outcomes) ++(taken ? sent : spooled);
-            };
-        });
-    require_messages(sent + spooled, skipped);
-    const std::string waiting =
-        spooled > 0 ? fmt::format(", left {} for the daemon to take later", spooled) : "";
-    fmt::print("As {}: submitted {}{}.{}\n", name_of(label), sent, waiting, summary_of(skipped));
+    hand_over(messages, label,
+              [&](std::string_view raw) { return send_label(socket, label, submitter, raw); });
 }
 
 void learn(Invocation& invocation, const LearnArguments& arguments) {
@@ -82,6 +92,12 @@ void learn(Invocation& invocation, const LearnArguments& arguments) {
     named.as_is |= !arguments.moved_to.empty();
     if (const std::optional<Path> socket = socket_for(invocation, arguments)) {
         return send_to_daemon(*socket, label, submitter, named);
+    }
+    if (const Store& store = invocation.store(); named.ids.empty() && !store.is_reachable()) {
+        return hand_over(named, label, [&](std::string_view raw) {
+            spool_label(store, label, submitter, raw);
+            return false;
+        });
     }
     std::map<LabelOutcome, std::size_t> outcomes;
     const Skipped skipped = named.read(invocation, label, [&](auto messages) {

@@ -37,7 +37,8 @@ void suspects(Invocation& invocation) {
 }
 
 void export_to(Invocation& invocation, const std::string& file) {
-    if (!Store::has_model(invocation.config().state)) {
+    const Config& config = invocation.config();
+    if (config.store.url.empty() && !Store::has_model(config.state)) {
         throw Failure(Exit::no_input, "no model to export; `nearword train` makes one");
     }
     BundleWriter::write(file, export_kind, [&](BundleWriter& exported) {

@@ -11,6 +11,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/log.hpp"
 #include "daemon/review/numbers.hpp"
+#include "daemon/site/forwarding.hpp"
 #include "daemon/training/health.hpp"
 #include "daemon/training/training_run.hpp"
 
@@ -162,6 +163,7 @@ TrainingReport run_with_progress(const Store& store, const Config& config,
 void train(Invocation& invocation, const TrainArguments& arguments) {
     const Config& config = invocation.config();
     const Store& store = invocation.store();
+    if (store.is_shared() && !arguments.dry_run) empty_spools(store, invocation.config());
     const TrainingRequest request{.sources = sources_of(arguments, invocation),
                                   .words = known_words_in(arguments.words),
                                   .reading = config.read_options(),

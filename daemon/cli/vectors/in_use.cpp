@@ -57,7 +57,7 @@ void switch_table(Invocation& invocation, const std::shared_ptr<const VectorTabl
             "model: {} keeps its own vectors, as {}\n", live->info.id,
             live->imported() ? "it was imported" : "there are no samples to rebuild it from");
     }
-    if (store.decision_log_bytes() > 0) {
+    if (store.has_decision_log()) {
         DecisionLog log = store.decisions();
         index_meanings(log, *table);
     }
@@ -72,11 +72,12 @@ void switch_encoder(Invocation& invocation, const Encoder* encoder) {
         store.models().remove_second_looks();
         vectors.remove_encoder();
     }
+    if (encoder != nullptr) vectors.set_encoder(*encoder);
+    session.share_models();
     if (encoder == nullptr) {
         return fmt::print("encoder: {}\nsecond look: off\n",
                           had_one ? "removed" : "there was none");
     }
-    vectors.set_encoder(*encoder);
     fmt::print("encoder: {}\n", printable(encoder->source()));
     fmt::print("second look: {}\n", learn_second_look(session)
                                         ? "on, for unsure mail"

@@ -98,6 +98,7 @@ function record(decision) {
       ["Decision", h("code", decision.id)],
       ["Queue id", decision.queue_id && h("code", decision.queue_id)],
       ["Sender", search(decision.envelope_sender)],
+      ["Host", decision.host],
       ["Client", [decision.client, decision.helo].filter(Boolean).join(", HELO ")],
       ["Login", decision.login],
       ["Message-ID", decision.message_id],

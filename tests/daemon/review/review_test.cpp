@@ -109,7 +109,8 @@ TEST_CASE("review: shading marks the words of the evidence and loses no text") {
     CHECK(bracketed("", evidence).empty());
 }
 
-TEST_CASE_METHOD(LogRig, "review: a summary counts exactly its period, and follows labels") {
+TEST_CASE_METHOD(LogRig, "review: a summary counts exactly its period, and follows labels",
+                 "[store]") {
     const Moment start = std::chrono::floor<std::chrono::hours>(now) - 10h;
     for (int step = 0; step < 12; ++step) {
         next = start + step * 20min;
@@ -130,7 +131,7 @@ TEST_CASE_METHOD(LogRig, "review: a summary counts exactly its period, and follo
     CHECK(summarise(log, {}, Moment::max()).messages == 12);
 }
 
-TEST_CASE_METHOD(LogRig, "review: the queue groups copies and puts close calls first") {
+TEST_CASE_METHOD(LogRig, "review: the queue groups copies and puts close calls first", "[store]") {
     const std::string campaign =
         " your parcel is waiting at the depot and will go back to its sender unless a small fee "
         "for storage is paid before the end of this week through our secure page";
@@ -169,7 +170,7 @@ TEST_CASE("review: too little ham never lowers the threshold") {
     CHECK(propose(10, 1000) < 1);
 }
 
-TEST_CASE_METHOD(LogRig, "review: a replay counts only what a threshold can change") {
+TEST_CASE_METHOD(LogRig, "review: a replay counts only what a threshold can change", "[store]") {
     LoggedDecision listed = decision_scoring(1);
     listed.reason = "allow_list";
     add(message_about("listed"), listed);

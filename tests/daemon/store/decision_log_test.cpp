@@ -45,7 +45,8 @@ TEST_CASE("decision ids read back, in either case, and sort by time") {
     CHECK_FALSE(DecisionId::parse("0000000000-0"));
 }
 
-TEST_CASE_METHOD(LogRig, "decision log: a decision comes back with its evidence and content") {
+TEST_CASE_METHOD(LogRig, "decision log: a decision comes back with its evidence and content",
+                 "[store]") {
     const Message message = message_about("offer");
     const DecisionId id = add(message, decision_scoring(3.25));
     const LoggedDecision read = decision_named(log, id.text());
@@ -60,7 +61,8 @@ TEST_CASE_METHOD(LogRig, "decision log: a decision comes back with its evidence 
     CHECK(content_named(log, "4f2a91c07b") == message);
 }
 
-TEST_CASE_METHOD(LogRig, "decision log: a reused queue id shows all, but names none to learn") {
+TEST_CASE_METHOD(LogRig, "decision log: a reused queue id shows all, but names none to learn",
+                 "[store]") {
     add(message_about("first"));
     add(message_about("second"));
     CHECK(decisions_named(log, "4F2A91C07B").size() == 2);
@@ -68,7 +70,7 @@ TEST_CASE_METHOD(LogRig, "decision log: a reused queue id shows all, but names n
     CHECK_THROWS_WITH(decisions_named(log, ""), Contains("no decision"));
 }
 
-TEST_CASE_METHOD(LogRig, "decision log: each condition narrows a search") {
+TEST_CASE_METHOD(LogRig, "decision log: each condition narrows a search", "[store]") {
     LoggedDecision other = decision_scoring(4);
     other.queue_id = "77AB";
     other.envelope_sender = "News@Example.COM";
@@ -107,10 +109,11 @@ TEST_CASE_METHOD(LogRig, "decision log: each condition narrows a search") {
     CHECK(found({.anything = first.text()}) == "Lunch");
     CHECK(found({.sender = "desk@example.org"}).empty());
     CHECK(found({.subject = "' OR 1 --"}).empty());
+    CHECK(found({.anything = "\xff"}).empty());
 }
 
-TEST_CASE_METHOD(LogRig,
-                 "decision log: what a sender makes huge or invalid is bounded and expires") {
+TEST_CASE_METHOD(LogRig, "decision log: what a sender makes huge or invalid is bounded and expires",
+                 "[store]") {
     LoggedDecision decision = decision_scoring(1);
     decision.envelope_sender = std::string(5000, '\xff') + "@example.net";
     decision.recipients.assign(DecisionLog::max_recipients + 1,
@@ -147,7 +150,25 @@ TEST_CASE_METHOD(LogRig, "decision log: content expires before rows, and the fil
     CHECK(std::filesystem::file_size(log.file()) <= 500'000);
 }
 
-TEST_CASE_METHOD(LogRig, "decision log: a leap of the clock is believed only as time passes") {
+TEST_CASE_METHOD(LogRig, "decision log: for size, content goes first and only as much as must",
+                 "[store]") {
+    for (int copy = 0; copy < 10; ++copy) add(message_about("big", std::string(100'000, 'x')));
+    expire(*this, {.max_bytes = 650'000});
+    CHECK(rows_in(*this, "decision") == 10);
+    CHECK((rows_in(*this, "content") >= 4 && rows_in(*this, "content") <= 6));
+    expire(*this, {.max_bytes = 1, .is_spool = true});
+    CHECK(log.losses().decisions == 10);
+}
+
+TEST_CASE_METHOD(LogRig, "decision log: an id that is taken is skipped", "[store]") {
+    add(message_about("offer"));
+    const std::vector<LogEntry> entries = log.oldest(10, 1000);
+    CHECK(log.add(entries) == 0);
+    CHECK(found({}) == "offer");
+}
+
+TEST_CASE_METHOD(LogRig, "decision log: a leap of the clock is believed only as time passes",
+                 "[store]") {
     const Moment start = std::chrono::floor<std::chrono::seconds>(now);
     CHECK(log.trusted_time(start, 0s) == start);
     CHECK(log.trusted_time(start + days(400), 0s) == start);
@@ -157,7 +178,7 @@ TEST_CASE_METHOD(LogRig, "decision log: a leap of the clock is believed only as 
     CHECK(log.trusted_time(start + days(12), days(5)) == start + days(12));
 }
 
-TEST_CASE_METHOD(LogRig, "decision log: a search by meaning never mixes two tables") {
+TEST_CASE_METHOD(LogRig, "decision log: a search by meaning never mixes two tables", "[store]") {
     const auto nearest_to_cash = [&](const VectorTable& table) {
         index_meanings(log, table);
         std::string subjects;
@@ -178,7 +199,7 @@ TEST_CASE_METHOD(LogRig, "decision log: a search by meaning never mixes two tabl
     CHECK(nearest_to_cash(*table_where_cash_is(0)) == "meal pay ");
 }
 
-TEST_CASE_METHOD(LogRig, "decision log: a long export visits each decision once") {
+TEST_CASE_METHOD(LogRig, "decision log: a long export visits each decision once", "[store]") {
     std::vector<LogEntry> entries(2001, {decision_scoring(1)});
     for (LogEntry& entry : entries) entry.decision.id = DecisionId::first_at(next += 1us);
     log.add(entries);

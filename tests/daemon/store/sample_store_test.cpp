@@ -36,15 +36,16 @@ TEST_CASE("samples: a message that version 0.1 read differently is still one sam
     CHECK(samples.add(NewSample::of(parse_message(head + "quite other words"), 0), true).id == 2);
 }
 
-TEST_CASE("samples: each submitter has a daily rate") {
-    SampleStore samples(":memory:");
+TEST_CASE_METHOD(LogRig, "samples: each submitter has a daily rate", "[store]") {
+    SampleStore samples = store.samples();
     CHECK(samples.count_label("ann", 2));
     CHECK(samples.count_label("ann", 2));
     CHECK_FALSE(samples.count_label("ann", 2));
     CHECK(samples.count_label("bob", 2));
 }
 
-TEST_CASE_METHOD(LogRig, "samples: a labelled message keeps the envelopes of its deliveries") {
+TEST_CASE_METHOD(LogRig, "samples: a labelled message keeps the envelopes of its deliveries",
+                 "[store]") {
     LoggedDecision delivery = decision_scoring(1);
     delivery.client = "192.0.2.1";
     delivery.login = "ann";
@@ -59,7 +60,8 @@ TEST_CASE_METHOD(LogRig, "samples: a labelled message keeps the envelopes of its
                    .login = "ann"});
 }
 
-TEST_CASE_METHOD(LogRig, "samples: a user's own corrections stay, whoever outranks them") {
+TEST_CASE_METHOD(LogRig, "samples: a user's own corrections stay, whoever outranks them",
+                 "[store]") {
     submit_label(store, {}, message_about("first"), Label::spam, {"Ann"});
     submit_label(store, {}, message_about("second"), Label::ham, {"ann"});
     submit_label(store, {}, message_about("first"), Label::ham);
@@ -69,13 +71,39 @@ TEST_CASE_METHOD(LogRig, "samples: a user's own corrections stay, whoever outran
     CHECK((own[1].label == Label::spam && !own[1].decides));
 }
 
-TEST_CASE_METHOD(LogRig, "samples: a label that waited does not undo a later one") {
+TEST_CASE_METHOD(LogRig, "samples: a label that waited does not undo a later one", "[store]") {
     submit_label(store, {}, message_about("offer"), Label::ham, {"ann"});
     submit_label(store, {}, message_about("offer"), Label::spam, {"ann", seconds_of(now) - 60});
     CHECK(store.samples().label_of(1) == Label::ham);
 }
 
-TEST_CASE_METHOD(LogRig, "store: a change that fails is undone, and one that is cut is finished") {
+TEST_CASE_METHOD(LogRig, "samples: a label that waited does not outlive its submitter's withdrawal",
+                 "[store]") {
+    SampleStore samples = store.samples();
+    samples.transaction([&] { note_withdrawal(samples, "Ann"); });
+    const auto submit = [&](const Submitter& submitter) {
+        return submit_label(store, {}, message_about("offer"), Label::spam, submitter);
+    };
+    CHECK(submit({"ann", seconds_of(now) - 60}) == LabelOutcome::forgotten);
+    CHECK(submit({"ann", seconds_of(now) + 600}) == LabelOutcome::learned);
+}
+
+TEST_CASE_METHOD(LogRig, "samples: a name may be any bytes", "[store]") {
+    const std::vector<std::string> names{std::string("m\xfcller\0\\x", 9), ""};
+    SampleStore samples = store.samples();
+    samples.transaction([&] { samples.set_property("maildirs", names); });
+    CHECK(store.samples().property("maildirs") == names);
+    CHECK(store.samples_for_dry_run().property("maildirs") == names);
+}
+
+TEST_CASE_METHOD(LogRig, "store: there is one trainer at a time", "[store]") {
+    const TrainingLock lock = store.lock_training();
+    CHECK(store.is_training());
+    CHECK_FALSE(store.try_lock_training());
+}
+
+TEST_CASE_METHOD(LogRig, "store: a change that fails is undone, and one that is cut is finished",
+                 "[store]") {
     const TrainingLock lock = store.lock_training();
     const auto fail = [] { throw Failure(Exit::io, "cut"); };
     Change change{.steps = {.erased_decisions = {add(message_about("private")).number}}};

@@ -24,8 +24,13 @@ function entry(model, corrections) {
   );
 }
 
+function hostEntry(host) {
+  return h("li.card", h("div.name", h("h2", host.name), h("small", host.summary)));
+}
+
 export default async function models() {
   const { models, corrections } = await get("models");
+  const hosts = await get("hosts").catch(() => []);
   return h(
     "div.page",
     heading("Models", [
@@ -47,5 +52,7 @@ export default async function models() {
             " on a mailbox of ham and one of spam.",
           ),
         ),
+    hosts.length > 0 && heading("Hosts", "Each judges with its own copy of the live model."),
+    hosts.length > 0 && h("ol.history", hosts.map(hostEntry)),
   );
 }

@@ -1,0 +1,73 @@
+// `move`, between SQLite and PostgreSQL. It is a backup of one store and a restore of the other.
+#include <fmt/core.h>
+
+#include "daemon/cli/invocation.hpp"
+#include "daemon/cli/training/commands.hpp"
+#include "daemon/site/forwarding.hpp"
+#include "daemon/store/bundle.hpp"
+#include "daemon/store/decision_log.hpp"
+#include "daemon/store/sample_store.hpp"
+#include "daemon/training/session.hpp"
+
+namespace nearword {
+namespace {
+
+struct MoveArguments {
+    std::string target;
+    bool force = false;
+};
+
+bool holds_anything(const Store& store) {
+    const SampleCounts counts = store.samples().counts();
+    return counts.ham + counts.spam + counts.known_words > 0 || store.models().live() ||
+           store.decisions().count(1) > 0;
+}
+
+void move_store(Invocation& invocation, const MoveArguments& arguments) {
+    const Config& config = invocation.config();
+    if (config.store.url.empty()) {
+        throw Failure(Exit::config,
+                      "store.url must name the database, to move in either direction");
+    }
+    const Store& shared = invocation.store();
+    const Store local(config.state);
+    const bool is_joining = arguments.target == "postgresql";
+    const Store& from = is_joining ? local : shared;
+    const Store& to = is_joining ? shared : local;
+    empty_spools(shared, config);
+    if (is_joining && !shared.has_unshared_samples()) {
+        throw Failure(Exit::no_input, local.name() + " holds no SQLite store to move");
+    }
+    if (!arguments.force && (is_joining || shared.has_unshared_samples()) && holds_anything(to)) {
+        throw Failure(Exit::cannot_create,
+                      to.name() + " holds labels or decisions that would be lost; add --force");
+    }
+
+    const TrainingSession source(from, config);
+    const Path file = config.state / ".draft-move";
+    std::filesystem::remove(file);
+    BundleWriter::write(file, "backup", [&](BundleWriter& backup) { source.back_up(backup); });
+    const Bundle backup(file, "backup");
+    std::filesystem::remove(file);
+    TrainingSession(to, config).restore(backup);
+    from.remove_local_files();  // no `forget` would reach them
+
+    const SampleCounts counts = to.samples().counts();
+    fmt::print("Moved {} ham and {} spam, with the decisions, models and vectors, to {}.\n{}\n",
+               counts.ham, counts.spam, to.name(),
+               is_joining ? "Start the daemon, and set store.url on the other hosts."
+                          : "Remove store.url and start the daemon. The database is unchanged.");
+}
+
+}  // namespace
+
+void add_move_command(Command& program) {
+    Command command = program.subcommand("move", "Move the store between SQLite and PostgreSQL");
+    MoveArguments& arguments = command.runs(move_store);
+    command.option("TARGET", arguments.target, "Stop the daemon first")
+        .required()
+        .one_of({"postgresql", "sqlite"});
+    command.flag("--force", arguments.force, "Even if the target holds labels or decisions");
+}
+
+}  // namespace nearword

@@ -1,0 +1,26 @@
+// The [store] table of the config.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace nearword {
+
+struct Config;
+
+struct StoreSettings {
+    std::string url;  // empty: SQLite in the state directory
+    std::string password_file;
+};
+
+// Refuses one in which libpq would take part of the password for something that it may print.
+bool is_store_url(std::string_view text);
+
+// For any output. It also hides what may be a password in a URL that is malformed.
+std::string without_password(std::string_view url);
+
+// From store.password_file, or else from a file named store-password among systemd's credentials
+// or beside the config. Empty if there is none. Throws Failure.
+std::string store_password_of(const Config& config);
+
+}  // namespace nearword

@@ -1,0 +1,82 @@
+#include "daemon/site/forwarding.hpp"
+
+#include <algorithm>
+
+#include "classifier/mail/stored.hpp"
+#include "daemon/labels/erasure.hpp"
+#include "daemon/labels/protocol.hpp"
+#include "daemon/store/decision_meaning.hpp"
+#include "daemon/store/decision_row.hpp"
+#include "daemon/store/hosts.hpp"
+#include "daemon/store/sample_store.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::size_t max_forwarded_rows = 1000;
+constexpr std::size_t max_forwarded_bytes = 16 << 20;
+constexpr std::chrono::seconds late_after{3};
+
+// Applies what the site has said of these decisions while they waited.
+void bring_up_to_date(const Store& store, std::vector<LogEntry>& entries, bool are_late) {
+    SampleStore samples = store.samples();
+    const std::int64_t oldest = seconds_of(entries.front().decision.id.time());
+    if (const Erasures erasures(samples, oldest); !erasures.empty()) {
+        std::erase_if(entries, [&](const LogEntry& entry) {
+            const std::int64_t time = seconds_of(entry.decision.id.time());
+            const auto is_erased = [&](const Party& party) {
+                return erasures.cover(party.address, time);
+            };
+            return std::ranges::any_of(parties_of(entry.decision), is_erased) ||
+                   (!entry.content.empty() && erasures.cover(deserialise(entry.content), time));
+        });
+    }
+    if (!are_late) return;
+    const std::map<std::string, Label> labels = samples.labels_since(oldest);
+    for (LogEntry& entry : entries) {
+        const auto found = labels.find(entry.identity);
+        if (found != labels.end()) entry.decision.label = found->second;
+    }
+}
+
+void forward_losses(DecisionLog& spool, const Store& store) {
+    const std::int64_t lost = spool.losses().decisions;
+    if (lost == 0) return;
+    store.decisions().add_losses(lost);
+    spool.add_losses(-lost);
+}
+
+}  // namespace
+
+bool forward_some_decisions(const Store& store) {
+    DecisionLog spool = store.decision_spool();
+    forward_losses(spool, store);
+    if (spool.count(1) == 0) return false;
+    DecisionLog log = store.decisions();
+    std::vector<LogEntry> entries = spool.oldest(max_forwarded_rows, max_forwarded_bytes);
+    if (entries.empty()) return false;
+
+    const std::string host = Hosts(store).own_name();
+    std::vector<std::int64_t> ids;
+    for (LogEntry& entry : entries) {
+        ids.push_back(entry.decision.id.number);
+        entry.decision.host = host;
+    }
+    const DecisionId first{ids.front()};
+    const bool are_late = first.time() < present_moment() - late_after;
+    bring_up_to_date(store, entries, are_late);
+    log.add(entries);
+    if (are_late) index_meanings_again_from(log, first);
+
+    Transaction removal(spool.database());
+    spool.remove(ids);
+    removal.commit();
+    return true;
+}
+
+void empty_spools(const Store& store, const Config& config) {
+    while (store.is_shared() && forward_some_decisions(store)) continue;
+    take_spooled_labels(store, config);
+}
+
+}  // namespace nearword

@@ -1,0 +1,19 @@
+// Takes decisions from this host's spool to the shared log.
+//
+// A decision leaves the spool only after the log has it, and the log skips an id that it has, so
+// each arrives once. Those of a person who was erased meanwhile do not arrive.
+#pragma once
+
+#include "daemon/store/store.hpp"
+
+namespace nearword {
+
+struct Config;
+
+// The oldest, in one transaction. True if there were any. Throws Failure.
+bool forward_some_decisions(const Store& store);
+
+// Decisions and labels, for a command that must not overlook what waits. Throws Failure.
+void empty_spools(const Store& store, const Config& config);
+
+}  // namespace nearword

@@ -1,0 +1,89 @@
+// The part of Store that only a site on PostgreSQL needs.
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include "daemon/config/store_settings.hpp"
+#include "daemon/store/decision_log.hpp"
+#include "daemon/store/file_lock.hpp"
+#include "daemon/store/sample_store.hpp"
+#include "daemon/store/shared_files.hpp"
+#include "daemon/store/shared_schema.hpp"
+#include "daemon/store/sql/postgres.hpp"
+#include "daemon/store/store.hpp"
+
+namespace nearword {
+namespace {
+
+constexpr std::string_view cache_folder = "cache";
+
+}  // namespace
+
+// The cache has a folder of its own, so that naming a database destroys nothing of an SQLite state.
+Store::Store(const Path& state, const std::string& url, const std::string& password)
+    : home_(StateDirectory(state).root()),
+      state_(home_ / cache_folder),
+      server_(std::make_shared<PostgresServer>(
+          PostgresAddress{url, password, without_password(url), home_ / "postgresql.crt"},
+          shared_store_format())) {}
+
+bool Store::was_shared(const Path& state) {
+    std::error_code closed;
+    return std::filesystem::exists(state / cache_folder, closed);
+}
+
+void Store::with_shared_files(const std::function<void(SharedFiles&)>& work) const {
+    Database database = server_->open(PostgresServer::Writers::overlap);
+    SharedFiles files(database, state_);
+    work(files);
+}
+
+void Store::catch_up(bool thorough) const {
+    if (server_) with_shared_files([&](SharedFiles& files) { files.fetch(thorough); });
+}
+
+bool Store::is_reachable() const try {
+    if (server_) with_shared_files([](SharedFiles&) {});
+    return true;
+} catch (const DatabaseFailure&) {
+    return false;
+}
+
+bool Store::has_cache() const { return cached_version(state_, FileGroup::models) != 0; }
+
+bool Store::has_unshared_samples() const {
+    return server_ && std::filesystem::exists(StateDirectory(home_).samples());
+}
+
+std::function<bool(std::chrono::milliseconds)> Store::listen_for_changes() const {
+    return server_->listen(file_change_channel);
+}
+
+void Store::lose_patience() const {
+    if (server_) server_->lose_patience();
+}
+
+DecisionLog Store::decision_spool() const { return DecisionLog(state_.decisions()); }
+
+// The models go through the connection that holds the lock, so a trainer that has lost it can
+// change nothing.
+std::optional<TrainingLock> Store::try_lock_site() const {
+    auto holder = std::make_shared<SampleStore>(server_->open_session());
+    if (holder->database_.integer(fmt::format("SELECT pg_try_advisory_lock({})",
+                                              static_cast<std::int64_t>(PostgresLock::training))) ==
+        0) {
+        return std::nullopt;
+    }
+    TrainingLock lock(locked(state_.training_lock(), LOCK_EX), holder);
+    std::filesystem::remove_all(state_.staging());  // whatever was committed is in the database
+    SharedFiles(holder->database_, state_).fetch_for_trainer();
+    return lock;
+}
+
+void Store::share_models(const TrainingLock& lock) const {
+    if (!server_) return;
+    lock.holder_->transaction(
+        [&] { SharedFiles(lock.holder_->database_, state_).put_models({state_.root()}); });
+    SharedFiles(lock.holder_->database_, state_).fetch_for_trainer();
+}
+
+}  // namespace nearword

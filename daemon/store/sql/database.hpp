@@ -1,0 +1,210 @@
+// What the store asks of an SQL database. sqlite.cpp and postgres.cpp provide it, and a query is
+// written once for both, with parameters as `?` or `?1`.
+// Errors throw DatabaseFailure. One thread uses a Database at a time.
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <variant>
+
+#include "classifier/files/files.hpp"
+#include "classifier/support/failure.hpp"
+
+struct sqlite3;
+struct sqlite3_backup;
+
+namespace nearword {
+
+class DatabaseFailure : public Failure {
+public:
+    using Failure::Failure;
+    [[nodiscard]] bool damaged() const { return exit() == Exit::bad_data; }  // no use trying again
+};
+
+struct Blob {
+    std::string_view bytes;
+};
+
+using SqlValue = std::variant<std::nullopt_t, std::int64_t, double, std::string_view, Blob>;
+
+// It must not outlive its Database.
+class Statement {
+public:
+    class Engine {
+    public:
+        virtual ~Engine() = default;
+        virtual void bind(int index, const SqlValue& value) = 0;
+        virtual bool next_row() = 0;
+        virtual void reset() = 0;
+        [[nodiscard]] virtual bool is_null(int column) const = 0;
+        [[nodiscard]] virtual std::int64_t integer(int column) const = 0;
+        [[nodiscard]] virtual double real(int column) const = 0;
+        [[nodiscard]] virtual std::string_view bytes(int column) const = 0;
+    };
+
+    explicit Statement(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
+
+    // Starts afresh with a copy of these values as parameters 1, 2 and so on.
+    template <class... Values>
+    Statement& with(const Values&... values) {
+        reset();
+        [[maybe_unused]] int index = 0;
+        (bind(++index, values), ...);
+        return *this;
+    }
+
+    bool next_row() { return engine_->next_row(); }
+    void run() {
+        while (next_row()) continue;
+    }
+    void reset() { engine_->reset(); }
+
+    // NULL reads as zero or as empty. Text and blobs last until the next row.
+    [[nodiscard]] bool is_null(int column) const { return engine_->is_null(column); }
+    [[nodiscard]] std::int64_t integer(int column) const { return engine_->integer(column); }
+    [[nodiscard]] double real(int column) const { return engine_->real(column); }
+    [[nodiscard]] std::string_view bytes(int column) const { return engine_->bytes(column); }
+
+    void bind(int index, std::integral auto value) {
+        engine_->bind(index, static_cast<std::int64_t>(value));
+    }
+    void bind(int index, double value) { engine_->bind(index, value); }
+    void bind(int index, std::string_view value) { engine_->bind(index, value); }
+    void bind(int index, Blob value) { engine_->bind(index, value); }
+    void bind(int index, std::nullopt_t none) { engine_->bind(index, none); }
+    template <class Value>
+    void bind(int index, const std::optional<Value>& value) {
+        value ? bind(index, *value) : bind(index, std::nullopt);
+    }
+
+private:
+    std::unique_ptr<Engine> engine_;
+};
+
+struct DatabaseFormat {
+    std::string_view name;                    // for messages: "decision log"
+    std::int32_t application_id;              // of an SQLite file
+    std::span<const char* const> migrations;  // the Nth script makes version N of version N-1
+};
+
+class Database {
+public:
+    enum class Use { once, often, streaming };
+
+    class Engine {
+    public:
+        virtual ~Engine() = default;
+        virtual void execute(const char* script) = 0;
+        virtual Statement prepare(std::string_view sql, Use use) = 0;
+        virtual Statement inserter(std::string_view table, std::string_view columns) = 0;
+        virtual void begin(bool writing) = 0;
+        virtual void roll_back() noexcept = 0;
+        virtual void flush() = 0;
+        [[nodiscard]] virtual std::int64_t changed_rows() const = 0;
+        [[nodiscard]] virtual sqlite3* handle() const { return nullptr; }
+    };
+
+    explicit Database(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
+
+    // Creates or upgrades an SQLite file, in WAL mode with incremental vacuum. A file of another
+    // kind or a newer version is refused untouched. A lock is waited for as long as `patience`.
+    Database(const Path& path, const DatabaseFormat& format, std::chrono::milliseconds patience);
+
+    [[nodiscard]] bool is_sqlite() const { return handle() != nullptr; }
+
+    void execute(const char* script) { engine_->execute(script); }
+    [[nodiscard]] Statement prepare(std::string_view sql) {
+        return engine_->prepare(sql, Use::once);
+    }
+    [[nodiscard]] std::int64_t integer(std::string_view sql);  // of a query with one value
+    [[nodiscard]] std::int64_t changed_rows() const { return engine_->changed_rows(); }
+
+    // For more rows than fit in memory. Run nothing else until the last has been read.
+    [[nodiscard]] Statement stream(std::string_view sql) {
+        return engine_->prepare(sql, Use::streaming);
+    }
+
+    // Each run() adds a row, within a Transaction. PostgreSQL gets the rows in bulk, and fails on
+    // a key that is taken, where SQLite skips the row.
+    [[nodiscard]] Statement inserter(std::string_view table, std::string_view columns) {
+        return engine_->inserter(table, columns);
+    }
+
+    // Prepared once. `text` is a literal, and its rows must be read to the end.
+    template <class... Values>
+    Statement& sql(const char* text, const Values&... values) {
+        return prepared(text).with(values...);
+    }
+    template <class... Values>
+    void run(const char* text, const Values&... values) {
+        sql(text, values...).run();
+    }
+
+    void flush() { engine_->flush(); }  // finds the room that the open transaction needs
+
+    // The rest is for SQLite alone.
+    [[nodiscard]] sqlite3* handle() const { return engine_->handle(); }
+    void check();  // reads all of it, and throws if it is damaged
+
+    // Leaves no trace of deleted rows in the journal. False if a reader prevents that.
+    bool scrub();
+
+    // A copy in a file without a name, which cannot outlive the process.
+    [[nodiscard]] FileDescriptor nameless_copy(const Path& folder);
+
+private:
+    friend class Transaction;
+
+    Statement& prepared(const char* text);
+    std::size_t checked_version(const Path& path, const DatabaseFormat& format);
+
+    std::unique_ptr<Engine> engine_;
+    std::unordered_map<const char*, Statement> statements_;
+};
+
+void remove_database(const Path& file);  // with its journal
+
+// Replaces all of an SQLite file that others may have open. The constructor takes the lock and the
+// room that this needs, and nothing has changed until commit().
+class Replacement {
+public:
+    Replacement(Database& target, Database& source) : Replacement(target.handle(), source) {}
+    Replacement(sqlite3* target, Database& source);
+    void commit() { copy_pages(-1); }
+
+private:
+    void copy_pages(int count);
+    sqlite3* target_;
+    std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup_;
+};
+
+// Takes the write lock at once, if there is one, and rolls back unless committed.
+class Transaction {
+public:
+    explicit Transaction(Database& database) : Transaction(database, true) {}
+    Transaction(const Transaction&) = delete;
+    Transaction& operator=(const Transaction&) = delete;
+    ~Transaction();
+    void commit();
+
+protected:
+    Transaction(Database& database, bool writing);
+
+private:
+    Database* database_;
+};
+
+// While it lives, every read sees the same data. Writers go on meanwhile.
+class ReadTransaction : private Transaction {
+public:
+    explicit ReadTransaction(Database& database) : Transaction(database, false) {}
+};
+
+}  // namespace nearword

@@ -1,0 +1,160 @@
+"""A real PostgreSQL on loopback, hosts that share it, and a cable to it that can be cut."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+from daemon_rig import free_port, wait_until
+from program import ROOT, Nearword
+
+SCRIPT = ROOT / "scripts/private-postgres"
+PASSWORD = "pass-of-the-store"
+
+needs_postgres = pytest.mark.skipif(
+    not list(Path("/usr/lib/postgresql").glob("*/bin/initdb")), reason="needs postgresql"
+)
+
+
+class Postgres:
+    """A context manager. `settings` are lines of postgresql.conf."""
+
+    def __init__(self, folder, *settings):
+        self.folder = folder / "postgres"
+        self.port = free_port()
+        self.settings = settings
+
+    def __enter__(self):
+        command = [SCRIPT, "start", self.folder, str(self.port), *self.settings]
+        subprocess.run(command, check=True, env={**os.environ, "PGPASSWORD": PASSWORD})
+        return self
+
+    def __exit__(self, *_):
+        subprocess.run([SCRIPT, "stop", self.folder], check=True)
+
+    def sql(self, query):
+        """Its rows, as lines."""
+        command = ["psql", "-XAtq", "-h", self.folder, "-p", str(self.port), "-U", "nearword"]
+        return subprocess.check_output([*command, "postgres", "-c", query], text=True).strip()
+
+    def url(self, port=None):
+        return f"postgresql://nearword@127.0.0.1:{port or self.port}/postgres"
+
+    def signal_all(self, how):
+        """The server's processes, which it returns."""
+        main = int((self.folder / "data/postmaster.pid").read_text().split()[0])
+        os.kill(main, signal.SIGSTOP)  # so that it starts no more
+        children = Path(f"/proc/{main}/task/{main}/children").read_text().split()
+        processes = [*map(int, children), main]
+        for process in processes:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, how)
+        return processes
+
+    @contextlib.contextmanager
+    def frozen(self):
+        self.signal_all(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.signal_all(signal.SIGCONT)
+
+    @contextlib.contextmanager
+    def killed(self):
+        processes = self.signal_all(signal.SIGKILL)
+        try:
+            yield
+        finally:
+            wait_until(lambda: not any(map(is_running, processes)), "PostgreSQL to die")
+            # Where nothing reaps orphans, these would name a process that seems to live.
+            for lock in (self.folder / "data/postmaster.pid", *self.folder.glob(".s.*.lock")):
+                lock.unlink()
+            self.__enter__()
+
+    @contextlib.contextmanager
+    def stopped(self):
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
+
+def is_running(process):
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    return False
+
+
+def join(nearword, url):
+    """Points it at a shared store, whatever is configured later."""
+    nearword.own_dns()
+    (nearword.folder / "store-password").write_text(PASSWORD + "\n")
+    (nearword.folder / "conf.d/20-store.toml").write_text(f"store.url = '{url}'\n")
+    return nearword
+
+
+def new_host(folder, url):
+    folder.mkdir()
+    return join(Nearword(folder), url)
+
+
+class Cable:
+    """A context manager that relays connections from its own port to the server's."""
+
+    def __init__(self, server_port):
+        self.server_port = server_port
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        self.is_unplugged = False
+        self.trap = None
+        self.cuts = 0
+
+    def __enter__(self):
+        threading.Thread(target=self.accept, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.listener.shutdown(socket.SHUT_RDWR)
+        self.listener.close()
+
+    def cut_at_commit(self, after, lets_it_through):
+        """Cuts the next connection that commits a transaction in which it sent `after`."""
+        self.trap = after, lets_it_through
+
+    def accept(self):
+        with contextlib.suppress(OSError):
+            while True:
+                client, _ = self.listener.accept()
+                threading.Thread(target=self.relay, args=(client,), daemon=True).start()
+
+    def relay(self, client):
+        address = "127.0.0.1", self.server_port
+        with contextlib.suppress(OSError), client, socket.create_connection(address) as server:
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self.carry(client, server)
+
+    def carry(self, client, server):
+        transaction = b""
+        while True:
+            source = select.select([client, server], [], [])[0][0]
+            data = source.recv(1 << 16)
+            if not data or self.is_unplugged:
+                return
+            if source is client:
+                transaction = data if b"BEGIN" in data else transaction + data
+                trap = self.trap
+                if trap and data.endswith(b"COMMIT\0") and trap[0] in transaction:
+                    self.trap = None
+                    if trap[1]:
+                        server.sendall(data)
+                        server.recv(1 << 16)
+                    self.cuts += 1
+                    return
+            (server if source is client else client).sendall(data)
