@@ -45,6 +45,22 @@ std::string source_of(const SharedCorrection& shared, bool is_logged) {
                                         : fmt::format("{}: {}", shared.users.data(), title);
 }
 
+// Whether what the model learned from one user's move may stand. A rescue frees no other sender.
+bool is_for_its_maker(const Assessment& assessment, const SharedCorrection& shared) {
+    const Correction& correction = shared.correction;
+    if (correction.label == Label::ham &&
+        correction.sketch.sender != sender_key_of(assessment.delivery.message))
+        return false;
+    return std::ranges::all_of(
+        assessment.delivery.envelope.recipients, [&](const std::string& recipient) {
+            return std::ranges::all_of(
+                readers_of(assessment.config, recipient), [&](const std::string& reader) {
+                    return std::ranges::count(logins_of(assessment.config, reader),
+                                              shared.users.data()) > 0;
+                });
+        });
+}
+
 void apply_shared(Assessment& assessment, const SharedCorrection& shared) {
     const Correction& correction = shared.correction;
     // What was junked may have been a copy of this very sender's mail.
@@ -60,6 +76,9 @@ void apply_shared(Assessment& assessment, const SharedCorrection& shared) {
         assessment.add({std::string(corrections_group), what, shift,
                         source_of(shared, assessment.options.is_logged)});
     };
+    const bool is_judged_right =
+        (now >= log_odds_of(thresholds.spam)) == (correction.label == Label::spam);
+    if (shared.is_learned != 0 && shared.kind == Kind::administrator && is_judged_right) return;
     if (shared.kind == Kind::administrator) {
         return add(fmt::format("The administrator labelled a message like this as {} on {}",
                                name_of(correction.label), day_of(correction)),
@@ -70,8 +89,7 @@ void apply_shared(Assessment& assessment, const SharedCorrection& shared) {
         add(fmt::format("Several users moved messages like this {}, most recently on {}",
                         way_of(correction), day_of(correction)),
             shift_towards(correction.label, user_certainty, now, thresholds));
-    } else if (shared.kind == Kind::learned_alone &&
-               !assessment.delivery.envelope.recipients.empty()) {
+    } else if (shared.kind == Kind::learned_alone && !is_for_its_maker(assessment, shared)) {
         add("What the model learned from one user's move holds only for that user",
             correction.label == Label::spam ? std::min(0.0, before - now)
                                             : std::max(0.0, before - now));

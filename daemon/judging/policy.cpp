@@ -156,18 +156,20 @@ Decision apply_policy(const Config& config, const Delivery& delivery, StageResul
         if (!verdict && own.reason == Reason::untrained)
             return {.why_unjudged = "there is no model"};
     }
-    const auto [mildest, harshest] = std::ranges::minmax_element(
+    const auto mildest = std::ranges::min_element(
         decisions, {}, [](const Decision& each) { return std::pair(each.action, each.category); });
     Decision decision = *mildest;
     for (const Decision& each : decisions) decision.points = std::min(decision.points, each.points);
 
     // The header tells no recipient what another one has said.
-    if (decision.flagged() != harshest->flagged()) {
+    for (const Decision& each : decisions) {
+        if (is_personal(each.reason)) continue;
+        if (each.flagged() && !decision.flagged()) decision.reason = Reason::recipients;
+        if (is_personal(decision.reason)) decision.reason = site;
+    }
+    if (is_personal(decision.reason) && !decision.flagged() &&
+        std::ranges::any_of(decisions, &Decision::flagged)) {
         decision.reason = Reason::recipients;
-    } else if (readers.size() > 1 && is_personal(decision.reason) &&
-               std::ranges::any_of(
-                   decisions, [](const Decision& each) { return !is_personal(each.reason); })) {
-        decision.reason = site;
     }
     if (verdict && (decision.reason == Reason::correction || decision.reason == Reason::rule)) {
         add_evidence(*verdict, readers[mildest - decisions.begin()].evidence);

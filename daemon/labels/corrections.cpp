@@ -1,7 +1,6 @@
 #include "daemon/labels/corrections.hpp"
 
 #include <algorithm>
-#include <ctime>
 #include <map>
 #include <set>
 
@@ -19,7 +18,6 @@ namespace {
 
 // Agreement is sought at once among the latest corrections, and among all of them at training.
 constexpr std::size_t max_recent_corrections = 5000;
-constexpr std::int64_t recent_days = 30;
 
 using Kind = SharedCorrection::Kind;
 
@@ -29,24 +27,25 @@ Correction correction_in(const Example& example) {
     return correction;
 }
 
-SharedCorrection shared_as(Kind kind, const Correction& correction, const Strings& users = {}) {
-    SharedCorrection shared{correction, kind};
-    fmt::format_to_n(shared.users.data(), shared.users.size() - 1, "{}", fmt::join(users, ", "));
-    return shared;
-}
-
 std::vector<SharedCorrection> shared_corrections(const Store& store, const Config& config,
                                                  SampleStore& samples) {
     const std::optional<ModelRecord> live = store.models().live();
     const std::int64_t learned_up_to = live ? live->revision : 0;
     std::vector<SharedCorrection> shared;
-    for (const Example& example : samples.corrections_after(learned_up_to)) {
-        if (!example.from_administrator() || shared.size() == max_shared_corrections / 2) continue;
-        shared.push_back(shared_as(Kind::administrator, correction_in(example)));
+    const auto share = [&](Kind kind, const Example& example,
+                           const std::set<std::string>& users = {}) -> SharedCorrection& {
+        SharedCorrection& added = shared.emplace_back(SharedCorrection{
+            correction_in(example), kind, example.revision <= learned_up_to ? 1U : 0U});
+        fmt::format_to_n(added.users.data(), added.users.size() - 1, "{}", fmt::join(users, ", "));
+        return added;
+    };
+    for (const Example& example :
+         samples.latest_corrections(LabelSource::administrator, max_shared_corrections / 2)) {
+        if (example.decides) share(Kind::administrator, example);
     }
 
-    std::vector<Example> recent = samples.users_corrections_since(
-        std::time(nullptr) - recent_days * seconds_per_day, max_recent_corrections);
+    std::vector<Example> recent =
+        samples.latest_corrections(LabelSource::user, max_recent_corrections);
     cap_influence(recent, config.training);
     std::erase_if(recent, [](const Example& example) { return example.weight == 0; });
     std::vector<Vote> votes;
@@ -61,10 +60,10 @@ std::vector<SharedCorrection> shared_corrections(const Store& store, const Confi
             covered.insert(recent[place].sample);
             users.insert(recent[place].submitter);
         }
-        Correction newest = votes[agreement.votes.front()].correction;
-        newest.log_odds_before = votes[agreement.votes.back()].correction.log_odds_before;
-        shared.push_back(shared_as(Kind::agreed, newest, {users.begin(), users.end()}));
-        std::ranges::copy(agreement.disputed_senders, shared.back().disputed_senders.begin());
+        SharedCorrection& agreed = share(Kind::agreed, recent[agreement.votes.front()], users);
+        agreed.correction.log_odds_before =
+            votes[agreement.votes.back()].correction.log_odds_before;
+        std::ranges::copy(agreement.disputed_senders, agreed.disputed_senders.begin());
     }
 
     std::set<std::pair<SampleId, Label>> learned;
@@ -73,14 +72,15 @@ std::vector<SharedCorrection> shared_corrections(const Store& store, const Confi
             learned.emplace(score.sample, score.label);
         }
     }
-    for (std::size_t place = 0; place < recent.size(); ++place) {
-        const Example& example = recent[place];
-        const bool alone = example.contradicts_model.value_or(false);
-        if (example.decides && (alone || example.label == Label::spam) &&
-            learned.contains({example.sample, example.label}) &&
-            covered.insert(example.sample).second) {
-            shared.push_back(shared_as(alone ? Kind::learned_alone : Kind::learned,
-                                       votes[place].correction, {example.submitter}));
+    for (const bool alone : {true, false}) {
+        for (const Example& example : recent) {
+            if (example.decides && example.contradicts_model.value_or(false) == alone &&
+                (alone || example.label == Label::spam) &&
+                learned.contains({example.sample, example.label}) &&
+                covered.insert(example.sample).second) {
+                share(alone ? Kind::learned_alone : Kind::learned, example,
+                      {reader_name_of(example.submitter)});
+            }
         }
     }
     shared.resize(std::min(shared.size(), max_shared_corrections));

@@ -7,6 +7,7 @@
 #include "classifier/text/ascii.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/labels/protocol.hpp"
+#include "daemon/personal/readers.hpp"
 #include "daemon/senders/correspondence.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/sample_store.hpp"
@@ -49,13 +50,17 @@ bool is_address_of(std::string_view written, std::string_view address) {
            equal_ignoring_case(written.substr(written.size() - domain.size()), domain);
 }
 
-PersonalData find_personal_data(const Store& store, const Dataset& dataset,
+PersonalData find_personal_data(const Store& store, const Config& config, const Dataset& dataset,
                                 std::string_view address) {
-    const auto is_theirs = [&](std::string_view written) {
+    const auto is_their_address = [&](std::string_view written) {
         return is_address_of(written, address);
     };
+    const std::string login = logins_of(config, std::string(address)).back();
+    const auto is_theirs = [&](std::string_view name) {
+        return is_their_address(name) || equal_ignoring_case(name, login);
+    };
     const auto names_them = [&](const Message& message) {
-        return names_address(message, is_theirs);
+        return names_address(message, is_their_address);
     };
     PersonalData data{.submitters = {std::string(address)}};
     SampleStore samples = store.samples();

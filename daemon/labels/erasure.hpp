@@ -31,7 +31,7 @@ struct PersonalData {
 };
 
 // It reads all content, and changes nothing.
-PersonalData find_personal_data(const Store& store, const Dataset& dataset,
+PersonalData find_personal_data(const Store& store, const Config& config, const Dataset& dataset,
                                 std::string_view address);
 
 // Deletes the labels that wait in the spool from this address, or about its mail.

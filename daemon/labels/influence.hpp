@@ -9,7 +9,7 @@
 #include <span>
 
 #include "classifier/model/model.hpp"
-#include "daemon/config/training_settings.hpp"
+#include "daemon/config/config.hpp"
 #include "daemon/store/sample.hpp"
 #include "daemon/store/store.hpp"
 
@@ -17,6 +17,11 @@ namespace nearword {
 
 constexpr bool contradicts(double log_odds, Label label) {
     return (log_odds > 0) != (label == Label::spam);
+}
+
+// A move to Junk goes against the model unless the model would have put the message there itself.
+inline bool is_against_model(double log_odds, Label label) {
+    return label == Label::spam ? log_odds < log_odds_of(Thresholds().spam) : log_odds > 0;
 }
 
 inline double log_odds_under(const Model& model, const Message& message) {

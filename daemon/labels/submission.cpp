@@ -32,7 +32,7 @@ SampleLabel correction_of(const Message& message, Label label, const Submitter& 
     Correction remembered = Correction::of(message, label, correction.given);
     if (model != nullptr) {
         remembered.log_odds_before = static_cast<float>(log_odds_under(*model, message));
-        correction.contradicts_model = contradicts(remembered.log_odds_before, label);
+        correction.contradicts_model = is_against_model(remembered.log_odds_before, label);
     }
     correction.sketch = remembered.bytes();
     return correction;

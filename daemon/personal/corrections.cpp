@@ -24,14 +24,13 @@ Corrections::Corrections(Path folder)
     for (std::size_t number = 0; number < shared_.size(); ++number) {
         const Sketch& sketch = shared_[number].correction.sketch;
         by_opening_.add(sketch.opening, number);
-        if (sketch.opening == Opening{}) by_sender_.emplace(sketch.sender, number);
+        by_sender_.emplace(sketch.sender, number);
     }
 }
 
 std::size_t Corrections::awaiting_training() const {
-    return std::ranges::count_if(shared_, [](const SharedCorrection& each) {
-        return each.kind <= SharedCorrection::Kind::agreed;
-    });
+    return std::ranges::count_if(shared_,
+                                 [](const SharedCorrection& each) { return each.is_learned == 0; });
 }
 
 const SharedCorrection* Corrections::shared_for(const Message& message, std::uint64_t sender,
@@ -40,6 +39,7 @@ const SharedCorrection* Corrections::shared_for(const Message& message, std::uin
     std::vector<std::size_t> candidates = by_opening_.candidates_for(opening_words_of(message));
     for (auto [at, end] = by_sender_.equal_range(sender); at != end; ++at)
         candidates.push_back(at->second);
+    std::ranges::sort(candidates);
     for (const std::size_t number : candidates) {
         if (!sketch) sketch = Sketch::of(message);
         if (shared_[number].covers(*sketch)) return &shared_[number];

@@ -19,8 +19,8 @@ namespace nearword {
 inline constexpr std::size_t max_shared_corrections = 500;
 
 struct SharedCorrection {
-    enum class Kind : std::uint64_t {
-        administrator,  // until the model has learned it
+    enum class Kind : std::uint32_t {
+        administrator,
         agreed,         // by several users
         learned,        // from users: it must not get others' mail refused
         learned_alone,  // from one user, against the model: others keep the earlier score
@@ -28,6 +28,7 @@ struct SharedCorrection {
 
     Correction correction;
     Kind kind = Kind::administrator;
+    std::uint32_t is_learned = 0;  // the live model was trained after it
     std::array<char, 96> users{};  // who made it, as far as their names fit
     std::array<std::uint64_t, max_disputed_senders> disputed_senders{};
 
@@ -66,7 +67,7 @@ private:
     Path folder_;
     SealedFile file_;
     std::span<const SharedCorrection> shared_;
-    std::unordered_multimap<std::uint64_t, std::size_t> by_sender_;  // of messages without words
+    std::unordered_multimap<std::uint64_t, std::size_t> by_sender_;
     OpeningIndex by_opening_;
     mutable std::mutex mutex_;
     mutable std::unordered_map<std::string, std::shared_ptr<const ReaderProfile>> profiles_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <string>
 
 #include "classifier/files/sealed_file.hpp"
@@ -17,11 +18,12 @@ namespace {
 
 constexpr std::size_t max_sketched_bytes = 4096;
 constexpr std::size_t max_opening_bytes = 192;
-constexpr std::size_t max_subject_pairs = 8;
 constexpr std::size_t max_footer_bytes = 800;
-constexpr std::size_t min_telling_word_bytes = 4;    // shorter ones are in every message
-constexpr int min_common_bins = 6;                   // with fewer, only the very same text matches
-constexpr double min_likeness = 0.45;                // the Jaccard index, of openings and of words
+constexpr std::size_t min_telling_word_bytes = 4;  // shorter ones are in every message
+constexpr int min_common_bins = 6;                 // with fewer, only the very same text matches
+constexpr double min_likeness = 0.45;              // the Jaccard index, of openings and of words
+constexpr double min_subject_likeness = 0.6;
+constexpr double close_likeness = 0.8;  // of the words, from which a sender may open differently
 constexpr std::size_t max_sketches_for_a_pair = 64;  // a commoner pair tells nothing
 
 bool is_rule(std::string_view line) {
@@ -46,7 +48,7 @@ std::string_view first_lines_of(std::string_view own) {
     return own.substr(0, own.find("\n\n", min_note_bytes));
 }
 
-// Calls `take` with the hash of each word and of the pair that it ends.
+// Calls `take` with each word and the hash of the pair that it ends.
 template <class Take>
 void for_each_word(std::string_view text, const Take& take) {
     thread_local Tokens tokens;
@@ -58,14 +60,13 @@ void for_each_word(std::string_view text, const Take& take) {
         const std::string_view spelling = tokens.spelling(token);
         if (std::ranges::any_of(spelling, is_digit)) continue;
         pair = {pair[1], hash_of(spelling)};
-        take(spelling.size() >= min_telling_word_bytes ? pair[1] : 0, hash_of(bytes_of(pair)));
+        take(spelling, hash_of(bytes_of(pair)));
     }
 }
 
 std::uint32_t short_hash(std::uint64_t hash) { return static_cast<std::uint32_t>(hash) | 1U; }
 
 void add_to_minhash(Sketch& sketch, std::uint64_t hash) {
-    if (hash == 0) return;
     std::uint8_t& least = sketch.words.at(hash % sketch.words.size());
     const auto value = static_cast<std::uint8_t>(1 + (hash >> 32U) % 255);
     if (least == 0 || value < least) least = value;
@@ -87,15 +88,20 @@ std::set<std::uint32_t> destinations_of(const Message& message) {
     return found;
 }
 
-bool open_alike(const Opening& a, const Opening& b) {
-    int common = 0;
-    int all = 0;
-    for (const std::uint32_t pair : a) {
-        all += pair != 0 ? 1 : 0;
-        common += pair != 0 && std::ranges::find(b, pair) != b.end() ? 1 : 0;
-    }
-    all += static_cast<int>(b.size() - std::ranges::count(b, 0U)) - common;
-    return common >= min_likeness * all;
+void add_if_new(std::span<std::uint32_t> hashes, std::uint64_t hash) {
+    const auto place = std::ranges::find_if(
+        hashes, [&](std::uint32_t each) { return each == 0 || each == short_hash(hash); });
+    if (place != hashes.end()) *place = short_hash(hash);
+}
+
+// Two empty sets are alike.
+bool are_alike(std::span<const std::uint32_t> a, std::span<const std::uint32_t> b,
+               double likeness) {
+    const auto common = std::ranges::count_if(
+        a, [&](std::uint32_t hash) { return hash != 0 && std::ranges::count(b, hash) > 0; });
+    const auto all = std::ssize(a) + std::ssize(b) - std::ranges::count(a, 0U) -
+                     std::ranges::count(b, 0U) - common;
+    return static_cast<double>(common) >= likeness * static_cast<double>(all);
 }
 
 }  // namespace
@@ -110,33 +116,32 @@ std::uint64_t sender_key_of(const Message& message) {
 
 Opening opening_words_of(const Message& message) {
     Opening opening{};
-    std::size_t count = 0;
-    const auto read = [&](std::string_view text, std::size_t most) {
-        for_each_word(text, [&](std::uint64_t /*word*/, std::uint64_t pair) {
-            if (count < most && std::ranges::count(opening, short_hash(pair)) == 0) {
-                opening.at(count++) = short_hash(pair);
-            }
-        });
-    };
-    read(shortened(message.subject, max_opening_bytes), max_subject_pairs);
-    read(first_lines_of(own_text(message.text, max_opening_bytes)), opening.size());
+    for_each_word(
+        first_lines_of(own_text(message.text, max_opening_bytes)),
+        [&](std::string_view /*word*/, std::uint64_t pair) { add_if_new(opening, pair); });
     return opening;
 }
 
 Sketch Sketch::of(const Message& message) {
     Sketch sketch{.sender = sender_key_of(message),
-                  .text = hash_of(message.text, hash_of(message.subject)),
+                  .text = hash_of(message.text),
                   .opening = opening_words_of(message)};
-    for (const std::string& text : {message.subject, own_text(message.text, max_sketched_bytes)}) {
-        for_each_word(text, [&](std::uint64_t word, std::uint64_t pair) {
-            add_to_minhash(sketch, word);
-            add_to_minhash(sketch, pair);
-        });
-    }
-    // Two notes with an "invoice.pdf" have nothing but their senders to tell them apart.
-    if (sketch.words.size() - std::ranges::count(sketch.words, 0) < min_common_bins) {
-        sketch.text ^= sketch.sender;
-    }
+    for_each_word(shortened(message.subject, max_opening_bytes),
+                  [&](std::string_view word, std::uint64_t /*pair*/) {
+                      if (word != "re" && word != "fw" && word != "fwd")
+                          add_if_new(sketch.subject, hash_of(word));
+                  });
+    for_each_word(own_text(message.text, max_sketched_bytes),
+                  [&](std::string_view word, std::uint64_t pair) {
+                      if (word.size() >= min_telling_word_bytes)
+                          add_to_minhash(sketch, hash_of(word));
+                      add_to_minhash(sketch, pair);
+                  });
+    // Many people write "See attached", and a text may be all signature.
+    const auto bins = sketch.words.size() - std::ranges::count(sketch.words, 0);
+    if (bins < sketch.words.size() / 2 || message.links.empty())
+        sketch.text = hash_of(message.subject, sketch.text);
+    if (bins < min_common_bins) sketch.text ^= sketch.sender;
     std::size_t count = 0;
     for (const std::uint32_t destination : destinations_of(message)) {
         std::uint32_t& slot =
@@ -155,8 +160,10 @@ bool Sketch::repeats(const Sketch& other) const {
         used += (words[bin] | other.words[bin]) != 0 ? 1 : 0;
         common += words[bin] != 0 && words[bin] == other.words[bin] ? 1 : 0;
     }
-    return common >= min_common_bins && common >= min_likeness * used &&
-           open_alike(opening, other.opening);
+    if (common < min_common_bins || !are_alike(subject, other.subject, min_subject_likeness))
+        return false;
+    return (sender == other.sender && common >= close_likeness * used) ||
+           (common >= min_likeness * used && are_alike(opening, other.opening, min_likeness));
 }
 
 bool Sketch::leads_only_where(const Sketch& other) const {

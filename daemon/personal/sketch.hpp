@@ -1,7 +1,7 @@
 // What a correction remembers of a message: enough to recognise its repeats, and no text.
 //
-// A repeat has nearly the same words and also opens in the same way. A footer or a template gives
-// other mail most of the same words, but not the same subject and first lines.
+// A repeat has nearly the same subject, opening and words. A footer, a banner or a template gives
+// other mail some of those, but not all.
 #pragma once
 
 #include <array>
@@ -14,8 +14,8 @@
 
 namespace nearword {
 
-// Hashes of the first pairs of words in the subject and the text; 0 fills the rest.
-using Opening = std::array<std::uint32_t, 20>;
+// Hashes of the first pairs of words in the text; 0 fills the rest.
+using Opening = std::array<std::uint32_t, 12>;
 
 std::uint64_t sender_key_of(std::string_view from_address);
 std::uint64_t sender_key_of(const Message& message);
@@ -24,14 +24,14 @@ Opening opening_words_of(const Message& message);
 // Stored as it is, so a change needs a migration of the sample store.
 struct Sketch {
     std::uint64_t sender = 0;
-    std::uint64_t text = 0;  // a hash of all of it
+    std::uint64_t text = 0;                  // a hash of all of it
+    std::array<std::uint32_t, 8> subject{};  // its first words
     Opening opening{};
     std::array<std::uint32_t, 8> destinations{};  // linked sites and kinds of attachment
     std::array<std::uint8_t, 64> words{};         // one-permutation MinHash; 0 in an empty bin
 
     static Sketch of(const Message& message);
 
-    // Whoever sent it.
     [[nodiscard]] bool repeats(const Sketch& other) const;
 
     // Anybody can copy a good message, From and all, but a copy that leads elsewhere is no repeat.

@@ -116,11 +116,11 @@ std::vector<Example> SampleStore::corrections_after(std::int64_t revision) {
         revision));
 }
 
-std::vector<Example> SampleStore::users_corrections_since(std::int64_t time, std::size_t limit) {
-    return examples_in(database_.sql(
-        "SELECT * FROM (SELECT * FROM labels WHERE sketch IS NOT NULL AND source = 1 "
-        "ORDER BY revision DESC LIMIT ?) AS latest WHERE given >= ? ORDER BY revision DESC",
-        limit, time));
+std::vector<Example> SampleStore::latest_corrections(LabelSource source, std::size_t limit) {
+    return examples_in(
+        database_.sql("SELECT * FROM labels WHERE sketch IS NOT NULL AND source = ? ORDER BY "
+                      "revision DESC LIMIT ?",
+                      static_cast<int>(source), limit));
 }
 
 std::vector<Example> SampleStore::corrections_from(std::string_view reader) {

@@ -96,8 +96,7 @@ public:
 
     // Newest first. The last may also give those of other names that begin like the reader's.
     [[nodiscard]] std::vector<Example> corrections_after(std::int64_t revision);  // that decide
-    [[nodiscard]] std::vector<Example> users_corrections_since(std::int64_t time,
-                                                               std::size_t limit);
+    [[nodiscard]] std::vector<Example> latest_corrections(LabelSource source, std::size_t limit);
     [[nodiscard]] std::vector<Example> corrections_from(std::string_view reader);
     [[nodiscard]] std::vector<SampleId> corrections_without_sketch();
 

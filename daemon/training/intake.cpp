@@ -144,7 +144,7 @@ private:
         if (reason_to_wait(raw, finding.file).empty()) finding.content = std::move(content);
         if (options_.model != nullptr && !raw.mailbox_owner.empty() && raw.label) {
             finding.contradicts_model =
-                contradicts(log_odds_under(*options_.model, message), *raw.label);
+                is_against_model(log_odds_under(*options_.model, message), *raw.label);
         }
         return finding;
     }

@@ -99,7 +99,8 @@ Unlearning erase_person(const TrainingSession& session, const std::string& addre
                         const UnlearningOptions& options) {
     SampleStore stored = session.store.samples();
     DatasetEdit edit(stored);
-    const PersonalData data = find_personal_data(session.store, edit.dataset(), lowered(address));
+    const PersonalData data =
+        find_personal_data(session.store, session.config, edit.dataset(), lowered(address));
     const std::uint64_t hash = hash_of_address(address);
     if (data.identities.empty() && stored.count_acquaintances(hash) == 0 &&
         data.decisions.empty() && data.settings.empty() && !options.force &&

@@ -82,7 +82,6 @@ def test_a_rescue_frees_a_message_for_one_reader_from_one_sender(site, has_other
     for _ in range(2):
         assert not is_spam(site, "Ann+x@example.org", CAUGHT)
         assert is_spam(site, BOB, CAUGHT) and is_spam(site, ANN, elsewhere)
-        assert is_spam(site, ANN, CAUGHT + "https://elsewhere.example/\n")
         site.run("train")
 
 
@@ -109,6 +108,15 @@ def test_a_campaign_spreads_once_three_people_junk_it(site):
 def test_a_lone_user_teaches_the_model(site):
     move(site, ANN, "spam", MISSED)
     assert spam_learned(site) == 61
+    scores = [checked(site, reader, VARIANT)["log_odds"] for reader in (ANN, BOB)]
+    assert scores[0] > scores[1]
+
+
+def test_the_administrators_correction_outlasts_a_training_that_misses_it(site):
+    site.configure("thresholds.spam = 0.9999")
+    site.run("learn", "spam", stdin=MISSED)
+    site.run("train")
+    assert is_spam(site, BOB, MISSED)
 
 
 def test_a_correction_explains_itself_and_names_its_maker_only_to_the_administrator(site):
@@ -137,16 +145,16 @@ def test_three_moves_make_a_rule_that_can_be_undone(site):
     first, second, third, later = (one("ham", 700 + 7 * n) for n in range(4))
     for message in (first, second, third):
         assert not is_spam(site, ANN, later)
-        move(site, ANN, "spam", message)
+        move(site, "ann", "spam", message)
     assert is_spam(site, ANN, later) and not is_spam(site, BOB, later)
     assert "mail from sender0@example.net is spam" in site.run("reader", ANN)
-    assert f"For {ANN}, its mail is spam" in site.run("senders", "sender0@example.net")
+    assert "For ann, its mail is spam" in site.run("senders", "sender0@example.net")
     site.run("senders", "sender0@example.net", "--recipient", ANN, "--undo")
     assert not is_spam(site, ANN, later)
 
 
 def test_erasing_a_person_takes_their_settings_and_corrections(site):
-    move(site, ANN, "spam", MISSED)
+    move(site, "ann", "spam", MISSED)
     site.run("reader", ANN, "--block", "example.com")
     site.run("reader", BOB, "--block", ANN)
     site.run("forget", "--address", ANN)

@@ -90,8 +90,14 @@ void show_or_change_reader(Invocation& invocation, const ReaderArguments& argume
     if (const auto added = settings_in(arguments); !added.empty() || !arguments.remove.empty()) {
         change_personal_settings(store, invocation.config(), reader, added, arguments.remove);
     }
-    const json::object profile = profile_as_json(store, reader);
-    arguments.format == "json" ? fmt::print("{}\n", json_text(profile)) : print_profile(profile);
+    for (const std::string& login : logins_of(invocation.config(), reader)) {
+        const json::object profile = profile_as_json(store, login);
+        if (login != reader && profile.at("corrections").as_uint64() == 0 &&
+            profile.at("settings").as_array().empty())
+            continue;
+        arguments.format == "json" ? fmt::print("{}\n", json_text(profile))
+                                   : print_profile(profile);
+    }
 }
 
 }  // namespace

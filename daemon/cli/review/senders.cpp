@@ -10,6 +10,7 @@
 #include "daemon/log.hpp"
 #include "daemon/personal/readers.hpp"
 #include "daemon/review/sender_report.hpp"
+#include "daemon/store/sample_store.hpp"
 
 namespace nearword {
 namespace {
@@ -40,8 +41,11 @@ void undo_rules(Invocation& invocation, const SendersArguments& arguments) {
     undone.reserve(arguments.names.size());
     for (const std::string& name : arguments.names)
         undone.push_back({std::string(PersonalSetting::undo), name});
-    change_personal_settings(invocation.store(), invocation.config(),
-                             reader_name_of(arguments.recipient), undone);
+    for (const std::string& login :
+         logins_of(invocation.config(), reader_name_of(arguments.recipient))) {
+        if (invocation.store().samples().corrections_from(login).empty()) continue;
+        change_personal_settings(invocation.store(), invocation.config(), login, undone);
+    }
 }
 
 void print_senders(Invocation& invocation, const SendersArguments& arguments) {

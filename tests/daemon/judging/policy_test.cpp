@@ -52,6 +52,14 @@ TEST_CASE("policy: users' labels get mail flagged, and nothing worse") {
     CHECK(decision.points == required_points);
 }
 
+TEST_CASE("policy: one reader's move leaves the site's allow list standing for another") {
+    const Config config{.lists = {.allow_clients = {"192.0.2.1"}}};
+    const StageResults results{.verdict = scoring(0.99),
+                               .readers = {{.reason = Reason::correction}, {}}};
+    CHECK(apply_policy(config, {.envelope = {.client = "192.0.2.1"}}, results).reason ==
+          Reason::allow_list);
+}
+
 TEST_CASE("policy: an undertrained model only tags, with too few points for a rule to discard by") {
     const Decision decision = decided({.thresholds = {.reject = 0.99}}, {20, {}, false}, {});
     CHECK(decision.action == Action::tag);

@@ -31,6 +31,22 @@ TEST_CASE("sketch: a shared disclaimer, a footer or a quotation does not make a 
         is_repeat(offer, {.subject = offer.subject, .text = "Is this real?\n> " + offer.text}));
 }
 
+TEST_CASE("sketch: a banner or a long disclaimer makes no repeat of a few words") {
+    const std::string boilerplate = letters::offer().text + ' ' + letters::same_topic().text;
+    CHECK_FALSE(is_repeat({.subject = "FYI", .text = "Have a look.\n\n" + boilerplate},
+                          {.subject = "Lunch", .text = "At noon.\n\n" + boilerplate}));
+    CHECK_FALSE(is_repeat({.subject = "Re: Gift cards", .text = boilerplate + " Buy five."},
+                          {.subject = "Re: Minutes", .text = boilerplate + " Attached."}));
+}
+
+TEST_CASE("sketch: a sender's repeat may open with a new line") {
+    Message again = letters::offer();
+    again.text += ' ' + letters::same_topic().text;
+    const Message first = again;
+    again.text.insert(0, "View this message in your browser\n\n");
+    CHECK(is_repeat(first, again));
+}
+
 TEST_CASE("sketch: a message without words repeats only its sender's copies") {
     const Message blank{.headers = {{"from", "a@example.net"}}, .attachments = {{"invoice.pdf"}}};
     Message other = blank;
