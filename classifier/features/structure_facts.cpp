@@ -109,6 +109,7 @@ void add_structure_facts(Features& features, const Message& message) {
     }
     std::size_t count = 0;
     for (const std::string& trait : message.traits) {
+        if (trait == "text:backwards") features.add_signal(Signal::disguised_words);
         if (trait == "auth:dmarc=fail") features.add_signal(Signal::failed_dmarc);
         if (trait == "attached:script" || trait == "attached:password")
             features.add_signal(Signal::risky_attachment);

@@ -93,6 +93,8 @@ void TextFlow::leave_blank(const Appearance& look, float lines) {
 void TextFlow::set_reversed(bool reversed) {
     reversed_ = reversed;
     page_.text += reversed ? right_to_left_override : end_of_override;
+    // Without this, neighbouring overrides would also change places.
+    if (!reversed) page_.text += left_to_right_mark;
 }
 
 void TextFlow::doubt(std::size_t start) {

@@ -81,6 +81,17 @@ void hide_links(std::vector<Link>& links, Message& message) {
     }
 }
 
+void turn_round(const ReadLimits& limits, Message& message) {
+    constexpr std::size_t least_telling_bytes = 30;  // a stray mark around a name is no disguise
+    put_in_reading_order(message.hidden_text);
+    put_in_reading_order(message.certain_text);
+    if (put_in_reading_order(message.subject) + put_in_reading_order(message.text) <
+        least_telling_bytes)
+        return;
+    message.traits.emplace_back("text:backwards");
+    find_bare_links(message.text, message.links, limits.max_links);
+}
+
 void fit_to_limits(const ReadLimits& limits, Message& message) {
     const auto note_if = [&](bool passed, const char* trait) {
         if (passed) message.traits.emplace_back(trait);
@@ -128,10 +139,7 @@ void read_body(Structure structure, std::string_view charset, const ReadLimits& 
     hide_links(empty_anchors, message);
     message.certain_text = std::move(extras.certain_text);
     open_attachments(structure.attachments, limits, message);
-    for (std::string* text :
-         {&message.subject, &message.text, &message.hidden_text, &message.certain_text}) {
-        put_in_reading_order(*text);
-    }
+    turn_round(limits, message);
     finish_reading(limits, message);
 }
 

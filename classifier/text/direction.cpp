@@ -51,6 +51,16 @@ void append_as_displayed(std::string& result, std::string_view line) {
     }
 }
 
+std::size_t overridden_bytes(std::string_view line) {
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = line.find(right_to_left_override, at)) < line.size();) {
+        const std::size_t start = at + right_to_left_override.size();
+        at = std::min(line.size(), line.find(end_of_override, start));
+        count += at - start;
+    }
+    return count;
+}
+
 // An override that is still open goes on in the next piece.
 void append_line(std::string& result, std::string_view line) {
     for (std::string piece; !line.empty();) {
@@ -65,10 +75,11 @@ void append_line(std::string& result, std::string_view line) {
 
 }  // namespace
 
-bool put_in_reading_order(std::string& text) {
+std::size_t put_in_reading_order(std::string& text) {
     const std::string_view source = text;
     std::string result;
     std::size_t done = 0;
+    std::size_t turned = 0;
     for (std::size_t at = 0; (at = find_right_to_left_mark(source, at)) < source.size();) {
         const std::size_t start = source.rfind('\n', at) + 1;
         at = find_byte(source, at, '\n');
@@ -76,11 +87,12 @@ bool put_in_reading_order(std::string& text) {
         if (!is_mostly_left_to_right(line)) continue;
         result += source.substr(done, start - done);
         append_line(result, line);
+        turned += overridden_bytes(line);
         done = at;
     }
-    if (done == 0) return false;
+    if (done == 0) return 0;
     text = result.append(source.substr(done));
-    return true;
+    return turned;
 }
 
 }  // namespace nearword

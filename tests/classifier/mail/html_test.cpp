@@ -128,6 +128,10 @@ TEST_CASE("html: letters are read in the order in which they are shown") {
     CHECK(parse_html("a <bdo dir=rtl>nedl<b>og</b></bdo> b").text == "a golden b");
     CHECK(parse_html("<p style='direction:rtl;unicode-bidi:bidi-override'>owt eno</p>three").text ==
           "one two\nthree");
+    CHECK(parse_html("<bdo dir=rtl>eno</bdo> <bdo dir=rtl>owt</bdo>").text == "one two");
+    const Message turned = parse_html("<bdo dir=rtl>x/elpmaxe.a//:ptth ta ezirp ruoy mialc</bdo>");
+    CHECK(turned.links == std::vector<Link>{{"http://a.example/x", ""}});
+    CHECK(has_trait(turned, "text:backwards"));
     CHECK(parse_html("wa<span style='float:right'>salt</span>ter").text == "water\nsalt");
     CHECK(parse_html("&#x200F;שלום עולם").text == "\xE2\x80\x8Fשלום עולם");
 }
