@@ -42,7 +42,10 @@ class Site:
         master = (STOCK / "master.cf.dist").read_text()
         port = f"127.0.0.1:{self.postfix.port} inet"
         (self.etc / "master.cf").write_text(re.sub(r"(?m)^smtp +inet", port, master))
-        self.main_cf.write_text((STOCK / "main.cf.debian").read_text() + self.private_settings())
+        # Every Postfix process warns of a repeated setting, enough to jam the log's socket.
+        repeated = "|".join(re.findall(r"(?m)^\w+", self.private_settings()))
+        stock = re.sub(rf"(?m)^({repeated}) *=.*\n", "", (STOCK / "main.cf.debian").read_text())
+        self.main_cf.write_text(stock + self.private_settings())
         self.age()
 
     def private_settings(self):
