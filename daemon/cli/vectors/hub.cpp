@@ -11,6 +11,7 @@
 #include "classifier/text/ascii.hpp"
 #include "classifier/vectors/encoder/encoder.hpp"
 #include "classifier/vectors/pca.hpp"
+#include "classifier/vectors/sources/retrofit.hpp"
 #include "classifier/vectors/sources/static_model.hpp"
 #include "classifier/vectors/table.hpp"
 #include "daemon/cli/vectors/download.hpp"
@@ -36,6 +37,15 @@ HubModel default_table_model() {
         {{"tokenizer.json", "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"},
          {"model.safetensors", "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"}},
         128};
+}
+
+WordNet installed_wordnet() {
+    const char* named = std::getenv("WNSEARCHDIR");  // as WordNet's own programs do
+    const Path folder = named != nullptr ? named : "/usr/share/wordnet";
+    if (std::filesystem::exists(folder / "data.noun")) return WordNet(folder);
+    throw Failure(
+        Exit::no_input,
+        fmt::format("{}: the default vectors need WordNet; install wordnet-base", folder.string()));
 }
 
 HubModel multilingual_table_model() {
@@ -174,12 +184,15 @@ std::shared_ptr<const VectorTable> get_table(const std::string& name, std::size_
                           : cache_file_of(model, fmt::format("-{}.vectors", dimensions));
     if (dimensions == 0) dimensions = model.dimensions;
     const FileDescriptor lock = lock_cache();
+    const auto title = [&] { return model.name() + (name == "default" ? "+wordnet" : ""); };
     auto cached = open_cached<VectorTable>(path);
-    if (cached && (name != "default" || cached->source() == model.name())) return cached;
+    if (cached && (name != "default" || cached->source() == title())) return cached;
 
+    const auto wordnet = name == "default" ? std::optional(installed_wordnet()) : std::nullopt;
     FloatTable source = read_static_model(files_of(model));
-    source.source = model.name();
+    source.source = title();
     reduce_to(source, dimensions);
+    if (wordnet) retrofit(source, *wordnet);
     auto table = VectorTable::build(source);
     replace_file(path, table->bytes(), 0644);
     return table;
