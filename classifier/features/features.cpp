@@ -1,10 +1,14 @@
 #include "classifier/features/features.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "classifier/features/facts.hpp"
 #include "classifier/hashing/hash.hpp"
+#include "classifier/mail/address.hpp"
+#include "classifier/mail/shared_domains.hpp"
+#include "classifier/mail/site.hpp"
 #include "classifier/text/unicode.hpp"
 
 namespace nearword {
@@ -15,12 +19,15 @@ constexpr std::size_t max_fact_bytes = 80;
 constexpr std::size_t max_tokens = 12'000;  // keeps the count of terms within 16 bits
 constexpr std::string_view end_of_subject = "\x7F";
 
-// The length that each group is scaled to. Words have length 1.
-constexpr float pair_length = 1.0F;
-constexpr float subject_length = 0.55F;
-constexpr float header_length = 1.4F;
-constexpr float link_length = 0.5F;
-constexpr float structure_length = 0.3F;
+// Each group has a limit of its own, so that no flood of one kind pushes another out.
+constexpr ByGroup<std::size_t> max_facts{{0, 0, 0, 600, 200, 200}};
+constexpr std::size_t max_all_facts = 2000;  // with their pairs
+
+// The length that each group of the text is scaled to.
+constexpr std::array text_lengths{1.0F, 1.0F, 0.55F};
+
+// A fact has a fixed value, so that adding some cannot water down the others.
+constexpr ByGroup<float> fact_values{{0, 0, 0, 0.2F, 0.12F, 0.095F, 0.13F}};
 
 // A message says what it is about first; signatures, quotations and padding come later.
 class Emphasis {
@@ -43,82 +50,122 @@ std::uint64_t key_of_pair(std::uint64_t first, std::uint64_t second) {
     return std::rotl(first * 0x9E3779B97F4A7C15, 29) ^ second;
 }
 
-void append_both_ends(std::string& to, std::string_view text) {
-    if (text.size() > max_read_bytes) {
-        to.append(shortened(text, max_read_bytes / 3 * 2)) += ' ';
-        text.remove_prefix(shortened(text, text.size() - max_read_bytes / 3).size());
-    }
-    to += text;
-}
-
 }  // namespace
 
-void Features::read(const Message& message, const Lexicon& lexicon) {
-    text_.assign(shortened(message.subject, max_subject_bytes)) += ' ';
-    text_.append(end_of_subject) += ' ';
-    append_both_ends(text_, message.text);
-    tokens_.read(text_);
-    unmask(tokens_, lexicon);
-    if (auto& list = tokens_.list; list.size() > max_tokens) {
-        list.erase(list.begin() + max_tokens / 3 * 2, list.end() - max_tokens / 3);
-    }
+std::string_view unread_middle(std::string_view text) {
+    if (text.size() <= max_read_bytes) return text.substr(text.size());
+    return shortened(text, text.size() - max_read_bytes / 3)
+        .substr(shortened(text, max_read_bytes / 3 * 2).size());
+}
 
+void Features::TermSet::clear(std::size_t capacity) {
     terms_.clear();
-    descriptions_.clear();
-    facts_ = 0;
-    signals_ = {};
-    places_.assign(std::bit_ceil(8 * tokens_.list.size() + 2 * max_facts), 0);
-    add_text_terms();
-    add_structure_facts(*this, message);
-    add_header_facts(*this, message);
-    add_link_facts(*this, message, lexicon);
-    set_scales();
+    places_.assign(std::bit_ceil(2 * capacity), 0);
 }
 
-void Features::add_text_terms() {
-    static const Emphasis of_word(25);
-    static const Emphasis of_pair(400);
-    const std::vector<TextToken>& list = tokens_.list;
-    for (std::uint32_t at = 0; at < list.size(); ++at) {
-        add({list[at].key, at, Group::word, of_word[at]});
-    }
-    words_ = terms_.size();
-    for (std::uint32_t at = 1; at < list.size(); ++at) {
-        add({key_of_pair(list[at - 1].key, list[at].key), at, Group::pair, of_pair[at]});
-    }
-    const std::uint64_t end = key_of_word(end_of_subject);
-    for (std::uint32_t at = 0; at < list.size() && list[at].key != end; ++at) {
-        add({key_of_pair(1, list[at].key), at, Group::subject, UINT8_MAX});
-    }
-}
-
-inline std::size_t Features::place_of(std::uint64_t key) const {
+std::size_t Features::TermSet::place_of(std::uint64_t key) const {
     const std::size_t mask = places_.size() - 1;
     std::size_t place = key & mask;
     while (places_[place] != 0 && terms_[places_[place] - 1].key != key) place = (place + 1) & mask;
     return place;
 }
 
-[[gnu::always_inline]] inline bool Features::add(Term term) {
+[[gnu::always_inline]] inline std::uint16_t Features::TermSet::add(Term term) {
     std::uint16_t& place = places_[place_of(term.key)];
-    if (place != 0) return false;
-    terms_.push_back(term);
-    place = terms_.size();
-    return true;
+    if (place == 0) {
+        terms_.push_back(term);
+        place = terms_.size();
+    }
+    return place - 1;
 }
 
-bool Features::has_word(std::uint64_t key) const { return places_[place_of(key)] != 0; }
+void Features::read(const Message& message, std::string_view text, const Lexicon& lexicon) {
+    const std::string_view middle = unread_middle(text);
+    text_.assign(shortened(message.subject, max_subject_bytes)) += ' ';
+    text_.append(end_of_subject) += ' ';
+    text_.append(text.begin(), middle.begin()) += ' ';
+    text_.append(middle.end(), text.end());
+    tokens_.read(text_);
+    unmask(tokens_, lexicon);
+    std::vector<TextToken>& list = tokens_.list;
+    if (list.size() > max_tokens) {
+        list.erase(list.begin() + max_tokens / 3 * 2, list.end() - max_tokens / 3);
+    }
+    const auto end = std::ranges::find(list, key_of_word(end_of_subject), &TextToken::key);
+    body_start_ = std::min<std::size_t>(end - list.begin() + 1, list.size());
+    keep_only(body());
+
+    facts_.clear(max_all_facts);
+    fact_counts_ = {};
+    descriptions_.clear();
+    signals_ = {};
+    add_structure_facts(*this, message);
+    add_header_facts(*this, message);
+    add_link_facts(*this, message, lexicon);
+    pair_facts_with_sender(message);
+}
+
+void Features::keep_only(TokenRange passage) {
+    static const Emphasis of_word(25);
+    static const Emphasis of_pair(400);
+    const std::vector<TextToken>& list = tokens_.list;
+    const auto for_each_token = [&](auto visit) {
+        std::size_t position = 0;
+        for (const TokenRange range : {TokenRange{0, body_start_}, passage}) {
+            for (std::uint32_t at = range.first; at < range.last; ++at) visit(at, position++);
+        }
+    };
+    text_terms_.clear(4 * (body_start_ + passage.size()) + 1);
+    of_tokens_.resize(list.size());
+    for_each_token([&](std::uint32_t at, std::size_t position) {
+        of_tokens_[at].word = text_terms_.add({list[at].key, at, Group::word, of_word[position]});
+    });
+    words_ = text_terms().size();
+    for_each_token([&](std::uint32_t at, std::size_t position) {
+        if (at == 0) return;
+        of_tokens_[at].pair = text_terms_.add(
+            {key_of_pair(list[at - 1].key, list[at].key), at, Group::pair, of_pair[position]});
+    });
+    for (std::uint32_t at = 0; at + 1 < body_start_; ++at) {
+        text_terms_.add({key_of_pair(1, list[at].key), at, Group::subject, UINT8_MAX});
+    }
+
+    ByGroup<std::uint32_t> squares;
+    for (const Term& term : text_terms()) squares[term.group] += term.emphasis * term.emphasis;
+    for (std::size_t group = 0; group < group_count; ++group) {
+        // Two terms' worth is added, so that a group of one term does not shout.
+        const float square =
+            static_cast<float>(squares.values[group]) + 2 * full_emphasis * full_emphasis;
+        scales_.values[group] = group < text_lengths.size()
+                                    ? text_lengths[group] / std::sqrt(square)
+                                    : fact_values.values[group] / full_emphasis;
+    }
+}
 
 void Features::add_fact(Group group, std::string_view kind, std::string_view value) {
-    if (facts_ == max_facts) return;
+    if (fact_counts_[group] == max_facts[group]) return;
     const auto start = static_cast<std::uint32_t>(descriptions_.size());
     descriptions_.append(shortened(kind, max_fact_bytes));
     if (!value.empty()) descriptions_.append(": ").append(shortened(value, max_fact_bytes));
-    if (add({hash_of(std::string_view(descriptions_).substr(start)), start, group, UINT8_MAX})) {
+    const std::size_t before = facts().size();
+    const std::uint64_t key = hash_of(std::string_view(descriptions_).substr(start));
+    if (facts_.add({key, start, group, UINT8_MAX}) == before) {
         descriptions_ += '\0';
-        ++facts_;
+        ++fact_counts_[group];
     } else {
         descriptions_.resize(start);
+    }
+}
+
+void Features::pair_facts_with_sender(const Message& message) {
+    const Address from = parse_address(message.header("from"));
+    if (from.address.empty()) return;
+    const std::string_view site = site_of(from.domain());
+    const std::uint64_t sender =
+        hash_of(site.empty() || is_shared_domain(site) ? from.address : site);
+    for (std::size_t at = 0, count = facts().size(); at < count; ++at) {
+        const Term fact = facts()[at];
+        facts_.add({key_of_pair(fact.key, sender), fact.source, Group::sender, UINT8_MAX});
     }
 }
 
@@ -150,19 +197,6 @@ std::string Features::description(const Term& term) const {
     if (term.group == Group::word) return shown(token(term));
     if (term.group == Group::subject) return "subject: " + shown(token(term));
     return shown(tokens_.list[term.source - 1]) + " " + shown(token(term));
-}
-
-void Features::set_scales() {
-    const ByGroup<float> lengths{
-        {1, pair_length, subject_length, header_length, link_length, structure_length}};
-    ByGroup<std::uint32_t> squares;
-    for (const Term& term : terms_) squares[term.group] += term.emphasis * term.emphasis;
-    for (std::size_t group = 0; group < group_count; ++group) {
-        // Two terms' worth is added, so that a group of one term does not shout.
-        const float square =
-            static_cast<float>(squares.values[group]) + 2 * full_emphasis * full_emphasis;
-        scales_.values[group] = lengths.values[group] / std::sqrt(square);
-    }
 }
 
 }  // namespace nearword

@@ -16,10 +16,13 @@ namespace nearword {
 
 // Of a longer text, two thirds of this is read from the start and the rest from the end.
 inline constexpr std::size_t max_read_bytes = 12 << 10;
-inline constexpr std::size_t max_facts = 600;  // terms of headers, links and structure together
 
-enum class Group : std::uint8_t { word, pair, subject, header, link, structure, near_word };
-inline constexpr std::size_t group_count = 7;
+// Headers, links and structure are free to copy, so those facts only ever count against a message.
+// The group `sender` holds each of them again, paired with the sender, and may count for it.
+enum class Group : std::uint8_t { word, pair, subject, header, link, structure, sender, near_word };
+inline constexpr std::size_t group_count = 8;
+
+constexpr bool is_copyable(Group group) { return group > Group::subject && group < Group::sender; }
 
 template <class Value>
 struct ByGroup {
@@ -39,22 +42,45 @@ struct Term {
     std::uint8_t emphasis;
 };
 
+// Tokens from `first` up to `last`.
+struct TokenRange {
+    std::size_t first = 0;
+    std::size_t last = 0;
+
+    [[nodiscard]] std::size_t size() const { return last - first; }
+};
+
+// The part of a long text that Features::read() leaves out.
+std::string_view unread_middle(std::string_view text);
+
 class Features {
 public:
-    // Replaces what was here, and reuses its memory.
-    void read(const Message& message, const Lexicon& lexicon);
+    // Replaces what was here, and reuses its memory. `text` stands in for the message's own.
+    void read(const Message& message, std::string_view text, const Lexicon& lexicon);
 
-    // Words come first, in the order of the text.
-    [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
-    [[nodiscard]] std::span<const Term> words() const { return {terms_.data(), words_}; }
+    // Leaves the rest of the body out of the text's terms.
+    void keep_only(TokenRange passage);
+
+    // Words come first, in the order of the text; then pairs and the subject's words.
+    [[nodiscard]] std::span<const Term> text_terms() const { return text_terms_.terms(); }
+    [[nodiscard]] std::span<const Term> words() const { return text_terms().first(words_); }
+    [[nodiscard]] std::span<const Term> facts() const { return facts_.terms(); }
     [[nodiscard]] const Tokens& tokens() const { return tokens_; }
+    [[nodiscard]] TokenRange body() const { return {body_start_, tokens_.list.size()}; }
     [[nodiscard]] const TextToken& token(const Term& term) const {
         return tokens_.list[term.source];
     }
     [[nodiscard]] std::string description(const Term& term) const;
     [[nodiscard]] Signals signals() const { return signals_; }
 
-    // A term's value is its emphasis times this, which gives each group a fixed length.
+    // Where text_terms() has a token's word, and the pair that ends in it.
+    struct TokenTerms {
+        std::uint16_t word;
+        std::uint16_t pair;
+    };
+    [[nodiscard]] TokenTerms terms_of_token(std::size_t token) const { return of_tokens_[token]; }
+
+    // A term's value is its emphasis times this.
     [[nodiscard]] const ByGroup<float>& scales() const { return scales_; }
 
     // For the readers of headers, links and structure.
@@ -62,22 +88,36 @@ public:
     void add_count(Group group, std::string_view kind, std::size_t count);  // to a power of two
     void add_words(Group group, std::string_view kind, std::string_view text, std::size_t limit);
     void add_signal(Signal signal);
-    [[nodiscard]] bool has_word(std::uint64_t key) const;
+    [[nodiscard]] bool has_word(std::uint64_t key) const { return text_terms_.has(key); }
 
 private:
-    void add_text_terms();
-    bool add(Term term);
-    [[nodiscard]] std::size_t place_of(std::uint64_t key) const;
-    void set_scales();
+    // At most 65,535 terms, in the order that they were added.
+    class TermSet {
+    public:
+        void clear(std::size_t capacity);
+        std::uint16_t add(Term term);  // returns its index, or that of the term with its key
+        [[nodiscard]] bool has(std::uint64_t key) const { return places_[place_of(key)] != 0; }
+        [[nodiscard]] std::span<const Term> terms() const { return terms_; }
+
+    private:
+        [[nodiscard]] std::size_t place_of(std::uint64_t key) const;
+
+        std::vector<Term> terms_;
+        std::vector<std::uint16_t> places_;  // a hash set of indexes into terms_, plus one
+    };
+
+    void pair_facts_with_sender(const Message& message);
 
     std::string text_;
     Tokens tokens_;
     Tokens scratch_;
-    std::vector<Term> terms_;
-    std::vector<std::uint16_t> places_;  // a hash set of indexes into terms_, plus one
-    std::string descriptions_;           // each ends in NUL
+    std::size_t body_start_ = 0;
+    TermSet text_terms_;
     std::size_t words_ = 0;
-    std::size_t facts_ = 0;
+    std::vector<TokenTerms> of_tokens_;
+    TermSet facts_;
+    ByGroup<std::size_t> fact_counts_;
+    std::string descriptions_;  // each ends in NUL
     Signals signals_;
     ByGroup<float> scales_;
 };

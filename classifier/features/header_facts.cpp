@@ -9,7 +9,6 @@
 namespace nearword {
 namespace {
 
-constexpr std::size_t max_headers_read = 48;
 constexpr std::size_t words_per_header = 6;
 constexpr std::size_t max_layout_bytes = 120;
 
@@ -103,15 +102,28 @@ void add_header(Features& features, const Header& header, const Address& from) {
     }
 }
 
+bool tells_most(std::string_view name) {
+    constexpr std::array<std::string_view, 9> names{
+        "from", "to", "cc", "reply-to", "sender", "message-id", "date", "x-mailer", "content-type"};
+    return std::ranges::count(names, name) > 0;
+}
+
 }  // namespace
 
+// The headers that tell most come first, and then the others' names, in case the room runs out.
 void add_header_facts(Features& features, const Message& message) {
     const Address from = parse_address(message.header("from"));
-    std::size_t count = 0;
+    const auto is_main = [&](const Header& header) {
+        return tells_most(header.name) && message.header(header.name).data() == header.value.data();
+    };
     for (const Header& header : message.headers) {
-        if (++count > max_headers_read && header.name != "from") continue;
+        if (is_main(header)) add_header(features, header, from);
+    }
+    for (const Header& header : message.headers) {
         features.add_fact(Group::header, "has header", header.name);
-        add_header(features, header, from);
+    }
+    for (const Header& header : message.headers) {
+        if (!is_main(header)) add_header(features, header, from);
     }
 }
 

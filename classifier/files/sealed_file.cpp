@@ -81,7 +81,8 @@ void SealedFile::parse(const FileFormat& format) {
             fmt::format("not a nearword {}", format.name));
     Preamble preamble{};
     std::memcpy(&preamble, all.data(), sizeof preamble);
-    require(preamble.version == format.version,
+    version_ = preamble.version;
+    require(version_ >= format.oldest_version && version_ <= format.version,
             fmt::format("{} format {}, but this release reads format {}", format.name,
                         preamble.version, format.version));
     checksum_ = preamble.checksum;

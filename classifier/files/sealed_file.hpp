@@ -18,7 +18,8 @@ namespace nearword {
 struct FileFormat {
     std::string_view magic;  // 8 bytes
     std::uint32_t version;
-    std::string_view name;  // for messages: "model"
+    std::string_view name;                   // for messages: "model"
+    std::uint32_t oldest_version = version;  // that its reader converts
 };
 
 template <class Values>
@@ -38,6 +39,7 @@ public:
     static SealedFile view(const FileFormat& format, std::string_view bytes);  // that outlive it
 
     [[nodiscard]] std::string_view bytes() const { return bytes_; }
+    [[nodiscard]] std::uint32_t version() const { return version_; }
     [[nodiscard]] std::uint64_t checksum() const { return checksum_; }
     [[nodiscard]] std::string_view section(std::size_t index) const;
 
@@ -58,6 +60,7 @@ private:
     MappedFile mapped_;
     std::string owned_;
     std::string_view bytes_;
+    std::uint32_t version_ = 0;
     std::uint64_t checksum_ = 0;
     std::vector<std::string_view> sections_;
 };

@@ -1,19 +1,21 @@
-// Learns how to blend the base scores into calibrated log-odds.
+// Learns how to blend the base scores, the starter model and identity into calibrated log-odds.
 #pragma once
 
 #include <vector>
 
-#include "classifier/learning/fit.hpp"
+#include "classifier/mail/label.hpp"
+#include "classifier/model/calibration.hpp"
 
 namespace nearword::learning {
 
-// For too few messages to hold any out, and for given words alone.
-inline constexpr Blend uncalibrated_blend{.factors = {.margin = 2, .mean = 5, .extremes = 2}};
+// A sample as scored by a fit that had not seen it.
+struct HeldOut {
+    Label label;
+    float weight;
+    std::vector<Predictors> texts;  // the whole visible text first
+};
 
-SignalWeights fit_signals(const std::vector<Row>& rows);
-
-// `held_out` has, for each row, the base scores of a fit that had not seen it.
-Blend fit_blend(const std::vector<Row>& rows, const std::vector<BaseScores>& held_out,
-                const SignalWeights& signals);
+// With no rows, as for given words alone, only the words and the signals count.
+Calibration calibrate(const std::vector<HeldOut>& rows, const std::vector<Predictors>& starter_ham);
 
 }  // namespace nearword::learning

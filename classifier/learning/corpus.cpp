@@ -5,14 +5,12 @@
 
 #include "classifier/learning/starter_words.hpp"
 #include "classifier/support/parallel.hpp"
-#include "classifier/vectors/table.hpp"
 
 namespace nearword::learning {
 namespace {
 
 // These bound a model at about 20 MB. Past them the rarest terms are left out.
 constexpr std::size_t max_learned_words = 250'000;
-constexpr std::size_t max_table_words = 50'000;
 constexpr std::size_t max_pairs = 500'000;
 constexpr std::size_t max_other_terms = 250'000;
 constexpr std::size_t max_counted_words = 2'000'000;
@@ -51,12 +49,13 @@ private:
 
 // Reads on every core, and calls `take(sample, features)` on this one, in order.
 template <class Take>
-void read_each(const std::vector<const Sample*>& samples, const Lexicon& lexicon, Take take) {
+void read_each(const Samples& samples, const Lexicon& lexicon, Take take) {
     std::vector<Features> batch(64);
     for (std::size_t first = 0; first < samples.size(); first += batch.size()) {
         const std::size_t count = std::min(batch.size(), samples.size() - first);
         parallel_for(count, [&](std::size_t at) {
-            batch[at].read(samples[first + at]->message(), lexicon);
+            const Message message = samples[first + at]->message();
+            batch[at].read(message, message.text, lexicon);
         });
         for (std::size_t at = 0; at < count; ++at) take(*samples[first + at], batch[at]);
     }
@@ -64,12 +63,13 @@ void read_each(const std::vector<const Sample*>& samples, const Lexicon& lexicon
 
 class CorpusReader {
 public:
-    explicit CorpusReader(const std::vector<const Sample*>& samples)
-        : samples_(samples), pairs_(samples.size() * 2000), others_(samples.size() * 200) {}
+    explicit CorpusReader(const Samples& samples)
+        : samples_(samples), pairs_(samples.size() * 2000), others_(samples.size() * 400) {}
 
     void count_terms() {
         read_each(samples_, {}, [&](const Sample&, const Features& features) {
-            for (const Term& term : features.terms()) {
+            for (const Term& fact : features.facts()) others_.add(fact.key);
+            for (const Term& term : features.text_terms()) {
                 if (term.group != Group::word) {
                     counter_for(term).add(term.key);
                 } else if (numbers_.size() < max_counted_words ||
@@ -85,7 +85,7 @@ public:
         others_.keep_commonest(max_other_terms, 1);
     }
 
-    void choose_words(const GivenWords& given, const VectorTable* table) {
+    void choose_words(const ExtraWords& extra) {
         std::vector<CorpusWord>& words = corpus_.words;
         std::ranges::stable_sort(words, std::greater{}, &CorpusWord::messages);
         words.resize(std::min(words.size(), max_learned_words));
@@ -103,14 +103,13 @@ public:
         if (!samples_.empty()) {
             for (const auto [text, log_ratio] : starter_words()) vouch(text).prior = log_ratio;
         }
-        for (const auto& [text, label] : given) {
+        for (const auto& [text, label] : extra.given) {
             CorpusWord& word = vouch(text);
             word.prior = sign_of(label) * given_log_ratio;
             word.is_given = true;
         }
-        const std::size_t table_words = table != nullptr ? table->word_count() : 0;
-        for (std::uint32_t row = 0; row < std::min(table_words, max_table_words); ++row) {
-            if (table->word(row).size() <= max_word_bytes) vouch(table->word(row));
+        for (const std::string_view text : extra.neutral) {
+            if (text.size() <= max_word_bytes) vouch(text);
         }
         vouched_for.resize(words.size());
         const auto rare =
@@ -136,18 +135,32 @@ public:
         std::vector<Cell> cells;
         read_each(samples_, lexicon, [&](const Sample& sample, const Features& features) {
             cells.clear();
-            for (const Term& term : features.terms()) {
-                const std::uint32_t number =
-                    term.group == Group::word ? features.token(term).entry : number_of(term);
-                if (number != HashIndex::absent) cells.emplace_back(number, term.emphasis);
+            for (const auto terms : {features.text_terms(), features.facts()}) {
+                for (const Term& term : terms) {
+                    const std::uint32_t number =
+                        term.group == Group::word ? features.token(term).entry : number_of(term);
+                    if (number != HashIndex::absent) cells.emplace_back(number, term.emphasis);
+                }
             }
-            corpus_.rows.push_back(
-                {cells, {}, features.scales(), features.signals(), sample.label, sample.weight});
+            corpus_.rows.push_back({cells, {}, features.scales(), sample.label, sample.weight});
         });
+        share_out_families();
         return std::move(corpus_);
     }
 
 private:
+    void share_out_families() {
+        const auto family = [&](std::size_t at) {
+            return std::pair(samples_[at]->label, samples_[at]->family);
+        };
+        for (std::size_t first = 0, last = 0; first < samples_.size(); first = last) {
+            while (last < samples_.size() && family(last) == family(first)) ++last;
+            for (Row& row : std::span(corpus_.rows).subspan(first, last - first)) {
+                row.share = 1 / static_cast<float>(last - first);
+            }
+        }
+    }
+
     std::span<std::uint64_t, AnagramFilter::size> anagram_bits() {
         return std::span(corpus_.anagrams).first<AnagramFilter::size>();
     }
@@ -174,7 +187,7 @@ private:
         return number;
     }
 
-    const std::vector<const Sample*>& samples_;
+    const Samples& samples_;
     TermCounter pairs_;
     TermCounter others_;
     Numbering numbers_;  // of corpus_.words, until they are put in their final order
@@ -183,11 +196,10 @@ private:
 
 }  // namespace
 
-Corpus read_corpus(const std::vector<const Sample*>& samples, const GivenWords& given,
-                   const VectorTable* table) {
+Corpus read_corpus(const Samples& samples, const ExtraWords& extra) {
     CorpusReader reader(samples);
     reader.count_terms();
-    reader.choose_words(given, table);
+    reader.choose_words(extra);
     return std::move(reader).make_rows();
 }
 

@@ -8,7 +8,6 @@
 
 #include "classifier/features/features.hpp"
 #include "classifier/model/verdict.hpp"
-#include "classifier/vectors/table.hpp"
 
 namespace nearword::learning {
 
@@ -24,7 +23,18 @@ struct Sample {
     float weight;
 };
 
+using Samples = std::vector<const Sample*>;
+
+// By label, then by family, whatever order they came in. The learners need this order.
+Samples in_learning_order(const std::vector<Sample>& samples);
+
 using GivenWords = std::map<std::string, Label>;
+
+// What a lexicon holds beside the words of the samples.
+struct ExtraWords {
+    GivenWords given;
+    std::vector<std::string_view> neutral;
+};
 
 // A term's number and its emphasis.
 class Cell {
@@ -38,12 +48,12 @@ private:
 };
 
 struct Row {
-    std::vector<Cell> cells;   // as Features::terms(), less the rare ones; near words come last
+    std::vector<Cell> cells;   // the text's terms and the facts, less rare ones; then near words
     std::vector<float> dense;  // the words' mean vector, whitened, then their starter log ratio
     ByGroup<float> scales;
-    Signals signals;
     Label label;
     float weight;
+    float share = 1;  // in counting, a thread or a campaign is worth one message
 };
 
 struct CorpusWord {
@@ -67,8 +77,6 @@ struct Corpus {
     std::vector<float> expected_direction;  // of spam among the rows' mean vectors; length 1
 };
 
-// `table`, which may be null, lends its words to the lexicon.
-Corpus read_corpus(const std::vector<const Sample*>& samples, const GivenWords& given,
-                   const VectorTable* table);
+Corpus read_corpus(const Samples& samples, const ExtraWords& extra);
 
 }  // namespace nearword::learning

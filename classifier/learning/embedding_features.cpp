@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "classifier/support/parallel.hpp"
 #include "classifier/vectors/arithmetic.hpp"
@@ -18,9 +19,15 @@ constexpr std::size_t batch_words = 64;
 constexpr float min_prior_weight = 100;  // some fifty words: fewer would point anywhere
 
 // The lengths of these features beside the words themselves.
-constexpr float near_length = 0.4F;
+constexpr float near_length = 0.7F;
 constexpr float mean_vector_length = 0.6F;
-constexpr float starter_length = 0.75F;
+constexpr float starter_length = 0.45F;
+
+// Of the regression of the words' log ratios on their vectors.
+constexpr float ridge_penalty = 1;
+constexpr float messages_to_half_trust = 3;
+constexpr int gradient_steps = 8;
+constexpr float borrowed_ratio_factor = 2.0F;
 
 float starter_value(const CorpusWord& word) { return starter_length * word.prior; }
 
@@ -69,7 +76,7 @@ void EmbeddingFeatures::choose_anchors() {
         const bool usable = dimensions_ == 0 ? word.is_word : scales_[number] != 0;
         if (!usable || (word.prior == 0 && word.messages < messages_to_spell_out)) continue;
         const float telling =
-            std::abs(fit.terms[number].log_ratio) * std::log1p(fit.support[number]);
+            std::abs(fit.terms[number].log_ratio) * std::sqrt(fit.support[number]);
         candidates.emplace_back(word.is_given ? -HUGE_VALF : -telling, number);
         given += word.is_given ? 1 : 0;
     }
@@ -146,10 +153,55 @@ std::vector<float> EmbeddingFeatures::direction_of_priors() const {
         if (total < min_prior_weight) return {};
         add_scaled(difference, side / total, sum);
     }
-    std::vector<float> direction(dimensions_);
-    whitening_.apply(difference, direction);
+    std::vector<float> direction = whitening_.apply(difference);
     normalise(direction);
     return direction;
+}
+
+// Ridge regression by conjugate gradients, which need few steps once the vectors are whitened.
+std::vector<float> EmbeddingFeatures::direction_of_ratios(const Fit& fit) const {
+    std::vector<std::uint32_t> words;
+    std::vector<float> trust;
+    for (std::uint32_t word = 0; word < corpus_.words.size(); ++word) {
+        if (scales_[word] == 0 || fit.support[word] == 0) continue;
+        words.push_back(word);
+        trust.push_back(fit.support[word] / (fit.support[word] + messages_to_half_trust));
+    }
+    if (words.empty()) return {};
+    const float total_trust = std::accumulate(trust.begin(), trust.end(), 0.0F);
+    std::vector<float> values(words.size());
+    const auto covariance_with_values = [&] {
+        const float mean = dot(values, trust) / total_trust;
+        std::vector<float> sum(dimensions_);
+        for (std::size_t at = 0; at < words.size(); ++at) {
+            add_scaled(sum, trust[at] * (values[at] - mean) * scales_[words[at]],
+                       values_of(words[at]));
+        }
+        return whitening_.apply(sum);
+    };
+
+    for (std::size_t at = 0; at < words.size(); ++at) values[at] = fit.terms[words[at]].log_ratio;
+    std::vector<float> residual = covariance_with_values();
+    std::vector<float> step = residual;
+    std::vector<float> solution(dimensions_);
+    std::vector<float> vector(dimensions_);
+    for (int round = 0; round < gradient_steps; ++round) {
+        const float error = dot(residual, residual);
+        if (error < 1e-8F) break;
+        const std::vector<float> direction = whitening_.apply(step);
+        for (std::size_t at = 0; at < words.size(); ++at) {
+            dequantise(values_of(words[at]), scales_[words[at]], vector);
+            values[at] = dot(vector, direction);
+        }
+        std::vector<float> change = covariance_with_values();
+        add_scaled(change, ridge_penalty, step);
+        const float length = error / dot(step, change);
+        add_scaled(solution, length * borrowed_ratio_factor, step);
+        add_scaled(residual, -length, change);
+        const std::vector<float> last = std::exchange(step, residual);
+        add_scaled(step, dot(residual, residual) / error, last);
+    }
+    return whitening_.apply(solution);
 }
 
 void EmbeddingFeatures::extend(Row& row) const {
@@ -171,7 +223,7 @@ void EmbeddingFeatures::extend(Row& row) const {
     }
     if (embedded == 0 || near.empty()) return;
     add_scaled(sum, -embedded, whitening_.mean());
-    whitening_.apply(sum, row.dense);
+    std::ranges::copy(whitening_.apply(sum), row.dense.begin());
 
     const float scale = row.scales[Group::near_word] =
         *std::ranges::max_element(near) / full_emphasis;
@@ -189,36 +241,44 @@ void EmbeddingFeatures::view(ModelParts& parts) const {
     parts.anchor_text = anchor_text_;
     parts.anchor_rows = anchor_rows_;
     parts.anchor_scales = anchor_scales_;
-    parts.spam_direction = spam_direction_;
 }
 
-std::vector<WordEntry> EmbeddingFeatures::finish(const Fit& fit, ModelParts& parts) {
+WordWeights EmbeddingFeatures::finish(const Fit& fit, ModelParts& parts) const {
     std::vector<float> dense = fit.dense;
     dense.resize(dimensions_ + 1);  // given words alone leave it empty
-    spam_direction_.resize(dimensions_);
-    whitening_.apply(std::span(dense).first(dimensions_), spam_direction_);
-    for (float& value : spam_direction_) value *= mean_vector_length;
-    parts.summary.offset = dot(spam_direction_, whitening_.mean());
+    WordWeights result{std::vector<WordEntry>(corpus_.words.size()), anchors_,
+                       whitening_.apply(std::span(dense).first(dimensions_)),
+                       direction_of_ratios(fit)};
+    for (float& value : result.margin_direction) value *= mean_vector_length;
     for (std::size_t anchor = 0; anchor < anchors_.size(); ++anchor) {
-        anchors_[anchor].lent.margin = near_length * fit.terms[first_anchor_term_ + anchor].margin;
+        result.anchors[anchor].lent.margin =
+            near_length * fit.terms[first_anchor_term_ + anchor].margin;
     }
     view(parts);
+    parts.words = result.entries;
+    parts.anchors = result.anchors;
+    parts.margin_direction = result.margin_direction;
+    parts.ratio_direction = result.ratio_direction;
+    parts.summary.margin_offset = Projection{parts.margin_direction}(whitening_.mean());
+    parts.summary.ratio_offset = Projection{parts.ratio_direction}(whitening_.mean());
 
     const NearWords near = parts.near_words();
-    std::vector<WordEntry> entries(corpus_.words.size());
     std::vector<float> vector(dimensions_);
-    for (std::size_t word = 0; word < entries.size(); ++word) {
-        Weights own = fit.terms[word];
-        own.margin += dense.back() * starter_value(corpus_.words[word]);
-        entries[word].own = PackedWeights(own);
-        if (scales_[word] == 0) continue;
-        dequantise(values_of(word), scales_[word], vector);
-        Borrowed borrowed = near.borrow(corpus_.words[word].key, vector, mappings_[word]);
-        if (own.log_ratio != 0) borrowed.weights.log_ratio = 0;
-        entries[word].borrowed = PackedWeights(borrowed.weights);
-        entries[word].via = borrowed.via;
+    for (std::size_t number = 0; number < corpus_.words.size(); ++number) {
+        const CorpusWord& word = corpus_.words[number];
+        WordEntry& entry = result.entries[number];
+        Weights own = fit.terms[number];
+        own.margin += dense.back() * starter_value(word);
+        entry.own = PackedWeights(own);
+        if (scales_[number] == 0) continue;
+        dequantise(values_of(number), scales_[number], vector);
+        // A given word means just what the operator said.
+        const Borrowed borrowed = near.borrow(word.key, vector, mappings_[number],
+                                              word.is_given ? HUGE_VALF : fit.support[number]);
+        entry.borrowed = PackedWeights(borrowed.weights);
+        entry.via = borrowed.via;
     }
-    return entries;
+    return result;
 }
 
 }  // namespace nearword::learning

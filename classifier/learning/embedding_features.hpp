@@ -10,14 +10,22 @@
 
 namespace nearword::learning {
 
+// What one fit has learned of the words.
+struct WordWeights {
+    std::vector<WordEntry> entries;
+    std::vector<Anchor> anchors;
+    std::vector<float> margin_direction;
+    std::vector<float> ratio_direction;
+};
+
 class EmbeddingFeatures {
 public:
     // Extends the corpus's rows. With no table there are anchors, but nothing is near them.
     EmbeddingFeatures(Corpus& corpus, const VectorTable* table);
 
-    // Folds the fit of the extended rows into one entry a word, and fills in the model's anchors.
-    // `parts` then holds views of this object.
-    std::vector<WordEntry> finish(const Fit& fit, ModelParts& parts);
+    // Folds a fit of the extended rows into one entry a word. `parts` then holds views of the
+    // result and of this object.
+    WordWeights finish(const Fit& fit, ModelParts& parts) const;
 
 private:
     void embed_words(const VectorTable& table);
@@ -25,6 +33,7 @@ private:
     void map_words();
     void learn_whitening();
     [[nodiscard]] std::vector<float> direction_of_priors() const;
+    [[nodiscard]] std::vector<float> direction_of_ratios(const Fit& fit) const;
     void extend(Row& row) const;
     void view(ModelParts& parts) const;
     [[nodiscard]] std::span<const std::int8_t> values_of(std::size_t word) const;
@@ -42,7 +51,6 @@ private:
     std::string anchor_text_;
     std::vector<std::int8_t> anchor_rows_;
     std::vector<float> anchor_scales_;
-    std::vector<float> spam_direction_;
 };
 
 }  // namespace nearword::learning

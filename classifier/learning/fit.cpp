@@ -4,12 +4,12 @@
 #include <numeric>
 #include <random>
 
+#include "classifier/model/model_file.hpp"
 #include "classifier/vectors/arithmetic.hpp"
 
 namespace nearword::learning {
 namespace {
 
-constexpr float prior_messages = 0.3F;  // how many messages a term's prior log ratio is worth
 constexpr float given_messages = 8.0F;
 constexpr float cost = 2.0F;         // of a margin error against large weights
 constexpr float min_support = 1.5F;  // a term of one message only would just memorise it
@@ -20,7 +20,7 @@ constexpr int max_epochs = 30;
 constexpr float messages_to_trust_facts = 1000.0F;
 
 // The margin starts out along the expected direction, and that fades as messages take over.
-constexpr float expected_length = 1.7F;
+constexpr float expected_length = 0.8F;
 constexpr float messages_to_halve_expectation = 1000.0F;
 
 constexpr float usual_log_ratio = 3.0F;  // a term with this log ratio is scaled by just that
@@ -29,6 +29,7 @@ struct ByLabel {
     float ham = 0;
     float spam = 0;
     float& operator[](Label label) { return label == Label::spam ? spam : ham; }
+    float operator[](Label label) const { return label == Label::spam ? spam : ham; }
 };
 
 ByLabel total_weights(const Rows& rows) {
@@ -49,6 +50,11 @@ float log_ratio_of(ByLabel seen, ByLabel totals, float prior, float prior_weight
                     (prior_weight * (1 - expected) + counted * ham_rate));
 }
 
+// A word in a signature or a footer is counted for less, as it is judged for less.
+float count_of(Cell cell, Group group) {
+    return group == Group::near_word ? 1 : 0.2F + 1.1F * cell.emphasis() / full_emphasis;
+}
+
 class MarginLearner {
 public:
     MarginLearner(const Corpus& corpus, const Rows& rows, Fit& fit) : corpus_(corpus), fit_(fit) {
@@ -56,6 +62,7 @@ public:
         const float trust_in_facts = count / (count + messages_to_trust_facts);
         terms_.resize(fit.terms.size());
         for (std::size_t term = 0; term < terms_.size(); ++term) {
+            if (is_copyable(corpus.groups[term])) terms_[term].least = 0;
             if (fit.support[term] < min_support) continue;
             const bool is_fact =
                 corpus.groups[term] > Group::subject && corpus.groups[term] != Group::near_word;
@@ -91,13 +98,16 @@ public:
             if (worst < tolerance) break;
         }
         for (std::size_t term = 0; term < terms_.size(); ++term)
-            fit_.terms[term].margin = terms_[term].margin;
+            fit_.terms[term].margin = terms_[term].margin();
     }
 
 private:
     struct Scaled {
-        float margin = 0;
+        float unbounded = 0;
         float scale_squared = 0;
+        float least = -HUGE_VALF;
+
+        [[nodiscard]] float margin() const { return std::max(unbounded, least); }
     };
 
     struct Example {
@@ -121,7 +131,7 @@ private:
         const Row& row = *example.row;
         float margin = dot(row.dense, fit_.dense);
         for_each_value(row,
-                       [&](const Scaled& term, float value) { margin += term.margin * value; });
+                       [&](const Scaled& term, float value) { margin += term.margin() * value; });
         const float gradient = sign_of(row.label) * margin - 1 + example.slack * example.dual;
         if (example.dual == 0 && gradient >= 0) {
             example.skips = gradient > 0.5F ? 3 : 0;
@@ -131,7 +141,7 @@ private:
         example.dual += change;
         const float step = change * sign_of(row.label);
         for_each_value(row, [&](Scaled& term, float value) {
-            term.margin += step * value * term.scale_squared;
+            term.unbounded += step * value * term.scale_squared;
         });
         add_scaled(fit_.dense, step, row.dense);
         return std::abs(gradient);
@@ -145,20 +155,30 @@ private:
 
 }  // namespace
 
-Fit fit_log_ratios(const Corpus& corpus, const Rows& rows) {
-    std::vector<ByLabel> seen(corpus.groups.size());
-    for (const Row* row : rows) {
-        for (const Cell cell : row->cells) seen[cell.term()][row->label] += row->weight;
-    }
+Fit fit_log_ratios(const Corpus& corpus, const Rows& rows, float smoothing) {
     const ByLabel totals = total_weights(rows);
-    Fit fit{std::vector<Weights>(seen.size()), std::vector<float>(seen.size())};
-    for (std::size_t term = 0; term < seen.size(); ++term) {
-        fit.support[term] = seen[term].ham + seen[term].spam;
+    ByLabel shares;
+    for (const Row* row : rows) shares[row->label] += row->weight * row->share;
+
+    const std::size_t count = corpus.groups.size();
+    Fit fit{std::vector<Weights>(count), std::vector<float>(count), std::vector<bool>(count)};
+    std::vector<ByLabel> seen(count);
+    for (const Row* row : rows) {
+        const float weight = row->weight * row->share * totals[row->label] / shares[row->label];
+        for (const Cell cell : row->cells) {
+            seen[cell.term()][row->label] += weight * count_of(cell, corpus.groups[cell.term()]);
+            fit.support[cell.term()] += row->weight;
+        }
+    }
+    for (std::size_t term = 0; term < count; ++term) {
         if (corpus.groups[term] == Group::pair && fit.support[term] < min_support) continue;
+        fit.in_ham[term] = seen[term].ham > 0;
         const bool is_word = term < corpus.words.size();
-        fit.terms[term].log_ratio =
+        const float log_ratio =
             log_ratio_of(seen[term], totals, is_word ? corpus.words[term].prior : 0,
-                         is_word && corpus.words[term].is_given ? given_messages : prior_messages);
+                         is_word && corpus.words[term].is_given ? given_messages : smoothing);
+        fit.terms[term].log_ratio =
+            is_copyable(corpus.groups[term]) ? std::max(0.0F, log_ratio) : log_ratio;
     }
     return fit;
 }
@@ -167,15 +187,16 @@ void fit_margins(const Corpus& corpus, const Rows& rows, Fit& fit) {
     MarginLearner(corpus, rows, fit).learn();
 }
 
-BaseScores base_scores_of(const Corpus& corpus, const Fit& fit, const Row& row) {
-    std::vector<WeightedTerm> terms;
-    terms.reserve(row.cells.size());
-    for (const Cell cell : row.cells) {
-        terms.push_back({fit.terms[cell.term()], corpus.groups[cell.term()], cell.emphasis()});
+std::vector<std::uint64_t> pack_terms(const Corpus& corpus, const Fit& fit, std::size_t first) {
+    const std::size_t words = corpus.words.size();
+    std::vector<HashIndex::Entry> entries;
+    for (std::size_t term = first; term < words + corpus.other_terms.size(); ++term) {
+        const auto value = std::bit_cast<std::uint32_t>(PackedWeights(fit.terms[term]));
+        if (value == 0 && !(is_copyable(corpus.groups[term]) && fit.support[term] > 0)) continue;
+        entries.push_back(
+            {term < words ? corpus.words[term].key : corpus.other_terms.key(term - words), value});
     }
-    BaseScores scores = TermScorer(terms, row.scales).scores();
-    scores.margin += dot(row.dense, fit.dense);
-    return scores;
+    return HashIndex::pack(entries);
 }
 
 }  // namespace nearword::learning

@@ -14,17 +14,20 @@ using Rows = std::vector<const Row*>;
 struct Fit {
     std::vector<Weights> terms;
     std::vector<float> support;  // for each term, the weight of the rows that have it
-    std::vector<float> dense;    // the margin's weights for Row::dense
+    std::vector<bool> in_ham;
+    std::vector<float> dense;  // the margin's weights for Row::dense
 };
 
-// Counting alone: log ratios and support.
-Fit fit_log_ratios(const Corpus& corpus, const Rows& rows);
+// Counting alone: all but the margins. `smoothing` is how many messages a term's prior is worth.
+Fit fit_log_ratios(const Corpus& corpus, const Rows& rows, float smoothing = 0.15F);
 
 // Adds the margins: a support vector machine with squared hinge loss, by dual coordinate descent
 // (Hsieh et al. 2008). Each term is scaled by the root of its log ratio, after NBSVM (Wang and
 // Manning 2012).
 void fit_margins(const Corpus& corpus, const Rows& rows, Fit& fit);
 
-BaseScores base_scores_of(const Corpus& corpus, const Fit& fit, const Row& row);
+// A HashIndex of the PackedWeights of the terms from number `first` on, less the anchors. A fact is
+// there even if it has no weight, to show that it was seen.
+std::vector<std::uint64_t> pack_terms(const Corpus& corpus, const Fit& fit, std::size_t first);
 
 }  // namespace nearword::learning

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
+#include <tuple>
 
 #include <zstd.h>
 
@@ -51,6 +53,15 @@ Message Sample::message() const {
     checked(ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), packed.data(),
                                 packed.size()));
     return deserialise(bytes);
+}
+
+Samples in_learning_order(const std::vector<Sample>& samples) {
+    Samples sorted;
+    for (const Sample& sample : samples) sorted.push_back(&sample);
+    std::ranges::sort(sorted, {}, [](const Sample* sample) {
+        return std::tuple(sample->label, sample->family, sample->digest, sample->weight);
+    });
+    return sorted;
 }
 
 }  // namespace nearword::learning

@@ -1,15 +1,13 @@
 #include "classifier/learning/trainer.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <tuple>
 
 #include <fmt/core.h>
 
 #include "classifier/learning/blending.hpp"
 #include "classifier/learning/embedding_features.hpp"
-#include "classifier/mail/parse.hpp"
-#include "classifier/starter/render.hpp"
+#include "classifier/learning/starter_fit.hpp"
+#include "classifier/model/scorer.hpp"
 #include "classifier/support/parallel.hpp"
 #include "classifier/vectors/table.hpp"
 #include "classifier/words/words.hpp"
@@ -20,13 +18,14 @@ namespace {
 using namespace learning;
 
 constexpr std::size_t folds = 5;
-constexpr std::size_t min_to_calibrate = 10;  // messages of each class
 
-using Samples = std::vector<const Sample*>;
+// These join the lexicon. Rarer ones would shift the centre of the vectors away from mail's words.
+constexpr std::size_t max_table_words = 24'000;
 
 // Each fold gets an equal run of each class. A family stays together unless it straddles two runs,
 // so that held-out scores are not flattered by near copies.
-std::vector<std::size_t> assign_folds(const Samples& sorted, std::size_t ham) {
+std::vector<std::size_t> assign_folds(const Samples& sorted) {
+    const std::size_t ham = std::ranges::count(sorted, Label::ham, &Sample::label);
     std::vector<std::size_t> fold_of(sorted.size());
     for (std::size_t at = 0; at < sorted.size(); ++at) {
         fold_of[at] = at < ham ? at * folds / ham : (at - ham) * folds / (sorted.size() - ham);
@@ -34,37 +33,52 @@ std::vector<std::size_t> assign_folds(const Samples& sorted, std::size_t ham) {
     return fold_of;
 }
 
-struct CrossValidation {
-    Fit whole;
-    std::vector<BaseScores> held_out;
-};
-
-CrossValidation cross_validate(const Corpus& corpus, const std::vector<std::size_t>& fold_of) {
-    CrossValidation result{.held_out = std::vector<BaseScores>(corpus.rows.size())};
-    parallel_for(folds + 1, [&](std::size_t fold) {
-        Rows rows;
-        for (std::size_t at = 0; at < fold_of.size(); ++at) {
-            if (fold_of[at] != fold) rows.push_back(&corpus.rows[at]);
-        }
+// A model that is fitted but not yet calibrated, with the arrays that its parts are views of.
+class FittedModel {
+public:
+    FittedModel(const Corpus& corpus, const EmbeddingFeatures& embeddings, const Rows& rows,
+                const StarterFit* starter) {
         Fit fit = fit_log_ratios(corpus, rows);
         fit_margins(corpus, rows, fit);
-        for (std::size_t at = 0; at < fold_of.size(); ++at) {
-            if (fold_of[at] == fold)
-                result.held_out[at] = base_scores_of(corpus, fit, corpus.rows[at]);
+        words_ = embeddings.finish(fit, parts);
+        terms_ = pack_terms(corpus, fit, corpus.words.size());
+        if (!rows.empty()) in_ham_.resize(corpus.words.size() / 8 + 1);
+        for (std::size_t word = 0; word < corpus.words.size(); ++word) {
+            if (fit.in_ham[word]) in_ham_[word / 8] |= 1U << word % 8;
         }
-        if (fold == folds) result.whole = std::move(fit);
-    });
-    return result;
+        parts.summary.established = corpus.established;
+        parts.lexicon = corpus.lexicon;
+        parts.anagrams = corpus.anagrams;
+        parts.terms = terms_;
+        parts.in_ham = in_ham_;
+        if (starter != nullptr) parts.starter_terms = starter->terms;
+    }
+    FittedModel(const FittedModel&) = delete;
+    FittedModel& operator=(const FittedModel&) = delete;
+
+    ModelParts parts;
+
+private:
+    WordWeights words_;
+    std::vector<std::uint64_t> terms_;
+    std::vector<std::uint8_t> in_ham_;
+};
+
+std::vector<Predictors> texts_of(const Scorer& scorer, const Message& message) {
+    std::vector<Predictors> texts;
+    scorer.score(message, true, [&](const ScoredText& text) { texts.push_back(text.predictors); });
+    return texts;
 }
 
-std::vector<std::uint64_t> pack_other_terms(const Corpus& corpus, const Fit& fit) {
-    std::vector<HashIndex::Entry> entries;
-    for (std::size_t other = 0; other < corpus.other_terms.size(); ++other) {
-        const auto value =
-            std::bit_cast<std::uint32_t>(PackedWeights(fit.terms[corpus.words.size() + other]));
-        if (value != 0) entries.push_back({corpus.other_terms.key(other), value});
+// Ordinary words, which must not be taken for disguises of others.
+std::vector<std::string_view> neutral_words(const StarterFit* starter, const VectorTable* table) {
+    std::vector<std::string_view> words;
+    if (starter != nullptr) words.assign(starter->words.begin(), starter->words.end());
+    const std::size_t table_words = table != nullptr ? table->word_count() : 0;
+    for (std::uint32_t row = 0; row < std::min(table_words, max_table_words); ++row) {
+        words.push_back(table->word(row));
     }
-    return HashIndex::pack(entries);
+    return words;
 }
 
 }  // namespace
@@ -110,56 +124,64 @@ TrainedModel Trainer::fit() const {
     const State& state = *state_;
     state.require(Label::ham);
     state.require(Label::spam);
-    Samples sorted;
-    for (const Sample& sample : state.samples) sorted.push_back(&sample);
-    std::ranges::sort(sorted, {}, [](const Sample* sample) {
-        return std::tuple(sample->label, sample->family, sample->digest, sample->weight);
+    const Samples sorted = in_learning_order(state.samples);
+    const VectorTable* table = state.vectors.get();
+    // Given words alone mean just what the operator said.
+    const StarterFit* starter = sorted.empty() ? nullptr : &starter_fit();
+    Corpus corpus = read_corpus(sorted, {state.given, neutral_words(starter, table)});
+    const EmbeddingFeatures embeddings(corpus, table);
+
+    const std::vector<std::size_t> fold_of = assign_folds(sorted);
+    std::vector<HeldOut> held_out(sorted.size());
+    std::vector<Predictors> starter_ham;
+    std::unique_ptr<FittedModel> whole;
+    parallel_for(folds + 1, [&](std::size_t fold) {
+        Rows rows;
+        for (std::size_t at = 0; at < sorted.size(); ++at) {
+            if (fold_of[at] != fold) rows.push_back(&corpus.rows[at]);
+        }
+        if (fold < folds && rows.size() == sorted.size()) return;
+        auto model = std::make_unique<FittedModel>(corpus, embeddings, rows, starter);
+        const Scorer scorer(model->parts, table);
+        for (std::size_t at = 0; at < sorted.size(); ++at) {
+            if (fold_of[at] != fold) continue;
+            const Sample& sample = *sorted[at];
+            held_out[at] = {sample.label, sample.weight, texts_of(scorer, sample.message())};
+        }
+        if (fold < folds) return;
+        for (std::size_t at = 0; starter != nullptr && at < starter->ham.size(); ++at) {
+            starter_ham.push_back(texts_of(scorer, starter->ham[at]).front());
+        }
+        whole = std::move(model);
     });
 
-    ModelParts parts;
-    ModelSummary& summary = parts.summary;
+    ModelSummary& summary = whole->parts.summary;
+    summary.calibration = calibrate(held_out, starter_ham);
     summary.ham = state.count(Label::ham);
     summary.spam = state.count(Label::spam);
-    Corpus corpus = read_corpus(sorted, state.given, state.vectors.get());
-    EmbeddingFeatures embeddings(corpus, state.vectors.get());
-    const auto [fit, held_out] = cross_validate(corpus, assign_folds(sorted, summary.ham));
-    summary.signals = fit_signals(corpus.rows);
-    summary.blend = std::min(summary.ham, summary.spam) < min_to_calibrate
-                        ? uncalibrated_blend
-                        : fit_blend(corpus.rows, held_out, summary.signals);
-    summary.established = corpus.established;
     summary.learned_words = std::ranges::count_if(
         corpus.words, [](const CorpusWord& word) { return word.messages > 0 || word.is_given; });
-
-    const std::vector<WordEntry> words = embeddings.finish(fit, parts);
-    const std::vector<std::uint64_t> terms = pack_other_terms(corpus, fit);
-    if (state.vectors) parts.vectors = state.vectors->fingerprint();
-    parts.lexicon = corpus.lexicon;
-    parts.anagrams = corpus.anagrams;
-    parts.words = words;
-    parts.terms = terms;
+    if (table != nullptr) whole->parts.vectors = table->fingerprint();
 
     TrainedModel trained{
-        Model::adopt(write_model(parts), [&](const std::string&) { return state.vectors; }),
-        std::vector<double>(sorted.size())};
+        Model::adopt(write_model(whole->parts), [&](const std::string&) { return state.vectors; }),
+        std::vector<double>(sorted.size(), -HUGE_VAL)};
     for (std::size_t at = 0; at < sorted.size(); ++at) {
-        trained.out_of_fold[sorted[at] - state.samples.data()] =
-            summary.blend.log_odds(held_out[at]) +
-            log_odds_of(corpus.rows[at].signals, summary.signals);
+        double& highest = trained.out_of_fold[sorted[at] - state.samples.data()];
+        for (const Predictors& text : held_out[at].texts) {
+            highest = std::max(highest, summary.calibration.score(text).log_odds);
+        }
     }
     return trained;
 }
 
 std::shared_ptr<const Model> Trainer::fit_starter() {
-    Trainer trainer(nullptr);
-    for (const starter::Record& record : starter::shipped_records()) {
-        trainer.add(parse_message(starter::render(record)), record.label);
-    }
-    const SealedFile file =
-        SealedFile::adopt(model_format, std::string(trainer.fit().model->bytes()));
-    ModelParts parts = read_model(file);
-    parts.summary.ham = parts.summary.spam = 0;
-    return Model::adopt(write_model(parts), nullptr);
+    Corpus corpus = read_corpus({}, {.neutral = neutral_words(&starter_fit(), nullptr)});
+    const EmbeddingFeatures embeddings(corpus, nullptr);
+    FittedModel model(corpus, embeddings, {}, &starter_fit());
+    Calibration& calibration = model.parts.summary.calibration = calibrate({}, {});
+    calibration.starter = calibration.identity = 1;
+    return Model::adopt(write_model(model.parts), nullptr);
 }
 
 }  // namespace nearword

@@ -1,4 +1,5 @@
 // Learns a model. The same samples, added in any order, give the same bytes.
+// A model of messages also holds the starter model, whose messages it never counts as learned.
 #pragma once
 
 #include <memory>

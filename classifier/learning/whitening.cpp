@@ -31,11 +31,13 @@ Whitening::Whitening(std::span<const float> vectors, std::size_t dimensions)
         scaled * solver.eigenvectors().transpose();
 }
 
-void Whitening::apply(std::span<const float> centred, std::span<float> whitened) const {
+std::vector<float> Whitening::apply(std::span<const float> centred) const {
     const std::size_t dimensions = mean_.size();
+    std::vector<float> whitened(dimensions);
     for (std::size_t row = 0; row < dimensions; ++row) {
         whitened[row] = dot(std::span(matrix_).subspan(row * dimensions, dimensions), centred);
     }
+    return whitened;
 }
 
 }  // namespace nearword::learning

@@ -16,7 +16,7 @@ public:
     [[nodiscard]] std::span<const float> mean() const { return mean_; }
 
     // The map is symmetric, so it also takes weights learned on whitened vectors back.
-    void apply(std::span<const float> centred, std::span<float> whitened) const;
+    [[nodiscard]] std::vector<float> apply(std::span<const float> centred) const;
 
 private:
     std::vector<float> mean_;

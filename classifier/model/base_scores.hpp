@@ -15,6 +15,12 @@ namespace nearword {
 struct Weights {
     float margin = 0;     // its weight in the linear classifier
     float log_ratio = 0;  // the log-odds of a message that has it
+
+    Weights& operator+=(const Weights& other) {
+        margin += other.margin;
+        log_ratio += other.log_ratio;
+        return *this;
+    }
 };
 
 struct WeightedTerm {
@@ -37,9 +43,12 @@ struct Blend {
     BaseScores factors;
     float bias = 0;
 
+    [[nodiscard]] double weighted_sum(const BaseScores& scores) const {
+        return double{factors.margin} * scores.margin + double{factors.mean} * scores.mean +
+               double{factors.extremes} * scores.extremes;
+    }
     [[nodiscard]] double log_odds(const BaseScores& scores) const {
-        return double{bias} + double{factors.margin} * scores.margin +
-               double{factors.mean} * scores.mean + double{factors.extremes} * scores.extremes;
+        return bias + weighted_sum(scores);
     }
 };
 
@@ -50,11 +59,11 @@ public:
 
     [[nodiscard]] const BaseScores& scores() const { return scores_; }
 
-    // The part of scores() that is due to these weights, if the term at `index` has them.
+    // The part of scores() that is due to these weights, which are part of the term's at `index`.
     [[nodiscard]] BaseScores share(std::size_t index, const Weights& weights) const;
 
 private:
-    static constexpr std::size_t extreme_terms = 5;  // on each side
+    static constexpr std::size_t extreme_terms = 8;  // on each side
 
     // The terms that point furthest one way, the furthest first.
     struct Extremes {

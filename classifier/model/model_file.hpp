@@ -12,13 +12,13 @@
 #include <string>
 
 #include "classifier/files/sealed_file.hpp"
-#include "classifier/model/base_scores.hpp"
+#include "classifier/model/calibration.hpp"
 #include "classifier/model/near_words.hpp"
 
 namespace nearword {
 
 // Any change to how a message becomes terms needs a new version too.
-inline constexpr FileFormat model_format{"NEARWMDL", 1, "model"};
+inline constexpr FileFormat model_format{"NEARWMDL", 2, "model", 1};
 
 // Sixteen bits a weight keep the tables in the processor's cache.
 class PackedWeights {
@@ -51,9 +51,9 @@ struct ModelSummary {
     std::uint32_t established = 0;
     std::uint32_t dimensions = 0;
     float chance = 0;
-    float offset = 0;
-    Blend blend;
-    SignalWeights signals{};
+    float margin_offset = 0;
+    float ratio_offset = 0;
+    Calibration calibration;
 };
 
 struct ModelParts {
@@ -67,13 +67,18 @@ struct ModelParts {
     std::string_view anchor_text;
     std::span<const std::int8_t> anchor_rows;
     std::span<const float> anchor_scales;
-    std::span<const float> spam_direction;
+    std::span<const float> margin_direction;
+    std::span<const float> ratio_direction;
+    std::span<const std::uint8_t> in_ham;          // a bit for each of `words`; or empty
+    std::span<const std::uint64_t> starter_terms;  // a HashIndex of PackedWeights; or empty
 
     [[nodiscard]] std::string_view anchor_word(std::size_t anchor) const;
     [[nodiscard]] NearWords near_words() const;
 };
 
 std::string write_model(const ModelParts& parts);
-ModelParts read_model(const SealedFile& file);  // views of it
+
+// Views of the file. One of format 1 keeps its weights, and lacks what later formats added.
+ModelParts read_model(const SealedFile& file);
 
 }  // namespace nearword

@@ -15,6 +15,8 @@ constexpr std::size_t max_letters = 32;
 constexpr float stop_words = 100.0F;  // the commonest words of a table that has thousands
 constexpr float chance_quantile = 0.995F;
 constexpr std::size_t sampled_words = 200;
+constexpr float messages_to_halve_borrowing = 1.5F;
+constexpr float log_ratio_of_a_margin = 3;  // roughly, in what they add to a score
 
 }  // namespace
 
@@ -63,22 +65,27 @@ void NearWords::map(std::span<const float> vectors, std::span<Mapping> mappings)
     }
 }
 
-Borrowed NearWords::borrow(std::uint64_t key, std::span<const float> vector,
-                           const Mapping& mapping) const {
-    Borrowed borrowed{{.margin = dot(vector, spam_direction) - offset}};
+float Projection::operator()(std::span<const float> vector) const {
+    return direction.empty() ? 0 : dot(vector, direction) - offset;
+}
+
+Borrowed NearWords::borrow(std::uint64_t key, std::span<const float> vector, const Mapping& mapping,
+                           float messages) const {
+    Borrowed borrowed{{.margin = margin(vector)}};
+    Weights& weights = borrowed.weights;
     float total_strength = 0;
     for (const auto [anchor, strength] : mapping) {
         if (anchor == no_anchor) break;
-        borrowed.weights.margin += strength * anchors[anchor].lent.margin;
-        borrowed.weights.log_ratio += strength * anchors[anchor].lent.log_ratio;
+        weights.margin += strength * anchors[anchor].lent.margin;
+        weights.log_ratio += strength * anchors[anchor].lent.log_ratio;
         total_strength += strength;
     }
-    borrowed.weights.log_ratio /= std::max(1.0F, total_strength);
-    const float pull =
-        borrowed.weights.log_ratio != 0 ? borrowed.weights.log_ratio : borrowed.weights.margin;
+    weights.log_ratio = (weights.log_ratio / std::max(1.0F, total_strength) + log_ratio(vector)) /
+                        (1 + messages / messages_to_halve_borrowing);
+    const float sign = weights.log_ratio + log_ratio_of_a_margin * weights.margin;
     for (const auto [anchor, strength] : mapping) {
         if (anchor == no_anchor) break;
-        if (anchors[anchor].key != key && anchors[anchor].log_ratio * pull > 0) {
+        if (anchors[anchor].key != key && anchors[anchor].log_ratio * sign > 0) {
             borrowed.via = anchor;
             break;
         }

@@ -43,20 +43,28 @@ bool embed_content_word(const VectorTable& table, std::string_view word,
 // The cosine that two unrelated words of this table seldom exceed. It differs widely by source.
 float chance_cosine(const VectorTable& table);
 
+// A linear function of a word's vector, through which all known words speak for it.
+struct Projection {
+    std::span<const float> direction;  // empty if there is none
+    float offset = 0;
+
+    [[nodiscard]] float operator()(std::span<const float> vector) const;
+};
+
 // Views of a model's arrays.
 struct NearWords {
     std::span<const Anchor> anchors;
     QuantisedRows rows;
     float chance = 0;
-    // A word's vector along this direction, less the offset, is the pull of all known words on it.
-    std::span<const float> spam_direction;
-    float offset = 0;
+    Projection margin;
+    Projection log_ratio;
 
     // One mapping for each of the unit vectors, which lie end to end.
     void map(std::span<const float> vectors, std::span<Mapping> mappings) const;
 
+    // A word needs the log ratio of others less, the more messages have shown its own.
     [[nodiscard]] Borrowed borrow(std::uint64_t key, std::span<const float> vector,
-                                  const Mapping& mapping) const;
+                                  const Mapping& mapping, float messages = 0) const;
 };
 
 }  // namespace nearword

@@ -22,6 +22,7 @@ constexpr double reply_ratio = 3;
 constexpr std::size_t max_judged = 1000;  // of one set, where no stored score will do
 constexpr double min_error_gap = 0.02;    // a share of the samples compared
 constexpr double standard_errors = 3;
+constexpr double min_share_still_caught = 0.3;
 
 // The share of an even spread of the administrator's messages of one class that `test` holds for.
 std::optional<double> poll(std::span<const Example> labels, Label label,
@@ -64,11 +65,21 @@ struct Comparison {
     std::size_t samples = 0;
     double candidate_errors = 0;
     double live_errors = 0;
+    std::size_t caught = 0;  // spam that the live model flags
+    std::size_t still_caught = 0;
 
     void add(Label label, double candidate, double live) {
         ++samples;
         candidate_errors += contradicts(candidate, label) ? 1 : 0;
         live_errors += contradicts(live, label) ? 1 : 0;
+        if (label == Label::ham || live < default_spam_log_odds) return;
+        ++caught;
+        still_caught += candidate >= default_spam_log_odds ? 1 : 0;
+    }
+
+    // Muddled labels can leave the starter model to put mail on the right side, but never surely.
+    [[nodiscard]] bool stops_flagging() const {
+        return caught >= enough_spam && still_caught < min_share_still_caught * caught;
     }
 
     [[nodiscard]] bool clearly_worse() const {
@@ -132,6 +143,11 @@ std::optional<std::string> objection_to_promotion(std::span<const Example> examp
         lost.add(example.label, scores.candidate(example.sample), found->second->log_odds);
     }
     for (const Comparison& comparison : {trusted, settled, newest, lost_ham, lost_spam}) {
+        if (comparison.stops_flagging() && !comparison.clearly_worse()) {
+            return fmt::format("of {} {}, it flags {} spam where the live model flags {}",
+                               comparison.samples, comparison.set, comparison.still_caught,
+                               comparison.caught);
+        }
         if (!comparison.clearly_worse()) continue;
         return fmt::format("of {} {}, it gets {} wrong where the live model gets {} wrong",
                            comparison.samples, comparison.set, comparison.candidate_errors,

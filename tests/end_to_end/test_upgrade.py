@@ -9,8 +9,8 @@ has only the model of `site`, and `word-list` only a model of twelve words.
 import tarfile
 
 import pytest
-from daemon_rig import Daemon
-from made_mail import MISSED, counts, made, train_on
+from daemon_rig import Daemon, wait_until
+from made_mail import MISSED, counts, live_model, made, train_on
 from milter_client import scan
 from program import ROOT
 
@@ -48,6 +48,24 @@ def test_the_daemon_judges_with_no_command_run_first(released, name):
     assert lure["score"] > 0.5 > note["score"]
     if name != "word-list":  # twelve words are too few to act on
         assert (spam.flagged, ham.flagged) == (True, False)
+
+
+def test_the_daemon_refits_an_old_model_and_judges_meanwhile(released):
+    site = released("site")
+    old, spam = live_model(site), made("spam", 1, 300)[0]
+
+    def replaced():
+        assert scan(daemon.listen, spam).flagged
+        return daemon.log().count("using model") == 2
+
+    with Daemon(site) as daemon:
+        wait_until(replaced, "the new model")
+        assert scan(daemon.listen, MISSED, recipients=["ann@example.org"]).flagged
+    assert live_model(site) != old
+    site.run("model", "rollback")
+    with Daemon(site):
+        site.run("backup", site.folder / "waits-for-any-refit")
+    assert live_model(site) == old
 
 
 def test_corrections_keep_their_effect_for_whoever_made_them(released):

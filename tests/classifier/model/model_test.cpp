@@ -8,6 +8,7 @@
 #include "classifier/mail/parse.hpp"
 #include "classifier/mailbox/reader.hpp"
 #include "classifier/model/trade_off.hpp"
+#include "classifier/starter/render.hpp"
 #include "classifier/vectors/float_table.hpp"
 #include "classifier/vectors/table.hpp"
 
@@ -186,6 +187,98 @@ TEST_CASE("good words hidden in HTML do not help a spam") {
         return sample_model().judge(parse_message(raw), {}).log_odds;
     };
     CHECK(score(sample_mail().front().first.text) == Approx(score("x")).margin(0.5));
+}
+
+double log_odds(const Message& message) { return sample_model().judge(message, {}).log_odds; }
+
+std::string good_text(std::size_t messages) {
+    std::string text;
+    for (std::size_t at = 0; at < messages; ++at) text += sample_mail()[at].first.text;
+    return text;
+}
+
+std::vector<Message> flagged_spam() {
+    std::vector<Message> spam;
+    for (const auto& [message, label] : sample_mail()) {
+        if (label == Label::spam && log_odds(message) > 5) spam.push_back(message);
+    }
+    REQUIRE(spam.size() >= 10);
+    return spam;
+}
+
+TEST_CASE("good text before, after or around a pitch seldom frees it") {
+    const auto [before, after] = GENERATE(std::pair{0, 5}, std::pair{5, 0}, std::pair{60, 60});
+    const std::vector<Message> spam = flagged_spam();
+    const auto is_freed = [&, before = before, after = after](Message message) {
+        message.text = good_text(before) + message.text + good_text(after);
+        return log_odds(message) < log_odds_of(0.9);
+    };
+    CHECK(4 * std::ranges::count_if(spam, is_freed) <= std::ssize(spam));
+}
+
+TEST_CASE("text that may not be seen convicts by itself, and never acquits") {
+    const auto field =
+        GENERATE(&Message::hidden_text, &Message::attached_text, &Message::certain_text);
+    for (const Message& spam : flagged_spam()) {
+        Message padded = spam;
+        padded.*field = good_text(5);
+        CHECK(log_odds(padded) > log_odds(spam) - 0.5);
+
+        Message moved = spam;
+        moved.*field = std::exchange(moved.text, "Thanks, see you at the meeting.");
+        const Verdict verdict = sample_model().judge(moved, {});
+        CHECK(verdict.score() > 0.9);
+        double sum = 0;
+        for (const Evidence& piece : verdict.evidence) sum += piece.weight;
+        CHECK(sum == Approx(verdict.log_odds).margin(1e-3));
+    }
+}
+
+TEST_CASE("headers copied from good mail, and a flood of others, buy a stranger nothing") {
+    const std::vector<Header> typed{{"list-id", "<dev.lists.example.org>"},
+                                    {"in-reply-to", "<1@example.org>"},
+                                    {"user-agent", "Mutt/2.2"}};
+    auto mail = sample_mail();
+    for (auto& [message, label] : mail) {
+        if (label == Label::ham) std::ranges::copy(typed, std::back_inserter(message.headers));
+    }
+    const auto model = trained_on(mail).model;
+    for (Message spam : flagged_spam()) {
+        const double honest = model->judge(spam, {}).log_odds;
+        spam.headers.insert(spam.headers.begin(), typed.begin(), typed.end());
+        for (int junk = 0; junk < 150; ++junk) {
+            spam.headers.insert(spam.headers.begin(), {"x-" + std::to_string(junk), "a"});
+        }
+        CHECK(model->judge(spam, {}).log_odds > honest - 0.5);
+    }
+}
+
+TEST_CASE("good mail is not flagged for a language or markup that only spam had") {
+    Trainer trainer(nullptr);
+    for (const auto& [message, label] : sample_mail()) {
+        if (label == Label::ham) trainer.add(message, label);
+    }
+    for (starter::Record record : starter::shipped_records()) {
+        record.is_html = true;
+        if (record.label == Label::spam) trainer.add(parse_message(render(record)), Label::spam);
+    }
+    const auto model = trainer.fit().model;
+    std::size_t judged = 0;
+    read_mail(
+        labelled_sources({"tests/data/other-languages/ham.mbox"}, {}, ""), {},
+        [](const RawMessage& raw) { return parse_message(raw.bytes); },
+        [&](const Message& ham) {
+            INFO(ham.subject);
+            CHECK(model->judge(ham, {}).score() < 0.9);
+            ++judged;
+        });
+    CHECK(judged == 30);
+}
+
+TEST_CASE("the starter corpus is not counted as learned") {
+    const ModelInfo& info = sample_model().info();
+    CHECK(info.ham + info.spam == sample_mail().size());
+    CHECK_FALSE(info.outdated);
 }
 
 TEST_CASE("errors are counted at a threshold, with ties counting half") {

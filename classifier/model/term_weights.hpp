@@ -1,0 +1,41 @@
+// Looks up what a model has learned of each term of a text.
+#pragma once
+
+#include <vector>
+
+#include "classifier/model/model_file.hpp"
+
+namespace nearword {
+
+struct TermWeights {
+    std::vector<WeightedTerm> site;  // of the text's terms, then the facts; with what is borrowed
+    std::vector<Borrowed> borrowed;  // of the words
+    std::vector<WeightedTerm> starter;  // of the text's terms; empty if there is no starter model
+    float foreign = 0;                  // as in Predictors
+    float novel = 0;
+    bool is_from_ham_sender = false;
+};
+
+class WeightTables {
+public:
+    // The arguments must outlive this. `vectors` is null if the model has none.
+    WeightTables(const ModelParts& parts, const VectorTable* vectors);
+
+    [[nodiscard]] const Lexicon& lexicon() const { return lexicon_; }
+
+    // Replaces what was in `weights`, and reuses its memory.
+    void look_up(const Features& features, bool near_words, TermWeights& weights) const;
+
+private:
+    void look_up_words(const Features& features, bool near_words, TermWeights& weights) const;
+    void search(const Features& features, std::vector<std::uint32_t>& unknown,
+                std::vector<Borrowed>& borrowed) const;
+    [[nodiscard]] float foreignness(const Features& features, const TermWeights& weights) const;
+
+    const ModelParts& parts_;
+    const VectorTable* vectors_;
+    Lexicon lexicon_;
+    std::uint64_t cache_salt_;
+};
+
+}  // namespace nearword
