@@ -52,6 +52,7 @@ std::string sentence_for(const Evidence& piece) {
 std::string content_sentence(std::span<const Evidence> evidence, double sign) {
     static const Phrases subjects = {
         {"identity", "The way its sender's name, address and links fit together is"},
+        {"sender's habits", "The way its sender writes mail is"},
         {"links", "Its links are"},
         {"headers", "Its headers are"},
         {"structure", "Its layout is"},

@@ -63,7 +63,7 @@ def test_an_untrained_daemon_only_tags_and_picks_up_the_first_model(nearword):
         assert (answer.flagged, answer.status["reason"]) == (True, "untrained")
         assert answer.changed == [("X-Spam-Flag", 1, "")]
         daemon.wait_for_log("Q1: action=tag, verdict=spam")
-        assert scan(daemon.listen, f"\n\n{GTUBE}").flagged
+        assert scan(daemon.listen, f"\n\n{GTUBE}").refusal
         train(nearword)
         daemon.wait_for_log("using model")
         assert scan(daemon.listen, HAM).status["model"] != "starter"
