@@ -27,9 +27,16 @@ void move_files(const Path& from, const Path& to) {
 }
 
 // Of killed commands. A backup of release 0.1 left a whole database in one.
-void remove_drafts(const Path& root) {
-    for (const Path& file : files_in(root)) {
-        for (const char* start : {".draft-", ".corrections.", ".model.", ".erasure-unfinished."}) {
+void remove_drafts(const StateDirectory& state) {
+    std::vector<std::string> starts{".draft-", ".corrections."};
+    for (const Path& target :
+         {state.live_model(), state.erasure_marker(), state.corrections(),
+          state.senders(SenderFile::trained), state.senders(SenderFile::recent),
+          state.senders(SenderFile::acquaintances)}) {
+        starts.push_back('.' + target.filename().string() + '.');
+    }
+    for (const Path& file : files_in(state.root())) {
+        for (const std::string& start : starts) {
             if (file.filename().string().starts_with(start)) fs::remove(file);
         }
     }
@@ -143,7 +150,7 @@ void Store::finish_change(const TrainingLock& lock, const Publish& publish) cons
         copy_labels_to_log(stored, steps->relabelled);
         if (steps->scrub) replace_file(state_.erasure_marker(), "");
         stored.transaction([&] {  // so that nobody is publishing corrections meanwhile
-            remove_drafts(state_.root());
+            remove_drafts(state_);
             stored.set_property(steps_property, {});
         });
     }
