@@ -15,13 +15,16 @@ struct Stage {
 };
 
 constexpr std::array stages = {
+    // What does it say?
     Stage{read_message},
     Stage{read_files, has_unread_files},
     Stage{judge_content},
     Stage{take_second_look, needs_second_look},
+    // Is it from whom it says, and what has that sender sent?
     Stage{inquire_about_sender},
     Stage{ask_dns, needs_dns},
     Stage{weigh_sender},
+    // What did its readers say?
     Stage{ask_readers},
 };
 
