@@ -63,7 +63,7 @@ void Features::TermSet::clear(std::size_t capacity) {
     places_.assign(std::bit_ceil(2 * capacity), 0);
 }
 
-std::size_t Features::TermSet::place_of(std::uint64_t key) const {
+[[gnu::always_inline]] inline std::size_t Features::TermSet::place_of(std::uint64_t key) const {
     const std::size_t mask = places_.size() - 1;
     std::size_t place = key & mask;
     while (places_[place] != 0 && terms_[places_[place] - 1].key != key) place = (place + 1) & mask;
@@ -78,6 +78,8 @@ std::size_t Features::TermSet::place_of(std::uint64_t key) const {
     }
     return place - 1;
 }
+
+bool Features::TermSet::has(std::uint64_t key) const { return places_[place_of(key)] != 0; }
 
 void Features::read(const Message& message, std::string_view text, const Lexicon& lexicon) {
     const std::string_view middle = unread_middle(text);
@@ -141,6 +143,8 @@ void Features::keep_only(TokenRange passage) {
                                     : fact_values.values[group] / full_emphasis;
     }
 }
+
+bool Features::has_word(std::uint64_t key) const { return text_terms_.has(key); }
 
 void Features::add_fact(Group group, std::string_view kind, std::string_view value) {
     if (fact_counts_[group] == max_facts[group]) return;

@@ -88,7 +88,7 @@ public:
     void add_count(Group group, std::string_view kind, std::size_t count);  // to a power of two
     void add_words(Group group, std::string_view kind, std::string_view text, std::size_t limit);
     void add_signal(Signal signal);
-    [[nodiscard]] bool has_word(std::uint64_t key) const { return text_terms_.has(key); }
+    [[nodiscard]] bool has_word(std::uint64_t key) const;
 
 private:
     // At most 65,535 terms, in the order that they were added.
@@ -96,7 +96,7 @@ private:
     public:
         void clear(std::size_t capacity);
         std::uint16_t add(Term term);  // returns its index, or that of the term with its key
-        [[nodiscard]] bool has(std::uint64_t key) const { return places_[place_of(key)] != 0; }
+        [[nodiscard]] bool has(std::uint64_t key) const;
         [[nodiscard]] std::span<const Term> terms() const { return terms_; }
 
     private:

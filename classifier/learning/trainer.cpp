@@ -66,7 +66,9 @@ private:
 
 std::vector<Predictors> texts_of(const Scorer& scorer, const Message& message) {
     std::vector<Predictors> texts;
-    scorer.score(message, true, [&](const ScoredText& text) { texts.push_back(text.predictors); });
+    scorer.score(message, true, [&](const ScoredText& text) {
+ texts.push_back(text.predictors);
+ return true; });
     return texts;
 }
 
@@ -150,7 +152,10 @@ TrainedModel Trainer::fit() const {
         }
         if (fold < folds) return;
         for (std::size_t at = 0; starter != nullptr && at < starter->ham.size(); ++at) {
-            starter_ham.push_back(texts_of(scorer, starter->ham[at]).front());
+            scorer.score(starter->ham[at], true, [&](const ScoredText& text) {
+                starter_ham.push_back(text.predictors);
+                return false;
+            });
         }
         whole = std::move(model);
     });
@@ -170,6 +175,7 @@ TrainedModel Trainer::fit() const {
         double& highest = trained.out_of_fold[sorted[at] - state.samples.data()];
         for (const Predictors& text : held_out[at].texts) {
             highest = std::max(highest, summary.calibration.score(text).log_odds);
+            if (highest >= sure_spam_log_odds) break;
         }
     }
     return trained;

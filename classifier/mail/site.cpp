@@ -11,9 +11,19 @@
 namespace nearword {
 
 std::string_view site_of(std::string_view host) {
-    const std::string terminated(host);
-    const char* site = psl_registrable_domain(psl_builtin(), terminated.c_str());
-    return site == nullptr ? host : host.substr(site - terminated.c_str());
+    // A message asks about the same few hosts many times, and the list is slow to search.
+    struct Answer {
+        std::string host;
+        std::size_t site_start = 0;
+    };
+    thread_local std::array<Answer, 256> recent;
+    Answer& answer = recent.at(std::hash<std::string_view>()(host) % recent.size());
+    if (answer.host != host) {
+        answer.host = host;
+        const char* site = psl_registrable_domain(psl_builtin(), answer.host.c_str());
+        answer.site_start = site == nullptr ? 0 : site - answer.host.c_str();
+    }
+    return host.substr(answer.site_start);
 }
 
 bool is_within(std::string_view host, std::string_view domain) {

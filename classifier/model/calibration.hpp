@@ -49,6 +49,9 @@ struct Score {
 // mail passes the default threshold.
 inline constexpr Blend starter_blend{{.margin = 2.2F, .mean = 1.2F, .extremes = 0.4F}, 1.0F};
 
+// Once one text scores this much, the message's other texts are not worth scoring.
+inline constexpr double sure_spam_log_odds = 5;
+
 // All floats, as the model file checks.
 struct Calibration {
     Blend site;

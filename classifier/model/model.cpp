@@ -37,11 +37,11 @@ public:
         Verdict verdict{.log_odds = -HUGE_VAL, .learned_enough = info_.learned_enough()};
         scorer_.score(message, options.near_words, [&](const ScoredText& text) {
             const Score score = parts_.summary.calibration.score(text.predictors);
-            if (score.log_odds <= verdict.log_odds) return;
-            verdict.log_odds = score.log_odds;
-            if (options.evidence > 0) {
+            if (score.log_odds > verdict.log_odds && options.evidence > 0) {
                 verdict.evidence = explain(parts_, text, score, options.evidence);
             }
+            verdict.log_odds = std::max(verdict.log_odds, score.log_odds);
+            return verdict.log_odds < sure_spam_log_odds;
         });
         return verdict;
     }

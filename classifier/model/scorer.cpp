@@ -74,7 +74,7 @@ public:
         wants_passages_ = !weights_.is_from_ham_sender;
         score_passage(TextSource::visible);
         if (wants_passages_) score_text(TextSource::visible, unread_middle(message_.text));
-        if (!message_.certain_text.empty()) {
+        if (goes_on_ && !message_.certain_text.empty()) {
             features_.read(message_, message_.certain_text, tables_.lexicon());
             score_terms(TextSource::certain, false);
         }
@@ -86,7 +86,7 @@ public:
 private:
     // A text that is longer than the visible one is the real message. Any other is a passage.
     void score_text(TextSource source, std::string_view text) {
-        while (text.size() > 2 * std::min(visible_tokens_, min_passage_tokens)) {
+        while (goes_on_ && text.size() > 2 * std::min(visible_tokens_, min_passage_tokens)) {
             const std::string_view piece = shortened(text, max_read_bytes);
             text.remove_prefix(piece.size());
             features_.read(message_, piece, tables_.lexicon());
@@ -99,7 +99,7 @@ private:
     }
 
     void score_passage(TextSource source) {
-        if (!wants_passages_) return;
+        if (!goes_on_ || !wants_passages_) return;
         if (const auto passage = spammiest_passage(features_, weights_)) {
             features_.keep_only(*passage);
             score_terms(source, true);
@@ -110,7 +110,7 @@ private:
         tables_.look_up(features_, near_words_, weights_);
         const TermScorer site(weights_.site, features_.scales());
         const TermScorer starter(weights_.starter, features_.scales());
-        visit_({{site.scores(), starter_log_odds(weights_, starter), identity_, features_.signals(),
+        goes_on_ = visit_({{site.scores(), starter_log_odds(weights_, starter), identity_, features_.signals(),
                  subject_ratio(features_, weights_), features_.words().size(), weights_.foreign,
                  weights_.novel, source, is_passage},
                 features_,
@@ -128,6 +128,7 @@ private:
     Identity identity_;
     std::size_t visible_tokens_ = 0;
     bool wants_passages_ = true;
+    bool goes_on_ = true;
 };
 
 }  // namespace

@@ -22,7 +22,8 @@ struct ScoredText {
 
 class Scorer {
 public:
-    using Visit = std::function<void(const ScoredText&)>;
+    // Returns whether to go on to the next text.
+    using Visit = std::function<bool(const ScoredText&)>;
 
     // The arguments must outlive this. It uses nothing of the model's calibration.
     Scorer(const ModelParts& parts, const VectorTable* vectors) : tables_(parts, vectors) {}
