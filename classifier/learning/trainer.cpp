@@ -67,8 +67,9 @@ private:
 std::vector<Predictors> texts_of(const Scorer& scorer, const Message& message) {
     std::vector<Predictors> texts;
     scorer.score(message, true, [&](const ScoredText& text) {
- texts.push_back(text.predictors);
- return true; });
+        texts.push_back(text.predictors);
+        return true;
+    });
     return texts;
 }
 

@@ -77,6 +77,7 @@ public:
         if (goes_on_ && !message_.certain_text.empty()) {
             features_.read(message_, message_.certain_text, tables_.lexicon());
             score_terms(TextSource::certain, false);
+            score_passage(TextSource::certain);
         }
         score_text(TextSource::hidden, message_.hidden_text);
         score_text(TextSource::attached, message_.attached_text);
@@ -110,13 +111,14 @@ private:
         tables_.look_up(features_, near_words_, weights_);
         const TermScorer site(weights_.site, features_.scales());
         const TermScorer starter(weights_.starter, features_.scales());
-        goes_on_ = visit_({{site.scores(), starter_log_odds(weights_, starter), identity_, features_.signals(),
-                 subject_ratio(features_, weights_), features_.words().size(), weights_.foreign,
-                 weights_.novel, source, is_passage},
-                features_,
-                weights_,
-                site,
-                starter});
+        goes_on_ = visit_(
+            {{site.scores(), starter_log_odds(weights_, starter), identity_, features_.signals(),
+              subject_ratio(features_, weights_), features_.words().size(), weights_.foreign,
+              weights_.novel, source, is_passage},
+             features_,
+             weights_,
+             site,
+             starter});
     }
 
     static inline thread_local Features features_;
