@@ -7,6 +7,7 @@
 #include "daemon/labels/protocol.hpp"
 #include "daemon/log.hpp"
 #include "daemon/site/forwarding.hpp"
+#include "daemon/site/limits.hpp"
 #include "daemon/store/decision_meaning.hpp"
 #include "daemon/store/hosts.hpp"
 #include "daemon/store/vector_store.hpp"
@@ -140,7 +141,7 @@ void SiteLink::tidy_log(const std::stop_token& stop, const std::function<void()>
         const auto running = std::chrono::floor<std::chrono::seconds>(Clock::now() - checked);
         checked += running;
         const Moment now = log.trusted_time(present_moment(), running);
-        const Retention retention = Retention::of(daemon_.config()->log);
+        const Retention retention = Retention::of(with_site_limits(store_, *daemon_.config()).log);
         while (log.expire_some(retention, now) && !stop.stop_requested()) continue;
         if (const VectorStore::Table table = store_.vectors().current()) {
             while (index_some_meanings(log, *table) && !stop.stop_requested()) continue;

@@ -105,6 +105,9 @@ Unlearning erase_person(const TrainingSession& session, const std::string& addre
     if (data.identities.empty() && stored.count_acquaintances(hash) == 0 &&
         data.decisions.empty() && data.settings.empty() && !options.force &&
         !session.store.holds_erased_pages()) {
+        // Another host's spool may yet hold some.
+        if (session.store.is_shared() && !options.dry_run)
+            stored.transaction([&] { stored.erase_acquaintances(hash, std::time(nullptr)); });
         throw Failure(Exit::no_input,
                       "no sample or decision involves " + address +
                           ", so nothing was changed\n"

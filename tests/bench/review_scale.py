@@ -39,7 +39,7 @@ INSERT INTO decision
            iif(n % 997, NULL, 'ham'), iif(odds < 0, 'pass', 'tag'), '', reason, subject, sender,
            sender, sender, json_array(recipient), printf('%010X', n), n || '@host.example',
            printf('%032x', n), source, client, helo, size, scan_us, model, '', '',
-           unsure_at, spam_at, NULL, NULL, NULL
+           unsure_at, spam_at, NULL, NULL, NULL, '', ''
     FROM copies CROSS JOIN decision ON id = old;
 INSERT INTO party SELECT sender, new, 1 FROM copies;
 INSERT INTO party SELECT substr(sender, instr(sender, '@')), new, 1 FROM copies;
@@ -55,17 +55,25 @@ INSERT OR IGNORE INTO meaning
 FIRST_VIEWS = ["overview", "decisions", "queue", "overview?held_out=1", "map", "models"]
 
 
-def grow(nearword: Nearword, count: int) -> None:
+def seed(nearword: Nearword) -> None:
     with Site(nearword) as site, Milter(site.listen) as milter:
         for name in ("ham.mbox", "spam.mbox"):
             for message in mailbox.mbox(SAMPLES / name):
                 milter.send(message.as_bytes())
     nearword.run("log", "--like", "money")  # gives the seeds their vectors
+
+
+def filled(script: str, count: int, seeds: int, end: int) -> str:
+    gap = 89 * 86400 * 256_000_000 // count
+    return script.format(count=count, first=end - count * gap, gap=gap, seeds=seeds)
+
+
+def grow(nearword: Nearword, count: int) -> None:
+    seed(nearword)
     with closing(sqlite3.connect(nearword.state / "decisions.db")) as log:
         seeds, end = log.execute("SELECT count(*), min(id) FROM decision").fetchone()
-        gap = 89 * 86400 * 256_000_000 // count
         log.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -2000000")
-        log.executescript(GROW.format(count=count, first=end - count * gap, gap=gap, seeds=seeds))
+        log.executescript(filled(GROW, count, seeds, end))
         log.executescript("PRAGMA journal_mode = WAL")
 
 
@@ -82,9 +90,9 @@ def report(name: str, work: Callable[[], object]) -> None:
     print(f"{min(timed(work, 5)):9.1f} ms  {name}", flush=True)
 
 
-def time_commands(nearword: Nearword) -> None:
+def look_ups(nearword: Nearword) -> list[str]:
     [old] = nearword.json("log", "--until", "60d", "--limit", "1")
-    for command in [
+    return [
         f"log show {old['id']}",
         f"log show {old['queue_id']}",
         f"log --message-id {old['message_id']}",
@@ -93,9 +101,16 @@ def time_commands(nearword: Nearword) -> None:
         "log --recipient @example.org",
         "log --mistakes",
         "stats",
-        "log --subject absent",
-        "log --like money",
-    ]:
+    ]
+
+
+def views(site: Site) -> list[str]:
+    newest = site.json("/api/decisions")[0]["id"]
+    return [f"/api/{path}" for path in (*FIRST_VIEWS, f"decisions/{newest}", "overview?since=90d")]
+
+
+def time_commands(nearword: Nearword) -> None:
+    for command in [*look_ups(nearword), "log --subject absent", "log --like money"]:
         report(command, partial(nearword.run, *command.split()))
 
 
@@ -106,9 +121,8 @@ def time_milter(site: Site, name: str) -> None:
 
 
 def time_daemon(site: Site) -> None:
-    newest = site.json("/api/decisions")[0]["id"]
-    for path in [*FIRST_VIEWS, f"decisions/{newest}", "overview?since=90d"]:
-        report(f"GET /api/{path}", partial(site.json, f"/api/{path}"))
+    for path in views(site):
+        report(f"GET {path}", partial(site.json, path))
     done = threading.Event()
 
     def review() -> None:

@@ -15,10 +15,13 @@ import made_mail  # noqa: E402
 from daemon_rig import Daemon, wait_until  # noqa: E402
 from milter_client import Milter, connect, packet, packets_of, scan, strings  # noqa: E402
 from postfix_rig import Postfix  # noqa: E402
+from postgres_rig import Cable, Postgres, join, new_host  # noqa: E402
 from program import ROOT, Nearword  # noqa: E402
+from review_rig import Site  # noqa: E402
 from sample_mail import HAM, SAMPLES, SPAM  # noqa: E402
 
 __all__ = ["HAM", "ROOT", "SPAM", "Daemon", "Milter", "Nearword", "Postfix"]
+__all__ += ["SAMPLES", "Cable", "Postgres", "Site", "join", "new_host"]
 __all__ += ["connect", "made_mail", "packet", "packets_of", "scan", "strings", "wait_until"]
 
 

@@ -45,12 +45,15 @@ class Postgres:
     def url(self, port=None):
         return f"postgresql://nearword@127.0.0.1:{port or self.port}/postgres"
 
-    def signal_all(self, how):
-        """The server's processes, which it returns."""
-        main = int((self.folder / "data/postmaster.pid").read_text().split()[0])
-        os.kill(main, signal.SIGSTOP)  # so that it starts no more
+    def processes(self):
+        """The server's main process comes last."""
+        main = (self.folder / "data/postmaster.pid").read_text().split()[0]
         children = Path(f"/proc/{main}/task/{main}/children").read_text().split()
-        processes = [*map(int, children), main]
+        return [int(process) for process in (*children, main)]
+
+    def signal_all(self, how):
+        os.kill(self.processes()[-1], signal.SIGSTOP)  # so that it starts no more
+        processes = self.processes()
         for process in processes:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(process, how)

@@ -212,6 +212,7 @@ def test_forget_reaches_a_host_that_was_down(site, cable):
     with with_labels(host) as daemon:
         scan(daemon.listen, private, recipients=[ANN])
         scan(daemon.listen, one("ham", 900), recipients=[BOB])
+        scan(daemon.listen, one("ham", 901), recipients=["new@example.org"])
         send_label(host, ANN, private.replace("missed-1", "another").replace("Friday", "Monday"))
         send_label(host, BOB, one("spam", 900))
 
@@ -223,7 +224,7 @@ def test_forget_reaches_a_host_that_was_down(site, cable):
 
     assert len(traces()) >= 3
     other.run("forget", "--address", ANN)
-    other.run("forget", "--address", "nobody@example.org", "--force")
+    assert other.attempt("forget", "--address", "new@example.org").returncode == os.EX_NOINPUT
     cable.is_unplugged = False
     with with_labels(host) as daemon:
         site.await_rows("labels", 121)
@@ -231,6 +232,15 @@ def test_forget_reaches_a_host_that_was_down(site, cable):
         assert [row["recipients"] for row in other.json("log")] == [[BOB]]
         assert not is_flagged(daemon, private)
     assert counts(other) == (60, 61)
+
+
+def test_a_limit_that_one_host_sets_holds_on_a_new_one(site):
+    first, second = site.host("first"), site.host("second")
+    first.configure("training.keep_models = 1")
+    trained(first)
+    second.run("learn", "spam", stdin=MISSED)
+    second.run("train")
+    assert len(second.run("model", "list").splitlines()) == 1
 
 
 def test_another_host_finishes_the_change_of_a_trainer_that_was_cut_off(site, cable):

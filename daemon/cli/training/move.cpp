@@ -4,6 +4,7 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/site/forwarding.hpp"
+#include "daemon/site/limits.hpp"
 #include "daemon/store/bundle.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/sample_store.hpp"
@@ -50,7 +51,8 @@ void move_store(Invocation& invocation, const MoveArguments& arguments) {
     const Bundle backup(file, "backup");
     std::filesystem::remove(file);
     TrainingSession(to, config).restore(backup);
-    from.remove_local_files();  // no `forget` would reach them
+    with_site_limits(to, config);  // before another host can prune
+    from.remove_local_files();     // no `forget` would reach them
 
     const SampleCounts counts = to.samples().counts();
     fmt::print("Moved {} ham and {} spam, with the decisions, models and vectors, to {}.\n{}\n",

@@ -12,6 +12,7 @@
 #include "daemon/log.hpp"
 #include "daemon/review/numbers.hpp"
 #include "daemon/site/forwarding.hpp"
+#include "daemon/site/limits.hpp"
 #include "daemon/training/health.hpp"
 #include "daemon/training/training_run.hpp"
 
@@ -161,9 +162,9 @@ TrainingReport run_with_progress(const Store& store, const Config& config,
 }
 
 void train(Invocation& invocation, const TrainArguments& arguments) {
-    const Config& config = invocation.config();
     const Store& store = invocation.store();
-    if (store.is_shared() && !arguments.dry_run) empty_spools(store, invocation.config());
+    const Config config = with_site_limits(store, invocation.config());
+    if (store.is_shared() && !arguments.dry_run) empty_spools(store, config);
     const TrainingRequest request{.sources = sources_of(arguments, invocation),
                                   .words = known_words_in(arguments.words),
                                   .reading = config.read_options(),
