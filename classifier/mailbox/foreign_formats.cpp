@@ -36,6 +36,18 @@ constexpr std::array<ForeignFormat, 11> foreign_formats{{
     {"CRYPTED\3\7", "encrypted by Dovecot; copy it first: doveadm backup -u USER maildir:FOLDER"},
 }};
 
+// Mail opens in ASCII, so in UTF-16 every other byte is zero: those from `first_zero` on.
+bool opens_as_utf16(std::string_view start, std::size_t first_zero) {
+    constexpr std::size_t opening_bytes = 10;  // "From:"
+    if (start.size() < opening_bytes) return false;
+    for (std::size_t at = 0; at < opening_bytes; ++at) {
+        const char c = start[at];
+        const bool is_text = is_space(c) || (c > ' ' && c <= '~');
+        if (at % 2 == first_zero ? c != '\0' : !is_text) return false;
+    }
+    return true;
+}
+
 }  // namespace
 
 // The first line is the message's length; Apple's own notes follow the message.
@@ -68,6 +80,10 @@ std::string_view conversion_advice(std::string_view start) {
             return looks_like_mail(start) ? "" : advice;
         }
     }
+    if (opens_as_utf16(start, 1))
+        return "text in UTF-16; convert it first: iconv -f UTF-16LE -t UTF-8 FILE";
+    if (opens_as_utf16(start, 0))
+        return "text in UTF-16; convert it first: iconv -f UTF-16BE -t UTF-8 FILE";
     return {};
 }
 

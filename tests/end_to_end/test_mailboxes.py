@@ -78,11 +78,13 @@ def test_packing_that_is_cut_or_damaged_is_refused(nearword, ending):
         ("mail.zip", as_zip(RAW), "unzip"),
         ("mail.tgz", as_tgz(RAW), "tar -xf"),
         ("mail.eml", SPAM.encode("utf-16"), "iconv -f UTF-16"),
+        ("mail.eml", SPAM.encode("utf-16-le"), "iconv -f UTF-16LE"),
+        ("mail.eml", SPAM.encode("utf-16-be"), "iconv -f UTF-16BE"),
         ("mail.msg", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504), "msgconvert"),
         ("mail.pst", b"!BDN" + bytes(504), "readpst"),
         ("u.1", b"2 M1e C65920080\n\1\2N          %016X\n%s" % (len(RAW), RAW), "doveadm backup"),
     ],
-    ids=["zip", "tgz", "utf-16", "msg", "pst", "dbox"],
+    ids=["zip", "tgz", "utf-16", "utf-16-le", "utf-16-be", "msg", "pst", "dbox"],
 )
 def test_other_formats_are_refused_with_the_way_to_convert_them(
     nearword, scratch, name, stored, way
