@@ -38,10 +38,12 @@ SampleLabel correction_of(const Message& message, Label label, const Submitter& 
     return correction;
 }
 
+// A time in the future is that of a clock which ran ahead, and says nothing of the order.
 bool is_superseded(const SampleLabel& late, const SampleLabels& labels) {
+    const std::int64_t now = std::time(nullptr);
     return std::ranges::any_of(labels, [&](const SampleLabel& label) {
         return label.source == late.source && label.submitter == late.submitter &&
-               label.given > late.given;
+               label.given > late.given && label.given <= now;
     });
 }
 

@@ -77,6 +77,12 @@ TEST_CASE_METHOD(LogRig, "samples: a label that waited does not undo a later one
     CHECK(store.samples().label_of(1) == Label::ham);
 }
 
+TEST_CASE_METHOD(LogRig, "samples: a label that waited undoes one from the future", "[store]") {
+    submit_label(store, {}, message_about("offer"), Label::ham, {"ann", seconds_of(now) + 86'400});
+    submit_label(store, {}, message_about("offer"), Label::spam, {"ann", seconds_of(now) - 60});
+    CHECK(store.samples().label_of(1) == Label::spam);
+}
+
 TEST_CASE_METHOD(LogRig, "samples: a label that waited does not outlive its submitter's withdrawal",
                  "[store]") {
     SampleStore samples = store.samples();
