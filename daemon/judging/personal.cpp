@@ -199,6 +199,16 @@ private:
             follow(rule.front(), Reason::rule,
                    fmt::format("You moved {} messages from this sender {}, most recently on {}",
                                rule.size(), way_of(rule.front()), day_of(rule.front())));
+        } else if (const SenderInquiry& sender = assessment_.sender;
+                   sender.impersonation_weight > 0 && sender.record.was_rescued_by(login) &&
+                   !sender.record.is_familiar()) {
+            reader.reason = Reason::rule;
+            reader.evidence = {
+                std::string(corrections_group),
+                fmt::format(
+                    "You moved mail from {} out of Junk, so it is not taken for an imitation",
+                    sender.identity),
+                -sender.impersonation_weight, login};
         }
     }
 

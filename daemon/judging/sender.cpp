@@ -46,7 +46,7 @@ void consult_correspondence(Assessment& assessment) {
 
 bool is_vouched_for(const Assessment& assessment) {
     const Delivery& delivery = assessment.delivery;
-    if (!std::ranges::binary_search(delivery.message.traits, "auth:aligned")) return false;
+    if (!seems_vouched_for(delivery.message)) return false;
     return delivery.raw.empty() ||  // stored mail, which is only being looked at again
            verifier_vouches(delivery.raw, assessment.config.policy.authserv_id,
                             assessment.sender.author.domain, delivery.warrant);
@@ -59,6 +59,8 @@ bool is_worth_verifying(Assessment& assessment) {
     const bool may_be_spoofed = sender.impersonation && sender.impersonation->is_spoofed;
     if (assessment.options.verifies_all || may_be_spoofed ||
         is_from_any_of(config.lists.allow_senders, assessment.delivery.message) ||
+        brings_new_link(assessment.delivery.message, sender.author,
+                        assessment.snapshot.senders().history) ||
         a_reader_wants_proof(assessment)) {
         return true;
     }
@@ -95,7 +97,7 @@ bool settle_proof(Assessment& assessment) {
     sender.is_proven = outcome == dkim::Outcome::valid;
     // For lists, a subdomain cannot speak for the domain above it: it may be a stranger's.
     delivery.from_is_proven = sender.is_proven && is_within(sender.author.domain, signer);
-    if (sender.is_proven || outcome == dkim::Outcome::dns_failed) return false;
+    if (outcome >= dkim::Outcome::weak_key) return false;
     assessment.acquaintances.push_back(
         disproof_of(delivery.message, sender.author, std::time(nullptr)));
     return true;
@@ -145,8 +147,8 @@ void weigh_impersonation(Assessment& assessment, const Impersonation& found, dou
     const double shortfall =
         std::max(log_odds_of(threshold) + impersonation_margin - log_odds, 0.0);
     assessment.is_impersonation = found.is_clear;
-    assessment.add(
-        {"impersonation", found.description, found.is_clear ? shortfall : suspicion_weight});
+    assessment.sender.impersonation_weight = found.is_clear ? shortfall : suspicion_weight;
+    assessment.add({"impersonation", found.description, assessment.sender.impersonation_weight});
 }
 
 void learn_from_outgoing(Assessment& assessment) {

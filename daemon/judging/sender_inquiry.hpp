@@ -20,6 +20,7 @@ struct SenderInquiry {
     bool is_reply = false;
     bool is_contact = false;
     std::optional<Impersonation> impersonation;
+    double impersonation_weight = 0;  // that it added to the score
 
     std::optional<dkim::Verification> verification;
     std::optional<BlockListQuery> block_lists;

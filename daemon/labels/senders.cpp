@@ -19,12 +19,15 @@ namespace {
 constexpr std::size_t max_recent_labels = 500;  // the others count from the next training
 constexpr std::string_view expiry_clock_property = "acquaintances expired";
 
-Testimony testimony_of(const Example& example) {
+Testimony::Witness witness_of(const Example& example) {
     using enum Testimony::Witness;
+    if (example.from_administrator()) return example.is_correction() ? administrator : bulk;
+    return example.is_correction() ? user : folder;
+}
+
+Testimony testimony_of(const Example& example) {
     return {.label = example.label,
-            .witness = example.from_administrator() ? administrator
-                       : example.is_correction()    ? user
-                                                    : folder,
+            .witness = witness_of(example),
             .person = example.submitter,
             .time = example.is_correction() ? example.given : example.info.arrived};
 }
@@ -58,8 +61,8 @@ void testify(KnownSendersBuilder& builder, std::span<const Example> examples, Sa
         const SenderNote note = SenderNote::of(message, example.label);
         Testimony testimony = testimony_of(example);
         testimony.is_signed =
-            note.seems_signed && (acquaintances.size() == 0 ||
-                                  !acquaintances.has(disproof_of(message, note.author).key));
+            note.seems_provable && (acquaintances.size() == 0 ||
+                                    !acquaintances.has(disproof_of(message, note.author).key));
         builder.add(note, testimony);
     }
 }

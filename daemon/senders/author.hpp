@@ -21,11 +21,19 @@ struct Author {
 
     // "bank" of "mail.bank.co.uk".
     [[nodiscard]] std::string_view brand() const;
+    // "ann" of "ann@example.org".
+    [[nodiscard]] std::string_view local_part() const;
 };
+
+// Whether a header with our verifier's name passes the author's site. It may be forged.
+bool seems_vouched_for(const Message& message);
 
 // Whether the author's site signed the message, or our verifier passed it, for all that stored mail
 // can tell.
 bool seems_signed(const Message& message, const Author& author);
+
+// The same, by a signature of a kind that can prove anything: not with `l=` or SHA-1, say.
+bool seems_provable(const Message& message, const Author& author);
 
 // The address in List-Post, if a discussion list passed the message on.
 std::string list_address_of(const Message& message);

@@ -18,6 +18,7 @@ using Feature = KnownSenders::Feature;
 // Fingerprints in common. Each stands for about eight letters.
 constexpr int a_line = 4;
 constexpr int a_paragraph = 12;
+constexpr int more_than_a_signature = 24;
 constexpr std::size_t min_imitated_letters = 4;
 constexpr std::size_t min_misspelt_letters = 6;  // shorter real names are often a typo apart
 
@@ -108,17 +109,27 @@ Destination destination_of(const Message& message, Number site, const KnownSende
                                                             : Destination::mixed;
 }
 
-// A forward, a reply or a list's copy says whose text it carries.
-bool passes_on(const Message& message, std::string_view site) {
+bool quotes_address_at(const Message& message, std::string_view site) {
     const std::string text = lowered(message.text.substr(0, fingerprinted_bytes));
     std::string_view rest = text;
     for (take_until(rest, '@'); !rest.empty(); take_until(rest, '@')) {
         if (is_within(rest.substr(0, rest.find_first_of(" \n>])\"")), site)) return true;
     }
-    const std::string_view subject = message.subject;
+    return false;
+}
+
+// A forward, a reply or a list's copy says whose text it carries. An organisation's own mail often
+// gives its address or has a subject such as "New: ...", so under its name only both together
+// count.
+bool passes_on(const Message& message, std::string_view site, bool bears_their_name) {
+    if (!message.header("in-reply-to").empty() || !message.header("list-post").empty() ||
+        message.text.find("\n>") < fingerprinted_bytes) {
+        return true;
+    }
     constexpr std::size_t max_prefix_bytes = 6;  // "Fwd:", "WG:", "转发:"
-    return subject.find(':') <= max_prefix_bytes || !message.header("in-reply-to").empty() ||
-           !message.header("list-post").empty() || text.find("\n>") != std::string::npos;
+    const bool has_prefix = message.subject.find(':') <= max_prefix_bytes;
+    return bears_their_name ? has_prefix && quotes_address_at(message, site)
+                            : has_prefix || quotes_address_at(message, site);
 }
 
 class Inspection {
@@ -145,7 +156,9 @@ public:
     }
 
     [[nodiscard]] std::optional<Impersonation> of_claimed_sender() const {
-        if (message_.links.empty()) return std::nullopt;
+        // A list breaks the signature, and adds links of its own.
+        const std::string list = list_address_of(message_);
+        if (message_.links.empty() || known_.is_list(list)) return std::nullopt;
         const Resemblance resemblance(message_.text, known_);
         const Number site = resemblance.closest();
         if (site >= known_.size() || known_.name(site) != author_.site ||
@@ -154,7 +167,7 @@ public:
             return std::nullopt;
         }
         return Impersonation{
-            true, true,
+            list.empty() && !seems_vouched_for(message_), true,
             fmt::format("resembles mail from {}, but lacks its signature and leads elsewhere",
                         author_.site)};
     }
@@ -163,9 +176,10 @@ private:
     // What a message has of one known sender's.
     struct Borrowings {
         Kinship kinship = Kinship::none;
-        bool name = false;   // a display name of theirs
+        bool name = false;   // a display name of theirs, in mail that is about them
         bool brand = false;  // its display name holds their domain's name
         bool looks = false;  // enough wording or images, given the rest
+        bool copy = false;   // more of those than a service that writes for them would have
         bool most_text = false;
 
         [[nodiscard]] bool domain() const {
@@ -179,14 +193,23 @@ private:
         const int shared = resemblance.to(site);
         Borrowings borrowed{
             .kinship = kinship_of(author_, brand),
-            .name = known_.has(Feature::own_name, name_, site),
             .brand = names_brand(author_.name, brand),
             .most_text = shared >= a_paragraph && 3 * shared >= 2 * resemblance.fingerprints};
+        const bool is_akin = borrowed.kinship != Kinship::none;
+        // "Customer Service" is anybody's name.
+        borrowed.name = known_.has(Feature::own_name, name_, site) &&
+                        (is_akin || borrowed.brand || speaks_as(brand) ||
+                         speaks_in_display_name() || shows_image_of(site, brand));
         if (borrowed.name) {
-            borrowed.looks = shared >= a_line || shows_image_of(site);
-        } else if (shared >= a_paragraph && !passes_on(message_, known)) {
-            borrowed.looks = borrowed.kinship != Kinship::none ||
-                             (borrowed.most_text && (borrowed.brand || speaks_as(brand)));
+            const bool has_image = shows_image_of(site);
+            borrowed.looks = shared >= a_line || has_image;
+            const bool has_much = borrowed.most_text || shared >= more_than_a_signature ||
+                                  has_image || uses_local_part_of(site);
+            borrowed.copy =
+                borrowed.looks && (is_akin || has_much) && !passes_on(message_, known, true);
+        } else if (shared >= a_paragraph && !passes_on(message_, known, false)) {
+            borrowed.copy = borrowed.looks =
+                is_akin || (borrowed.most_text && (borrowed.brand || speaks_as(brand)));
         }
         return borrowed;
     }
@@ -197,14 +220,17 @@ private:
         if (!borrowed.looks && !borrowed.domain() && !(borrowed.name && borrowed.brand))
             return std::nullopt;
         const Destination destination = destination_of(message_, site, known_);
-        if (destination == Destination::home) return std::nullopt;
+        const bool is_deceptive = borrowed.domain() && borrowed.kinship >= Kinship::misspelt;
+        // From a deceptive domain, it is the answer that goes astray.
+        if (destination == Destination::home && !is_deceptive) return std::nullopt;
 
         const bool leads_elsewhere = destination == Destination::elsewhere;
-        const bool is_deceptive = borrowed.domain() && borrowed.kinship >= Kinship::misspelt;
         const bool is_clear =
-            is_deceptive || (leads_elsewhere && (borrowed.looks || borrowed.domain()) &&
-                             !may_be_theirs(site, borrowed));
-        if (!is_clear && !borrowed.looks && !leads_elsewhere) return std::nullopt;
+            is_deceptive
+                ? destination != Destination::home || borrowed.kinship == Kinship::disguised
+                : leads_elsewhere && (borrowed.copy || borrowed.domain()) &&
+                      !may_be_theirs(site, borrowed);
+        if (!is_deceptive && !borrowed.looks && !leads_elsewhere) return std::nullopt;
         const std::string_view what = borrowed.looks      ? "resembles mail from"
                                       : borrowed.domain() ? "imitates the domain"
                                                           : "bears the name of";
@@ -220,24 +246,52 @@ private:
         return !borrowed.most_text && site_of(reply_to.domain()) == known_.name(site);
     }
 
-    [[nodiscard]] bool shows_image_of(Number site) const {
+    // One of their images, with `word` in its address.
+    [[nodiscard]] bool shows_image_of(Number site, std::string_view word = {}) const {
         return std::ranges::any_of(image_addresses_of(message_), [&](const std::string& image) {
-            return known_.has(Feature::own_image, image, site);
+            return known_.has(Feature::own_image, image, site) &&
+                   lowered(image).find(word) != std::string::npos;
         });
+    }
+
+    // A service has its own, unless both are some kind of "no-reply".
+    [[nodiscard]] bool uses_local_part_of(Number site) const {
+        const std::string_view local = author_.local_part();
+        return local.find("reply") == std::string_view::npos &&
+               known_.has(Feature::own_local_part, local, site);
     }
 
     // Two shops may have one template, but each speaks in its own name.
     [[nodiscard]] bool speaks_as(std::string_view brand) const {
-        const std::string outline = outline_of(brand);
-        const std::string text = outline_of(message_.text.substr(0, 2 * fingerprinted_bytes));
-        return outline.size() >= min_imitated_letters && text.find(outline) != std::string::npos &&
-               !names_brand(author_.name, author_.brand());
+        return !names_brand(author_.name, author_.brand()) && mentions(brand);
+    }
+
+    // The text has a telling word of the display name.
+    [[nodiscard]] bool speaks_in_display_name() const {
+        for (std::string_view rest = author_.name; !rest.empty();) {
+            const std::string_view word = take_until(rest, ' ');
+            if (!is_role_word(word) && mentions(word)) return true;
+        }
+        return false;
+    }
+
+    [[nodiscard]] bool mentions(std::string_view name) const {
+        const std::string outline = outline_of(name);
+        if (outline.size() < min_imitated_letters) return false;
+        if (!text_outline_) {
+            const std::string_view text = message_.text;
+            const std::size_t bytes = std::min(text.size(), 2 * fingerprinted_bytes);
+            text_outline_ = outline_of(text.substr(0, bytes)) + ' ' +
+                            outline_of(text.substr(text.size() - bytes));
+        }
+        return text_outline_->find(outline) != std::string::npos;
     }
 
     const Message& message_;
     const Author& author_;
     const KnownSenders& known_;
     const std::string name_;
+    mutable std::optional<std::string> text_outline_;  // of both its ends
 };
 
 }  // namespace
@@ -249,8 +303,17 @@ std::optional<Impersonation> find_impersonation(const Message& message, const Au
     const Record record =
         history.record_of(is_shared_domain(author.site) ? author.address : author.site);
     if (!record.is_familiar()) return Inspection(message, author, known).of_stranger();
-    if (record.always_signs()) return Inspection(message, author, known).of_claimed_sender();
+    if (record.normally_signs()) return Inspection(message, author, known).of_claimed_sender();
     return std::nullopt;
+}
+
+bool brings_new_link(const Message& message, const Author& author, const History& history) {
+    const KnownSenders& known = *history.trained;
+    const Number site = known.owner_of(Feature::organisation, author.site);
+    if (site >= known.size() || !history.record_of(author.site).normally_signs()) return false;
+    return std::ranges::any_of(link_sites_of(message), [&](const auto& linked) {
+        return linked.first != author.site && !known.has(Feature::own_link, linked.first, site);
+    });
 }
 
 }  // namespace nearword

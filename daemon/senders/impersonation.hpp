@@ -20,4 +20,8 @@ struct Impersonation {
 std::optional<Impersonation> find_impersonation(const Message& message, const Author& author,
                                                 const History& history);
 
+// Whether it links to a site that is new for an organisation which normally signs. Were it forged
+// and kept as ham, that site would pass for theirs.
+bool brings_new_link(const Message& message, const Author& author, const History& history);
+
 }  // namespace nearword

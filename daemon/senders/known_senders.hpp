@@ -25,14 +25,15 @@ public:
 
     // What the index of features holds besides fingerprints, and whom each leads to.
     enum class Feature : std::uint8_t {
-        name,          // the outline of a display name: the site that used it last
-        brand,         // the outline of a site's first label: that site
-        organisation,  // a site whose name and wording are held
-        linked_site,   // a site that any good mail links to
-        list_address,  // of a discussion list
-        own_name,      // with a site's number: a name that it uses
-        own_link,      // with a site's number: a site that it links to
-        own_image,     // with a site's number: the address of an image that it shows
+        name,            // the outline of a display name: the site that used it last
+        brand,           // the outline of a site's first label: that site
+        organisation,    // a site whose name and wording are held
+        linked_site,     // a site that any good mail links to
+        list_address,    // of a discussion list
+        own_name,        // with a site's number: a name that it uses
+        own_link,        // with a site's number: a site that it links to
+        own_image,       // with a site's number: the address of an image that it shows
+        own_local_part,  // with a site's number: what stands before the @ in its From
     };
     static std::uint64_t key_of(Feature feature, std::string_view text, Number site = 0);
 

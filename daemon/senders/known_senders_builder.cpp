@@ -1,23 +1,56 @@
 #include "daemon/senders/known_senders_builder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "classifier/hashing/hash.hpp"
 #include "classifier/mail/shared_domains.hpp"
+#include "classifier/text/ascii.hpp"
 #include "daemon/senders/likeness.hpp"
 #include "daemon/senders/link_sites.hpp"
 
 namespace nearword {
 namespace {
 
+// "tom" or "tb" for Tom Baker, but not "alerts" for Bank Alerts, nor "bank".
+bool has_personal_address(const Author& author) {
+    const std::string_view local = author.local_part();
+    const std::string name = lowered(trimmed(author.name));
+    const std::string_view first_word = std::string_view(name).substr(0, name.find(' '));
+    if (first_word.size() == name.size() || local.empty() || is_role_word(local)) return false;
+    const std::string_view last_word = std::string_view(name).substr(name.rfind(' ') + 1);
+    if (outline_of(first_word) == outline_of(author.brand()) ||
+        outline_of(local) == outline_of(author.brand())) {
+        return false;
+    }
+    const std::string_view written = trimmed(author.name);
+    const bool opens_with_abbreviation =  // "HR Acme"
+        std::ranges::none_of(written.substr(0, written.find(' ')), is_lower) &&
+        std::ranges::any_of(written, is_lower);
+    if (opens_with_abbreviation && local == first_word) return false;
+    constexpr std::size_t max_initials = 3;
+    const bool is_initials = local.size() <= max_initials && local.ends_with(last_word.front());
+    return outline_of(local).starts_with(outline_of(first_word)) ||
+           (local.starts_with(name.front()) && (is_initials || local.ends_with(last_word)));
+}
+
+// Older discussion lists say "bulk" too, and name themselves in Sender.
+bool is_sent_in_bulk(const Message& message) {
+    return !message.header("list-unsubscribe").empty() || !message.header("feedback-id").empty() ||
+           (equal_ignoring_case(message.header("precedence"), "bulk") &&
+            message.header("sender").empty());
+}
+
 // A person takes their name and their signature along to a new address. An organisation does not.
 bool looks_like_organisation(const Message& message, const SenderNote& note) {
     if (!note.list_address.empty() || !message.header("in-reply-to").empty()) return false;
-    const std::string_view address = note.author.address;
-    const bool is_named_after_author =
-        names_brand(note.author.name, address.substr(0, address.find('@')));
-    return note.names_brand || !message.header("list-unsubscribe").empty() ||
-           (!note.link_sites.empty() && !is_named_after_author);
+    if (is_sent_in_bulk(message)) return true;
+    if (has_personal_address(note.author)) return false;
+    // What remains is a role, such as "orders", or a login, such as "jd204".
+    const std::string_view local = note.author.local_part();
+    const bool is_role = is_role_word(local) || (!names_brand(note.author.name, local) &&
+                                                 std::ranges::none_of(local, is_digit));
+    return note.names_brand || (is_role && !note.link_sites.empty());
 }
 
 std::vector<std::uint64_t> index_of(const Numbering& keys, const auto& value_at) {
@@ -31,7 +64,7 @@ std::vector<std::uint64_t> index_of(const Numbering& keys, const auto& value_at)
 
 SenderNote SenderNote::of(const Message& message, Label label) {
     SenderNote note{.author = Author::of(message), .list_address = list_address_of(message)};
-    note.seems_signed = nearword::seems_signed(message, note.author);
+    note.seems_provable = nearword::seems_provable(message, note.author);
     if (label == Label::spam) return note;
     note.names_brand = nearword::names_brand(note.author.name, note.author.brand());
     for (const auto& [site, links] : link_sites_of(message)) note.link_sites.push_back(site);
@@ -52,8 +85,15 @@ void KnownSendersBuilder::add(const SenderNote& note, const Testimony& testimony
     // What a user rescued may be a forgery itself.
     const bool is_model =
         testimony.label == Label::ham && testimony.witness != Testimony::Witness::user;
-    if (is_model && earlier_ == nullptr && features_.size() < max_features)
+    if (!is_model || earlier_ != nullptr) return;
+    if (testimony.is_signed || site == KnownSenders::nobody ||
+        testimony.witness == Testimony::Witness::administrator) {
         add_features(note, site);
+    } else if (unsigned_features_ < max_features) {
+        unsigned_features_ +=
+            1 + note.link_sites.size() + note.images.size() + note.fingerprints.size();
+        unsigned_notes_.push_back({site, note});
+    }
 }
 
 std::vector<Record> KnownSendersBuilder::final_records() const {
@@ -91,6 +131,7 @@ KnownSenders::Number& KnownSendersBuilder::owner_of(std::uint64_t key, Number ot
 }
 
 void KnownSendersBuilder::add_features(const SenderNote& note, Number site) {
+    if (features_.size() >= max_features) return;
     const auto claim = [&](Feature feature, std::string_view text, Number of_site = 0) {
         if (!text.empty())
             owner_of(KnownSenders::key_of(feature, text, of_site),
@@ -104,6 +145,7 @@ void KnownSendersBuilder::add_features(const SenderNote& note, Number site) {
         for (const std::string& image : note.images) claim(Feature::own_image, image, site);
         claim(Feature::name, name);
         claim(Feature::own_name, name, site);
+        claim(Feature::own_local_part, note.author.local_part(), site);
         claim(Feature::brand, outline_of(note.author.brand()));
     }
     for (const std::string& linked : note.link_sites) {
@@ -130,8 +172,11 @@ void KnownSendersBuilder::add_fingerprints(const SenderNote& note, Number site) 
     }
 }
 
-std::string KnownSendersBuilder::seal(KnownSenders::Source source) const {
+std::string KnownSendersBuilder::seal(KnownSenders::Source source) {
     const std::vector<Record> records = final_records();
+    for (const auto& [site, note] : std::exchange(unsigned_notes_, {})) {
+        if (!records[site].normally_signs()) add_features(note, site);
+    }
     const auto by_name = index_of(senders_, [](Number number) { return number; });
     const auto features = index_of(features_, [this](Number number) { return owners_[number]; });
     return nearword::seal(KnownSenders::format,

@@ -14,7 +14,7 @@ namespace nearword {
 // All that the builder needs of a message. Making it is most of the work, and any thread may.
 struct SenderNote {
     Author author;
-    bool seems_signed = false;
+    bool seems_provable = false;
     bool names_brand = false;
     std::string list_address;
     // Of ham only.
@@ -39,7 +39,7 @@ public:
     // outlive the builder.
     void add(const SenderNote& note, const Testimony& testimony);
 
-    [[nodiscard]] std::string seal(KnownSenders::Source source = {}) const;
+    [[nodiscard]] std::string seal(KnownSenders::Source source = {});
 
 private:
     using Number = KnownSenders::Number;
@@ -50,6 +50,11 @@ private:
         Number site;
         bool names_brand;
         Testimony testimony;
+    };
+
+    struct UnsignedNote {
+        Number site;
+        SenderNote note;
     };
 
     [[nodiscard]] std::vector<Record> final_records() const;
@@ -64,6 +69,9 @@ private:
     std::vector<std::uint32_t> name_ends_;
     std::vector<Record> records_;  // before the events
     std::vector<Event> events_;
+    // They wait until it is known whether their sites normally sign.
+    std::vector<UnsignedNote> unsigned_notes_;
+    std::size_t unsigned_features_ = 0;
     Numbering features_;
     std::vector<Number> owners_;  // of the features
     std::unordered_map<Number, std::size_t> fingerprint_counts_;

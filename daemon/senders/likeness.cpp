@@ -106,6 +106,21 @@ bool names_brand(std::string_view name, std::string_view brand) {
     return false;
 }
 
+bool is_role_word(std::string_view word) {
+    static constexpr std::string_view roles =
+        " account accounts admin alert alerts billing booking bookings care center centre client"
+        " cliente clientes clients confirmation contact contacto customer customers delivery"
+        " department desk email hello help helpdesk info information invoice invoices "
+        "klantenservice"
+        " kontakt kundendienst kundenservice mail news newsletter noreply notification "
+        "notifications"
+        " office online order orders payment payments receipts reply reservations sales security"
+        " service services servicio servizio shipping shop store support team update updates your ";
+    std::string letters = lowered(word);
+    std::erase_if(letters, [](char c) { return is_ascii(c) && !is_lower(c); });
+    return roles.find(' ' + letters + ' ') != std::string_view::npos;
+}
+
 bool is_one_typo_apart(std::string_view a, std::string_view b) {
     const std::size_t same = std::ranges::mismatch(a, b).in1 - a.begin();
     a.remove_prefix(same);

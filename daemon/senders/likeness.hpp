@@ -26,6 +26,9 @@ std::string outline_of(std::string_view name);
 // "firstbank" do.
 bool names_brand(std::string_view name, std::string_view brand);
 
+// A word that any organisation may put in its name or address: "Support", "info", "Kundenservice".
+bool is_role_word(std::string_view word);
+
 // One letter is added, dropped, changed or swapped with the next.
 bool is_one_typo_apart(std::string_view a, std::string_view b);
 

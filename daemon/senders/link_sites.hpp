@@ -29,14 +29,17 @@ inline std::map<std::string, LinkCount> link_sites_of(const Message& message) {
     return sites;
 }
 
-// The first few links without words, which are mostly images such as a logo.
+// Of the first few links without words, those that the text does not spell out: mostly images.
 inline std::vector<std::string> image_addresses_of(const Message& message) {
     constexpr std::size_t max_images = 16;
     std::vector<std::string> addresses;
     for (const Link& link : message.links) {
-        const bool is_image = link.text.empty() && starts_ignoring_case(link.target, "http");
-        if (is_image && addresses.size() < max_images) addresses.push_back(link.target);
+        const bool is_wordless = link.text.empty() && starts_ignoring_case(link.target, "http");
+        if (is_wordless && addresses.size() < max_images) addresses.push_back(link.target);
     }
+    std::erase_if(addresses, [&](const std::string& address) {
+        return message.text.find(address) != std::string::npos;
+    });
     return addresses;
 }
 

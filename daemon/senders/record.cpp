@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "classifier/hashing/hash.hpp"
@@ -35,36 +36,55 @@ double share_between(float low, float high, float value) {
 }  // namespace
 
 void Record::add(const Testimony& testimony) {
-    const bool is_administrator = testimony.witness == Testimony::Witness::administrator;
+    if (testimony.label == Label::spam) return add_spam(testimony);
+    add_ham(testimony);
+}
+
+void Record::add_spam(const Testimony& testimony) {
+    ++spam;
+    if (was_rescued_by(testimony.person) && !is_familiar()) rescuer = vouchers = 0;
+    if (!testimony.is_signed) return;
+    credit *= credit_after_spam;
+    const bool is_administrator = testimony.witness >= Testimony::Witness::bulk;
     const std::uint32_t person = hash_of_person(testimony.person);
-    if (testimony.label == Label::spam) {
-        ++spam;
-        if (!testimony.is_signed) return;
-        credit *= credit_after_spam;
-        const bool is_new_accuser = std::ranges::count(accusers, person) == 0;
-        const bool is_upheld = is_administrator || (is_new_accuser && accusers[1] != 0);
-        debit = std::min(debit + 1, is_upheld ? full_debit : std::max(debit, free_debit));
-        if (is_administrator) {
-            accusers = {person, person};  // as good as two users
-        } else if (is_new_accuser) {
-            accusers = {person, accusers[0]};
-        }
-        return;
+    const bool is_new_accuser = std::ranges::count(accusers, person) == 0;
+    const bool is_upheld = is_administrator || (is_new_accuser && accusers[1] != 0);
+    debit = std::min(debit + 1, is_upheld ? full_debit : std::max(debit, free_debit));
+    if (is_administrator) {
+        accusers = {person, person};  // as good as two users
+    } else if (is_new_accuser) {
+        accusers = {person, accusers[0]};
     }
+}
+
+void Record::add_ham(const Testimony& testimony) {
     ++ham;
+    const std::uint32_t person = hash_of_person(testimony.person);
     if (testimony.witness != Testimony::Witness::user) vouchers = 2;
     if (!is_familiar() && std::exchange(rescuer, person) != person) ++vouchers;
-    if (!testimony.is_signed) return;
-    ++signed_ham;
     // A sender decides how much harmless mail there is, but cannot hurry the calendar.
-    const auto day = static_cast<std::uint32_t>(testimony.time / day_seconds);
-    if (std::exchange(last_credit_day, day) == day && !is_administrator) return;
+    const auto day = static_cast<std::uint16_t>(testimony.time / day_seconds);
+    std::uint16_t& last_day = testimony.is_signed ? last_credit_day : last_unsigned_day;
+    const bool is_burst = std::exchange(last_day, day) == day &&
+                          testimony.witness != Testimony::Witness::administrator;
+    if (!testimony.is_signed) {
+        // Without credit the days may mean nothing: all of a copied folder arrives at once.
+        const bool counts = !is_burst || credit <= free_credit;
+        if (counts && unsigned_ham < std::numeric_limits<std::uint16_t>::max()) ++unsigned_ham;
+        return;
+    }
+    ++signed_ham;
+    if (is_burst) return;
     credit = std::min(credit + 1, full_credit);
     debit *= debit_after_ham;
     if (debit < forgotten_debit) {
         debit = 0;
         accusers = {};
     }
+}
+
+bool Record::was_rescued_by(std::string_view person) const {
+    return rescuer == hash_of_person(person);
 }
 
 double Record::benefit() const {

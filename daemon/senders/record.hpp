@@ -17,9 +17,10 @@ namespace nearword {
 // One message's label.
 struct Testimony {
     enum class Witness {
-        folder,  // where a user left the message
-        user,    // who moved it
-        administrator,
+        folder,         // where a user left the message
+        user,           // who moved it
+        bulk,           // an administrator's `train --ham` or `--spam`
+        administrator,  // who labelled this very message
     };
 
     Label label = Label::ham;
@@ -34,12 +35,14 @@ struct Record {
     std::uint32_t ham = 0;
     std::uint32_t spam = 0;
     std::uint32_t signed_ham = 0;
-    std::uint32_t last_credit_day = 0;
+    std::uint16_t last_credit_day = 0;  // since 1970
+    std::uint16_t last_unsigned_day = 0;
     // Hashes of people, or 0: who first rescued its mail, and the last two who junked it.
     std::uint32_t rescuer = 0;
     std::array<std::uint32_t, 2> accusers{};
-    std::uint16_t people = 0;  // of a site: its ham's authors who do not bear its name
-    std::uint16_t vouchers = 0;
+    std::uint8_t people = 0;  // of a site: its ham's authors who do not bear its name
+    std::uint8_t vouchers = 0;
+    std::uint16_t unsigned_ham = 0;  // a burst counts once
     float credit = 0;
     float debit = 0;
 
@@ -56,9 +59,17 @@ struct Record {
 
     // It has sent good mail, on more than one user's word.
     [[nodiscard]] bool is_familiar() const { return vouchers >= 2; }
+    [[nodiscard]] bool was_rescued_by(std::string_view person) const;
     [[nodiscard]] bool has_signed_mail() const { return signed_ham > 0 || debit > 0; }
-    [[nodiscard]] bool always_signs() const { return ham >= 3 && signed_ham == ham; }
+    // Not quite always, since anybody can send a harmless note in its name.
+    [[nodiscard]] bool normally_signs() const {
+        return signed_ham >= 3 && unsigned_ham <= 1 + signed_ham / 10;
+    }
     [[nodiscard]] bool is_crowd() const { return people >= 4; }
+
+private:
+    void add_ham(const Testimony& testimony);
+    void add_spam(const Testimony& testimony);
 };
 
 }  // namespace nearword

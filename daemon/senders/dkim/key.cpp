@@ -20,6 +20,11 @@ const unsigned char* octets_of(std::string_view bytes) {
 
 KeyCheck key_check_of(bool matches) { return matches ? KeyCheck::match : KeyCheck::mismatch; }
 
+KeyCheck weakened(KeyCheck check) {
+    return check == KeyCheck::match || check == KeyCheck::weak_match ? KeyCheck::weak_match
+                                                                     : KeyCheck::unusable;
+}
+
 // The RFC names PKCS #1, but its example, and so nearly every signer, has SubjectPublicKeyInfo.
 EVP_PKEY* new_rsa_key(std::string_view der) {
     const unsigned char* start = octets_of(der);
@@ -32,12 +37,14 @@ KeyCheck check_rsa(std::string_view der, std::string_view signature, std::string
     const Owned<EVP_PKEY> key(new_rsa_key(der), EVP_PKEY_free);
     if (!key || EVP_PKEY_get_base_id(key.get()) != EVP_PKEY_RSA) return KeyCheck::unusable;
     const int bits = EVP_PKEY_get_bits(key.get());
-    if (bits < min_rsa_bits || bits > max_rsa_bits) return KeyCheck::unusable;
+    if (bits > max_rsa_bits) return KeyCheck::unusable;
     const Owned<EVP_PKEY_CTX> context(EVP_PKEY_CTX_new(key.get(), nullptr), EVP_PKEY_CTX_free);
-    return key_check_of(context && EVP_PKEY_verify_init(context.get()) == 1 &&
-                        EVP_PKEY_CTX_set_signature_md(context.get(), EVP_sha256()) == 1 &&
-                        EVP_PKEY_verify(context.get(), octets_of(signature), signature.size(),
-                                        octets_of(hash), hash.size()) == 1);
+    const KeyCheck check =
+        key_check_of(context && EVP_PKEY_verify_init(context.get()) == 1 &&
+                     EVP_PKEY_CTX_set_signature_md(context.get(), EVP_sha256()) == 1 &&
+                     EVP_PKEY_verify(context.get(), octets_of(signature), signature.size(),
+                                     octets_of(hash), hash.size()) == 1);
+    return bits < min_rsa_bits ? weakened(check) : check;
 }
 
 KeyCheck check_ed25519(std::string_view raw, std::string_view signature, std::string_view hash) {
@@ -58,7 +65,6 @@ bool is_meant_for(const Tags& key, const Signature& signature) {
     return key.value("v", "DKIM1") == "DKIM1" && key.value("k", "rsa") == kind &&
            key.lists("h", "sha256", true) &&
            (key.lists("s", "email", true) || key.lists("s", "*", true)) &&
-           !key.lists("t", "y", false) &&
            (!forbids_subdomains || signature.agent_domain == signature.domain);
 }
 
@@ -71,7 +77,7 @@ KeyCheck check_with_key(std::string_view record, const Signature& signature,
     const auto check = signature.algorithm == Algorithm::rsa_sha256 ? check_rsa : check_ed25519;
     const KeyCheck result = check(key->decoded("p"), signature.bytes, header_hash);
     ERR_clear_error();  // or the next user of OpenSSL on this thread would find ours
-    return result;
+    return key->lists("t", "y", false) ? weakened(result) : result;
 }
 
 }  // namespace nearword::dkim

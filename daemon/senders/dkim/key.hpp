@@ -11,10 +11,15 @@ namespace nearword::dkim {
 inline constexpr int min_rsa_bits = 1024;
 inline constexpr int max_rsa_bits = 4096;
 
-enum class KeyCheck { unusable, mismatch, match };
+enum class KeyCheck {
+    unusable,
+    mismatch,
+    weak_match,  // with a key that is too short, or marked as a test
+    match,
+};
 
 // Whether the key in `record` made `signature` over headers with this SHA-256 hash. A key is
-// unusable if it is malformed, revoked, only being tested or not meant for such a signature.
+// unusable if it is malformed, revoked or not meant for such a signature.
 KeyCheck check_with_key(std::string_view record, const Signature& signature,
                         std::string_view header_hash);
 

@@ -40,6 +40,7 @@ Outcome outcome_with(const dns::Answer& keys, const Signature& signature, std::s
     for (const std::string& record : keys.records) {
         const KeyCheck check = check_with_key(record, signature, hash);
         if (check == KeyCheck::match) return Outcome::valid;
+        if (check == KeyCheck::weak_match) return Outcome::weak_key;
         if (check == KeyCheck::mismatch) return Outcome::broken;
     }
     return Outcome::no_key;
@@ -53,6 +54,7 @@ std::string_view description_of(Outcome outcome) {
                                "the signature has expired",
                                "the signature has no usable key",
                                "the signature is broken",
+                               "the signature's key is too short, or only a test",
                                "DNS did not give the signature's key",
                                "the signature is valid"};
     return texts.at(static_cast<std::size_t>(outcome));

@@ -25,6 +25,7 @@ enum class Outcome {
     expired,
     no_key,
     broken,
+    weak_key,  // it holds, but the key is too short or marked as a test
     dns_failed,
     valid,
 };

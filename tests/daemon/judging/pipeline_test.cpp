@@ -2,7 +2,9 @@
 
 #include <catch2/catch.hpp>
 
+#include "classifier/mail/parse.hpp"
 #include "daemon/labels/personal_settings.hpp"
+#include "daemon/labels/senders.hpp"
 #include "daemon/labels/submission.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "tests/support/letters.hpp"
@@ -62,6 +64,21 @@ TEST_CASE_METHOD(PipelineRig,
     CHECK_FALSE(both.flagged());
     CHECK(both.reason == Reason::recipients);
     CHECK(decision_for({"ann@example.com"}).reason == Reason::untrained);
+}
+
+TEST_CASE_METHOD(PipelineRig,
+                 "pipeline: one rescue clears a site of impersonation for its reader") {
+    const auto mail_from = [](const std::string& local, const std::string& site,
+                              const std::string& text) {
+        return parse_message("From: Maple Dental <" + local + "@" + site + ">\nSubject: " + text +
+                             "\n\n" + text + " https://" + site + "/\n");
+    };
+    move("", Label::ham, mail_from("office", "mapledental.example", "Our new hours"));
+    publish_senders(store, config.training);
+    move("ann", Label::ham, mail_from("visits", "mapledental-online.example", "See you on Monday"));
+    const Message later = mail_from("bills", "mapledental-online.example", "Thanks for coming in");
+    CHECK(decision_for({"bob"}, later).category == Category::spam);
+    CHECK(decision_for({"ann"}, later).category != Category::spam);
 }
 
 TEST_CASE_METHOD(PipelineRig,

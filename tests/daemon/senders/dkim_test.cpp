@@ -71,9 +71,10 @@ TEST_CASE("dkim: only a whole, current signature of the author's site proves any
 }
 
 TEST_CASE("dkim: a key must be meant for the signature") {
-    for (const std::string limit : {"t=y", "h=sha1", "s=chat", "k=dsa", "v=DKIM2", "p="}) {
+    for (const std::string limit : {"h=sha1", "s=chat", "k=dsa", "v=DKIM2", "p="}) {
         CHECK(outcome_of(example(), limit + "; " + std::string(rsa_key)) == Outcome::no_key);
     }
+    CHECK(outcome_of(example(), "t=y; " + std::string(rsa_key)) == Outcome::weak_key);
     CHECK(outcome_of(example(), "v=DKIM1; p=") == Outcome::no_key);
     CHECK(outcome_of(example(), "t=s; h=sha1:sha256; s=*; " + std::string(rsa_key)) ==
           Outcome::valid);

@@ -23,7 +23,12 @@ Message mail_from(const std::string& from, std::string_view text, const std::str
                          "https://www." + link_site + "/go\n");
 }
 
-History history_of_bank(Testimony::Witness witness) {
+History history_in(KnownSendersBuilder& builder) {
+    return {
+        std::make_shared<KnownSenders>(SealedFile::adopt(KnownSenders::format, builder.seal()))};
+}
+
+KnownSendersBuilder builder_with_bank(Testimony::Witness witness = Testimony::Witness::folder) {
     KnownSendersBuilder builder;
     for (int month = 0; month < 3; ++month) {
         for (const Message& message :
@@ -36,13 +41,11 @@ History history_of_bank(Testimony::Witness witness) {
                         {.witness = witness, .is_signed = true});
         }
     }
-    return {
-        std::make_shared<KnownSenders>(SealedFile::adopt(KnownSenders::format, builder.seal()))};
+    return builder;
 }
 
-std::string finding_on(const Message& message,
-                       Testimony::Witness witness = Testimony::Witness::folder) {
-    const auto found = find_impersonation(message, Author::of(message), history_of_bank(witness));
+std::string finding_on(const Message& message, KnownSendersBuilder builder = builder_with_bank()) {
+    const auto found = find_impersonation(message, Author::of(message), history_in(builder));
     if (!found) return "none";
     return found->is_clear ? found->description : "suspect";
 }
@@ -104,9 +107,102 @@ TEST_CASE("impersonation: a service that writes for a sender passes replies on")
               .starts_with("resembles"));
 }
 
+KnownSendersBuilder also_knowing(const Message& message, bool is_signed = true) {
+    KnownSendersBuilder builder = builder_with_bank();
+    builder.add(SenderNote::of(message, Label::ham),
+                {.witness = Testimony::Witness::folder, .is_signed = is_signed});
+    return builder;
+}
+
+TEST_CASE("impersonation: a person is no organisation, whatever their address") {
+    const auto is_organisation = [](const std::string& from) {
+        return SenderNote::of(mail_from(from, "Hello ", "a.example"), Label::ham)
+            .is_from_organisation;
+    };
+    for (const auto* person :
+         {"Jane Doe <jd204@uni.example>", "Jane Doe <jmd@uni.example>",
+          "Tom Baker <tom@baker.example>", "Tom Baker <tbaker@tombaker.example>"}) {
+        CHECK_FALSE(is_organisation(person));
+    }
+    for (const auto* firm :
+         {"Harbour Alerts <alerts@harbour.example>", "Harbour <harbour@harbour.example>",
+          "Team Harbour <team@harbour.example>", "HR Harbour <hr@harbour.example>",
+          "Customer Service <orders@teapots.example>"}) {
+        CHECK(is_organisation(firm));
+    }
+}
+
+TEST_CASE("impersonation: a name counts only in mail that is about its owner") {
+    const std::string text =
+        "Your parcel has left our warehouse, and the driver will ring the bell. "
+        "Nobody has to be at home, since it fits through most doors.\n";
+    const auto known =
+        also_knowing(mail_from("Customer Service <orders@lamps.example>", text, "lamps.example"));
+    const std::string other = "Customer Service <orders@bikes.example>";
+    CHECK(finding_on(mail_from(other, text, "bikes.example"), known) == "none");
+    CHECK(finding_on(mail_from(other, text + "Lamps\n", "bikes.example"), known)
+              .starts_with("resembles"));
+}
+
+TEST_CASE("impersonation: a name and a footer, or a forward under that name, are only suspect") {
+    const std::string reminder =
+        "We look forward to seeing you on Monday morning at half past nine. " +
+        std::string(statement.substr(statement.find("Harbour Bank")));
+    const std::string from = "Harbour Bank <noreply@reminders.example>";
+    CHECK(finding_on(mail_from(from, reminder, "reminders.example")) == "suspect");
+    CHECK(finding_on(mail_from(from, statement, "reminders.example", "Subject: New: May\n"))
+              .starts_with("resembles"));
+    CHECK(finding_on(mail_from(from, "From: post@harbour.example\n" + std::string(statement),
+                               "reminders.example", "Subject: Fwd: May\n")) == "suspect");
+}
+
+TEST_CASE("impersonation: a list may break the real sender's signature") {
+    const std::string list = "List-Post: <mailto:talk@club.example>\n";
+    const Message copy =
+        mail_from("Harbour Bank <post@harbour.example>", statement, "new.example", list);
+    CHECK(finding_on(copy) == "suspect");
+    CHECK(finding_on(copy, also_knowing(mail_from("bob@home.example", "", "club.example", list))) ==
+          "none");
+}
+
+TEST_CASE("impersonation: a signature that can prove nothing is none in stored mail") {
+    const auto is_provable = [](const std::string& tags) {
+        const std::string headers =
+            "Subject: Hi\nDKIM-Signature: v=1; d=a.example; s=s; bh=AAAA; b=AAAA; " + tags + "\n";
+        return SenderNote::of(mail_from("a@a.example", "", "a.example", headers), Label::ham)
+            .seems_provable;
+    };
+    CHECK(is_provable("a=rsa-sha256; h=from:subject"));
+    CHECK_FALSE(is_provable("a=rsa-sha256; h=from:subject; l=40"));
+    CHECK_FALSE(is_provable("a=rsa-sha256; h=from"));
+    CHECK_FALSE(is_provable("a=rsa-sha1; h=from:subject"));
+}
+
+TEST_CASE("impersonation: an unsigned note in a signer's name teaches nothing") {
+    const std::string bank = "Harbour Bank <post@harbour.example>";
+    const Message note = mail_from(bank, "We close early on Friday. ", "evil.example");
+    KnownSendersBuilder known = also_knowing(note, false);
+    for (const std::string& from : {bank, std::string("Harbour Bank <post@evil.example>")}) {
+        CHECK(
+            finding_on(mail_from(from, statement, "evil.example"), known).starts_with("resembles"));
+    }
+    const History history = history_in(known);
+    CHECK(brings_new_link(note, Author::of(note), history));
+    CHECK_FALSE(brings_new_link(mail_from(bank, "", "harbour.example"), Author::of(note), history));
+}
+
+TEST_CASE("impersonation: a link to the real site does not excuse a disguised domain") {
+    const auto finding_from = [](const std::string& site) {
+        return finding_on(
+            mail_from("Harbour Bank <a@" + site + ">", "Answer us. ", "harbour.example"));
+    };
+    CHECK(finding_from("harb0ur.example").starts_with("imitates"));
+    CHECK(finding_from("harbours.example") == "suspect");
+}
+
 TEST_CASE("impersonation: what one user rescued is no model for others") {
     const Message copy = mail_from("Harbour Bank <post@other.example>", statement, "other.example");
-    CHECK(finding_on(copy, Testimony::Witness::user) == "none");
+    CHECK(finding_on(copy, builder_with_bank(Testimony::Witness::user)) == "none");
 }
 
 }  // namespace

@@ -33,6 +33,28 @@ TEST_CASE("record: trust takes many days of signed mail") {
     CHECK(kept_for(100, 1, false).benefit() == 0);
 }
 
+TEST_CASE("record: of an administrator's labels, only single ones can hurry the calendar") {
+    const auto benefit_of_burst = [](Witness witness) {
+        Record record;
+        for (int message = 0; message < 10; ++message)
+            record.add({Label::ham, witness, "", 86'400, true});
+        return record.benefit();
+    };
+    CHECK(benefit_of_burst(Witness::bulk) == 0);
+    CHECK(benefit_of_burst(Witness::administrator) == -10);
+}
+
+TEST_CASE("record: a burst of unsigned notes does not hide that a sender signs") {
+    Record record = kept_for(10);
+    const auto add_unsigned = [&](int day) {
+        record.add({Label::ham, Witness::folder, "ann", 86'400L * day, false});
+    };
+    for (int note = 0; note < 50; ++note) add_unsigned(11);
+    CHECK(record.normally_signs());
+    for (const int day : {12, 13}) add_unsigned(day);
+    CHECK_FALSE(record.normally_signs());
+}
+
 TEST_CASE("record: two signed spams end any trust, and unsigned ones none") {
     Record record = kept_for(1000);
     for (int forgery = 0; forgery < 10; ++forgery) record.add(junked_by("ann", false));
@@ -58,6 +80,10 @@ TEST_CASE("record: one user can neither condemn a sender nor make one familiar")
     Record rescued;
     for (int message = 0; message < 10; ++message) rescued.add({Label::ham, Witness::user, "ann"});
     CHECK_FALSE(rescued.is_familiar());
+    CHECK((rescued.was_rescued_by("Ann") && !rescued.was_rescued_by("bob")));
+    Record regretted = rescued;
+    regretted.add(junked_by("ann"));
+    CHECK_FALSE(regretted.was_rescued_by("ann"));
     rescued.add({Label::ham, Witness::user, "bob"});
     CHECK(rescued.is_familiar());
 }
