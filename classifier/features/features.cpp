@@ -167,8 +167,8 @@ void Features::pair_facts_with_sender(const Message& message) {
     const std::string_view site = site_of(from.domain());
     const std::uint64_t sender =
         hash_of(site.empty() || is_shared_domain(site) ? from.address : site);
-    for (std::size_t at = 0, count = facts().size(); at < count; ++at) {
-        const Term fact = facts()[at];
+    const std::vector<Term> unpaired(facts().begin(), facts().end());
+    for (const Term& fact : unpaired) {
         facts_.add({key_of_pair(fact.key, sender), fact.source, Group::sender, UINT8_MAX});
     }
 }

@@ -35,6 +35,14 @@ def test_the_default_table_knows_what_words_mean(nearword):
     assert nearword.json("vectors", "info")[0]["bytes"] < 64_000_000
 
 
+def test_the_default_table_knows_synonyms_that_are_spelled_nothing_alike(nearword):
+    fetch(nearword)
+    known = nearword.folder / "known.txt"
+    known.write_text("spam win\nspam free\nspam money\nham lunch\n")
+    nearword.run("train", "--words", known)
+    assert nearword.json("check", stdin="complimentary")[0]["evidence"][0]["via"] == "free"
+
+
 def test_the_multilingual_table_carries_english_words_into_other_languages(nearword):
     fetch(nearword, "multilingual")
     known = nearword.folder / "known.txt"
