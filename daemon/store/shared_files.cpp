@@ -87,11 +87,12 @@ void SharedFiles::fetch(bool thorough) {
         if (!thorough && versions_of(database_, group).newest == cached_version(cache_, group))
             continue;
         const FileDescriptor fetching = locked(cache_.fetching_lock(), LOCK_EX);
-        if (group == FileGroup::labels) {
-            fetch_group(group, thorough);
-        } else if (const FileDescriptor idle = locked(cache_.training_lock(), LOCK_EX | LOCK_NB)) {
-            fetch_group(group, thorough);
+        FileDescriptor no_trainer;
+        if (group == FileGroup::models) {
+            no_trainer = locked(cache_.training_lock(), LOCK_EX | LOCK_NB);
+            if (!no_trainer) continue;
         }
+        fetch_group(group, thorough);
     }
 }
 

@@ -124,8 +124,8 @@ class Run:
             return [path.read_text() for each in self.postfixes for path in each.delivered()]
 
         def has_settled() -> bool:
-            hosts = self.postgres.sql("SELECT sum(decisions_waiting + labels_waiting) FROM hosts")
-            return hosts == "0"
+            waiting = self.postgres.sql("SELECT sum(decisions_waiting + labels_waiting) FROM hosts")
+            return int(waiting) == 0
 
         def delivery_count() -> int:
             return sum(len(each.delivered()) for each in self.postfixes)

@@ -88,7 +88,7 @@ bool wait_a_moment() {
 // The log is opened afresh each time, because the daemon may replace a damaged one. The latest
 // stretch is read again, since another host's decisions may arrive after newer ones.
 void follow(const Store& store, DecisionQuery query, Listing& listing) {
-    std::set<DecisionId> printed;
+    std::set<std::int64_t> printed;
     do {
         DecisionLog log = store.decisions();
         const std::vector<LoggedDecision> newest =
@@ -97,13 +97,15 @@ void follow(const Store& store, DecisionQuery query, Listing& listing) {
         query.before = DecisionId{newest.front().id.number + 1};
         const std::vector<LoggedDecision> found = find_decisions(log, query);
         std::for_each(found.rbegin(), found.rend(), [&](const auto& each) {
-            if (printed.insert(each.id).second) listing.print(each);
+            if (printed.insert(each.id.number).second) listing.print(each);
         });
-        DecisionId settled = DecisionId::first_at(newest.front().id.time() - log.disorder());
-        if (!found.empty() && std::ssize(found) == query.limit)
-            settled = std::max(settled, found.back().id);
-        query.after = std::max(settled, query.after.value_or(settled));
-        printed.erase(printed.begin(), printed.upper_bound(*query.after));
+        const Moment settled = newest.front().id.time() - log.disorder();
+        const bool was_cut = !found.empty() && std::ssize(found) == query.limit;
+        const std::int64_t after =
+            std::max({DecisionId::first_at(settled).number, was_cut ? found.back().id.number : 0,
+                      query.after.value_or(DecisionId()).number});
+        query.after = DecisionId{after};
+        printed.erase(printed.begin(), printed.upper_bound(after));
         query.limit.reset();
     } while (wait_a_moment());
 }
