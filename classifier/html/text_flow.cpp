@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::size_t lines_in_window = 30;
 constexpr std::size_t bytes_in_line = 200;
-constexpr std::size_t least_doubtful_share = 5;  // one part in so many
+constexpr std::size_t least_doubtful_share = 5;    // one part in so many
+constexpr std::size_t least_doubtful_bytes = 400;  // opening words sway even a long text
 
 bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
@@ -114,7 +115,9 @@ void TextFlow::finish() {
     const std::string_view text = page_.text;
     std::size_t doubtful_bytes = 0;
     for (const auto& [start, end] : doubtful_) doubtful_bytes += end - start;
-    if (doubtful_bytes * least_doubtful_share < text.size()) return;
+    if (doubtful_bytes < least_doubtful_bytes &&
+        doubtful_bytes * least_doubtful_share < text.size())
+        return;
     std::size_t done = 0;
     for (const auto& [start, end] : doubtful_) {
         page_.certain_text += text.substr(done, start - done);
