@@ -34,21 +34,29 @@ Layout plain_layout(Style& style) {
             .button = style.pick({"{0}: {1}", "{0}\n{1}", "{0} ( {1} )"})};
 }
 
+constexpr std::string_view table_page =
+    "<!DOCTYPE html><html><head><meta name=viewport content='width=device-width'>"
+    "<title></title><style>a{{color:#15c}}</style></head><body><center>"
+    "<table role=presentation><tbody><tr><td>{0}</td></tr></tbody></table></center>"
+    "</body></html>";
+constexpr std::string_view outlook_page =
+    "<html><head><meta name=color-scheme content=light><link rel=stylesheet>"
+    "<!--[if mso]><xml><o:AllowPNG/></xml><![endif]--><style>p{{margin:0}}</style>"
+    "</head><body><div><table><tr><th>{0}</th></tr></table></div></body></html>";
+constexpr std::string_view font_page =
+    "<html><head><meta name=generator><title></title></head><body><table width=600>"
+    "<tr><td><font face=Arial>{0}</font></td></tr></table></body></html>";
+constexpr std::string_view article_page =
+    "<html><head><style>td{{padding:8px}}</style></head><body><header></header><main>"
+    "<section><article>{0}</article></section></main></body></html>";
+constexpr std::string_view table_button =
+    "<table><tr><td bgcolor=#1155cc><a href=\"{1}\" style='color:#fff'>"
+    "{0}</a></td></tr></table>";
+
 Layout html_layout(Style& style) {
     return {
-        .page = style.pick(
-            {"<!DOCTYPE html><html><head><meta name=viewport content='width=device-width'>"
-             "<title></title><style>a{{color:#15c}}</style></head><body><center>"
-             "<table role=presentation><tbody><tr><td>{0}</td></tr></tbody></table></center>"
-             "</body></html>",
-             "<html><head><meta name=color-scheme content=light><link rel=stylesheet>"
-             "<!--[if mso]><xml><o:AllowPNG/></xml><![endif]--><style>p{{margin:0}}</style>"
-             "</head><body><div><table><tr><th>{0}</th></tr></table></div></body></html>",
-             "<html><head><meta name=generator><title></title></head><body><table width=600>"
-             "<tr><td><font face=Arial>{0}</font></td></tr></table></body></html>",
-             "<html><head><style>td{{padding:8px}}</style></head><body><header></header><main>"
-             "<section><article>{0}</article></section></main></body></html>",
-             "<html><body>{0}<o:p></o:p></body></html>", "<div dir=ltr>{0}</div>"}),
+        .page = style.pick({table_page, outlook_page, font_page, article_page,
+                            "<html><body>{0}<o:p></o:p></body></html>", "<div dir=ltr>{0}</div>"}),
         .paragraph = style.pick({"<p>{0}</p>", "<p><span>{0}</span></p>", "<div>{0}</div><br>",
                                  "<table><tr><td>{0}</td></tr></table>"}),
         .line_break = "<br>",
@@ -62,9 +70,7 @@ Layout html_layout(Style& style) {
         .footer = style.pick({"<hr><small>{0}</small>", "<footer>{0}</footer>", "<hr><i>{0}</i>",
                               "<div style='color:#666'>{0}</div>", "<em>{0}</em><sup></sup>"}),
         .link = style.pick({"<a href=\"{1}\">{0}</a>", "<a href=\"{1}\"><u>{0}</u></a>"}),
-        .button = style.pick({"<table><tr><td bgcolor=#1155cc><a href=\"{1}\" style='color:#fff'>"
-                              "{0}</a></td></tr></table>",
-                              "<a href=\"{1}\"><strong>{0}</strong></a>",
+        .button = style.pick({table_button, "<a href=\"{1}\"><strong>{0}</strong></a>",
                               "<center><a href=\"{1}\"><b>{0}</b></a></center>"}),
         .image = "<img src=\"{1}\" alt=\"{0}\">",
         .is_html = true};
