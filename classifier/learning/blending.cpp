@@ -150,6 +150,7 @@ SignalWeights fit_signals(const std::vector<HeldOut>& rows) {
 void fit_factors(const std::vector<HeldOut>& rows, Calibration& calibration) {
     const auto of_each = [&](auto value_of) {
         std::vector<double> values;
+        values.reserve(rows.size());
         for (const HeldOut& row : rows) values.push_back(value_of(row.texts.front()));
         return values;
     };
