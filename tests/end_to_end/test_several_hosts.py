@@ -14,7 +14,7 @@ from milter_client import scan
 from postfix_rig import Postfix, needs_postfix
 from postgres_rig import PASSWORD, Cable, Postgres, join, needs_postgres, new_host
 from program import PROGRAM, ROOT
-from review_rig import Site
+from review_rig import Site, write_vectors
 from test_corrections import with_label_socket
 from test_readers import again
 from test_senders import answer_to, letter, send_as_ann
@@ -89,7 +89,9 @@ def test_the_stores_unit_tests_pass_on_postgresql_too(site):
 
 def test_every_host_follows_trainings_and_the_log_is_one(site):
     first, second = trained(site.host("first")), site.host("second")
+    write_vectors(first)
     oldest = model_of(first)
+    assert second.json("status")[0]["vectors"]["words"] == 12
     with Daemon(first) as one_mx, Site(second) as other_mx:
         await_model(first, oldest, 2)
         assert all(is_flagged(mx, one("spam", 900)) for mx in (one_mx, other_mx))
