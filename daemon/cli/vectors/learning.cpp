@@ -161,14 +161,14 @@ void add_skip_gram_options(Command& command, SkipGramSettings& settings) {
 
 void add_vector_learning(Command& vectors) {
     Command training = vectors.subcommand("train", "Learn vectors from mail or text and use them");
-    auto& lesson = training.runs(train);
-    add_corpus_options(training, lesson.corpus);
-    training.option("--method", lesson.method, "How to learn").one_of({"skip-gram", "counts"});
-    training.flag("--from-current", lesson.from_current,
+    auto& arguments = training.runs(train);
+    add_corpus_options(training, arguments.corpus);
+    training.option("--method", arguments.method, "How to learn").one_of({"skip-gram", "counts"});
+    training.flag("--from-current", arguments.from_current,
                   "Add the missing words to the table in use");
-    training.option("--dimensions", lesson.dimensions, "Numbers a word (default: 100)")
+    training.option("--dimensions", arguments.dimensions, "Numbers a word (default: 100)")
         .between(2, max_dimensions);
-    add_skip_gram_options(training, lesson.settings);
+    add_skip_gram_options(training, arguments.settings);
 
     Command distilling = vectors.subcommand("distil", "Make a table with the encoder and use it");
     auto& wanted = distilling.runs(distil_table);
