@@ -1,5 +1,5 @@
 // Mail that passes itself off as a known organisation's, but comes from elsewhere and leads
-// elsewhere. It needs no network. docs/senders.md has the rules and their measurement.
+// elsewhere. It needs no network. docs/senders.md outlines the rules.
 #pragma once
 
 #include <optional>
