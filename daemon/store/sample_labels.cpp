@@ -125,10 +125,11 @@ std::vector<Example> SampleStore::latest_corrections(LabelSource source, std::si
 
 std::vector<Example> SampleStore::corrections_from(std::string_view reader) {
     const std::string local(reader.substr(0, reader.rfind('@')));
+    // A condition on the sketch would have SQLite scan the index of everybody's corrections.
     return examples_in(database_.sql(
-        "SELECT * FROM labels WHERE source = 1 AND submitter = ? AND sketch IS NOT NULL UNION ALL "
+        "SELECT * FROM labels WHERE source = 1 AND submitter = ? AND withdrawn = 0 UNION ALL "
         "SELECT * FROM labels WHERE source = 1 AND submitter >= ? AND submitter < ? "
-        "AND sketch IS NOT NULL ORDER BY revision DESC",
+        "AND withdrawn = 0 ORDER BY revision DESC",
         reader, local + '+', local + ','));
 }
 

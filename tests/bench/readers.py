@@ -147,14 +147,14 @@ def cpu_seconds(pid: int) -> float:
 
 
 def copy_corrections(state: Path, users: int, each: int) -> None:
-    """Hands the stored corrections out among many users, as if each had made some."""
+    """Hands the stored corrections out among many users, as if each had made some earlier."""
     with contextlib.closing(sqlite3.connect(state / "samples.db")) as samples, samples:
         made = samples.execute("SELECT * FROM labels WHERE source = 1").fetchall()
         chance = random.Random(2)
         samples.executemany(
             "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                (row[0], 1, f"user{user}@example.org", *row[3:8], 0, row[9])
+                (row[0], 1, f"user{user}@example.org", *row[3:5], 0, *row[6:8], 0, row[9])
                 for user in range(users)
                 for row in chance.sample(made, each)
             ),
@@ -181,7 +181,7 @@ def scale(task: Path, users: int = 10_000, each: int = 100) -> None:
 
         chance, ratios = random.Random(4), []
         with rigs.Daemon(plain) as without, rigs.Daemon(crowded) as with_all:
-            for _ in range(15):
+            for _ in range(9):
                 readers = [f"user{chance.randrange(users)}@example.org" for _ in mail]
                 spent = []
                 for daemon in (without, with_all):

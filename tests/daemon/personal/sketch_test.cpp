@@ -20,11 +20,10 @@ TEST_CASE("sketch: a variant is a repeat, and mail on the same topic is not") {
 TEST_CASE("sketch: a shared disclaimer, a footer or a quotation does not make a repeat") {
     const std::string disclaimer = letters::offer().text + ' ' + letters::same_topic().text;
     for (const std::string gap : {"\n\n", "\n", "\n_____\n"}) {
-        CHECK_FALSE(
-            is_repeat({.subject = "Team outing",
-                       .text = "Who would like to come bowling tonight?" + gap + disclaimer},
-                      {.subject = "Budget figures",
-                       .text = "Please send me your numbers today." + gap + disclaimer}));
+        const std::string footer = gap + disclaimer;
+        CHECK_FALSE(is_repeat(
+            {.subject = "Team outing", .text = "Who would like to come bowling tonight?" + footer},
+            {.subject = "Budget figures", .text = "Please send me your numbers today." + footer}));
     }
     const Message offer = letters::offer();
     CHECK_FALSE(
