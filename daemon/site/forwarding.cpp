@@ -48,7 +48,7 @@ void forward_losses(DecisionLog& spool, const Store& store) {
 
 }  // namespace
 
-bool forward_some_decisions(const Store& store) {
+bool forward_some_decisions(const Store& store, bool is_backlog) {
     DecisionLog spool = store.decision_spool();
     forward_losses(spool, store);
     if (spool.count(1) == 0) return false;
@@ -63,7 +63,7 @@ bool forward_some_decisions(const Store& store) {
         entry.decision.host = host;
     }
     const DecisionId first{ids.front()};
-    const bool are_late = first.time() < present_moment() - late_after;
+    const bool are_late = is_backlog || first.time() < present_moment() - late_after;
     bring_up_to_date(store, entries, are_late);
     log.add(entries);
     if (are_late) index_meanings_again_from(log, first);

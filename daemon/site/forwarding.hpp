@@ -11,7 +11,8 @@ namespace nearword {
 struct Config;
 
 // The oldest, in one transaction. True if there were any. Throws Failure.
-bool forward_some_decisions(const Store& store);
+// A backlog, however young, gets the labels that were given while it waited.
+bool forward_some_decisions(const Store& store, bool is_backlog = true);
 
 // Decisions and labels, for a command that must not overlook what waits. Throws Failure.
 void empty_spools(const Store& store, const Config& config);

@@ -103,8 +103,9 @@ void SiteLink::forward_decisions(const std::stop_token& stop,
     // Until then the spool's journal holds copies, which an erasure would not reach.
     bool needs_scrubbing = true;
     auto next_scrubbing = Clock::now();
-    while (!stop.stop_requested()) {
-        const bool forwarded = forward_some_decisions(store_);
+    for (bool is_backlog = true; !stop.stop_requested();) {
+        const bool forwarded = forward_some_decisions(store_, is_backlog);
+        is_backlog &= forwarded;
         succeeded();
         needs_scrubbing |= forwarded;
         if (needs_scrubbing && !forwarded && Clock::now() >= next_scrubbing) {
