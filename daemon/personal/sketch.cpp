@@ -12,6 +12,7 @@
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/unicode.hpp"
 #include "classifier/words/tokens.hpp"
+#include "daemon/senders/link_sites.hpp"
 
 namespace nearword {
 namespace {
@@ -74,10 +75,8 @@ void add_to_minhash(Sketch& sketch, std::uint64_t hash) {
 
 std::set<std::uint32_t> destinations_of(const Message& message) {
     std::set<std::uint32_t> found;
-    for (const Link& link : message.links) {
-        const std::string host = host_of(link.target);
-        if (!host.empty()) found.insert(short_hash(hash_of(site_of(host))));
-    }
+    for (const auto& [site, links] : link_sites_of(message))
+        found.insert(short_hash(hash_of(site)));
     for (const Attachment& file : message.attachments) {
         found.insert(short_hash(hash_of(lowered(file.name.substr(file.name.rfind('.') + 1)), 1)));
     }

@@ -1,9 +1,8 @@
 #include "daemon/service/upkeep.hpp"
 
-#include <condition_variable>
-
 #include "daemon/labels/protocol.hpp"
 #include "daemon/log.hpp"
+#include "daemon/pause.hpp"
 #include "daemon/service/service.hpp"
 #include "daemon/training/refit.hpp"
 
@@ -18,11 +17,8 @@ public:
     Upkeep(Service& service, std::stop_token stop) : service_(service), stop_(std::move(stop)) {}
 
     void run() {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
         while (!stop_.stop_requested()) {
-            const auto pause = step() ? upkeep_interval : interval_after_trouble;
-            std::condition_variable_any().wait_for(lock, stop_, pause, [] { return false; });
+            pause(stop_, step() ? upkeep_interval : interval_after_trouble);
         }
     }
 

@@ -1,11 +1,10 @@
 #include "daemon/site/link.hpp"
 
-#include <condition_variable>
-
 #include <fmt/core.h>
 
 #include "daemon/labels/protocol.hpp"
 #include "daemon/log.hpp"
+#include "daemon/pause.hpp"
 #include "daemon/site/forwarding.hpp"
 #include "daemon/site/limits.hpp"
 #include "daemon/store/decision_meaning.hpp"
@@ -27,14 +26,6 @@ constexpr auto scrubbing_interval = 2s;
 constexpr auto log_tidying_interval = 1min;
 constexpr auto last_forwarding_time = 3s;
 constexpr std::int64_t max_counted_decisions = 1'000'000;
-
-// False if it was cut short.
-bool pause(const std::stop_token& stop, std::chrono::milliseconds time) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-    return !stop.stop_requested();
-}
 
 }  // namespace
 
