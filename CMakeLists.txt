@@ -18,11 +18,27 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 
-# A library of every source file below the current directory, less the program's main.
+# A library of every source file below the current directory, less the program's main. The files of
+# a folder compile as one unit, which halves the build and lets them inline each other.
 function(add_component name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
+  compile_by_folder(${name})
+endfunction()
+
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} includes_itself REGEX "foreach_target")
+    if(NOT includes_itself)
+      file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+      cmake_path(GET path PARENT_PATH folder)
+      string(MAKE_C_IDENTIFIER ${folder} unit)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+    endif()
+  endforeach()
 endfunction()
 
 add_subdirectory(milter)
