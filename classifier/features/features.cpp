@@ -6,7 +6,6 @@
 
 #include "classifier/features/facts.hpp"
 #include "classifier/hashing/hash.hpp"
-#include "classifier/mail/address.hpp"
 #include "classifier/mail/shared_domains.hpp"
 #include "classifier/mail/site.hpp"
 #include "classifier/text/unicode.hpp"
@@ -24,7 +23,8 @@ constexpr ByGroup<std::size_t> max_facts{{0, 0, 0, 600, 200, 200}};
 constexpr std::size_t max_all_facts = 2000;  // with their pairs
 
 // The length that each group of the text is scaled to.
-constexpr std::array text_lengths{1.0F, 1.0F, 0.55F};
+constexpr float text_length = 1;
+constexpr float subject_length = 0.55F;
 
 // A fact has a fixed value, so that adding some cannot water down the others.
 constexpr ByGroup<float> fact_values{{0, 0, 0, 0.2F, 0.12F, 0.095F, 0.13F}};
@@ -50,6 +50,13 @@ std::uint64_t key_of_pair(std::uint64_t first, std::uint64_t second) {
     return std::rotl(first * 0x9E3779B97F4A7C15, 29) ^ second;
 }
 
+float scale_to(float length, std::span<const Term> terms) {
+    std::uint32_t square = 0;
+    for (const Term& term : terms) square += term.emphasis * term.emphasis;
+    // Two terms' worth is added, so that a group of one term does not shout.
+    return length / std::sqrt(static_cast<float>(square) + 2 * full_emphasis * full_emphasis);
+}
+
 }  // namespace
 
 std::string_view unread_middle(std::string_view text) {
@@ -59,27 +66,30 @@ std::string_view unread_middle(std::string_view text) {
 }
 
 void Features::TermSet::clear(std::size_t capacity) {
-    terms_.clear();
-    places_.assign(std::bit_ceil(2 * capacity), 0);
+    size_ = 0;
+    terms_.resize(std::max(terms_.size(), capacity + 2));
+    places_.assign(std::bit_ceil(4 * capacity), 0);
 }
 
-[[gnu::always_inline]] inline std::size_t Features::TermSet::place_of(std::uint64_t key) const {
-    const std::size_t mask = places_.size() - 1;
-    std::size_t place = key & mask;
-    while (places_[place] != 0 && terms_[places_[place] - 1].key != key) place = (place + 1) & mask;
-    return place;
-}
-
+// Whether a term is new cannot be predicted, so that takes no branch.
 [[gnu::always_inline]] inline std::uint16_t Features::TermSet::add(Term term) {
-    std::uint16_t& place = places_[place_of(term.key)];
-    if (place == 0) {
-        terms_.push_back(term);
-        place = terms_.size();
-    }
-    return place - 1;
+    const std::size_t mask = places_.size() - 1;
+    std::size_t place = term.key & mask;
+    terms_[0].key = term.key;
+    while (terms_[places_[place]].key != term.key) place = (place + 1) & mask;
+    terms_[size_ + 1] = term;
+    const std::size_t is_new = places_[place] == 0 ? 1 : 0;
+    size_ += is_new;
+    return (places_[place] |= size_ & -is_new) - 1;
 }
 
-bool Features::TermSet::has(std::uint64_t key) const { return places_[place_of(key)] != 0; }
+bool Features::TermSet::has(std::uint64_t key) const {
+    const std::size_t mask = places_.size() - 1;
+    for (std::size_t place = key & mask; places_[place] != 0; place = (place + 1) & mask) {
+        if (terms_[places_[place]].key == key) return true;
+    }
+    return false;
+}
 
 void Features::read(const Message& message, std::string_view text, const Lexicon& lexicon) {
     const std::string_view middle = unread_middle(text);
@@ -102,9 +112,11 @@ void Features::read(const Message& message, std::string_view text, const Lexicon
     descriptions_.clear();
     signals_ = {};
     add_structure_facts(*this, message);
-    add_header_facts(*this, message);
-    add_link_facts(*this, message, lexicon);
-    pair_facts_with_sender(message);
+    const Address from = parse_address(message.header("from"));
+    add_header_facts(*this, message, from);
+    add_link_facts(*this, message, from, lexicon);
+    unpaired_facts_ = facts().size();
+    pair_facts_with_sender(from);
 }
 
 void Features::keep_only(TokenRange passage) {
@@ -117,7 +129,7 @@ void Features::keep_only(TokenRange passage) {
             for (std::uint32_t at = range.first; at < range.last; ++at) visit(at, position++);
         }
     };
-    text_terms_.clear(4 * (body_start_ + passage.size()) + 1);
+    text_terms_.clear(3 * body_start_ + 2 * passage.size() + 1);
     of_tokens_.resize(list.size());
     for_each_token([&](std::uint32_t at, std::size_t position) {
         of_tokens_[at].word = text_terms_.add({list[at].key, at, Group::word, of_word[position]});
@@ -128,20 +140,17 @@ void Features::keep_only(TokenRange passage) {
         of_tokens_[at].pair = text_terms_.add(
             {key_of_pair(list[at - 1].key, list[at].key), at, Group::pair, of_pair[position]});
     });
+    pairs_ = text_terms().size() - words_;
     for (std::uint32_t at = 0; at + 1 < body_start_; ++at) {
         text_terms_.add({key_of_pair(1, list[at].key), at, Group::subject, UINT8_MAX});
     }
 
-    ByGroup<std::uint32_t> squares;
-    for (const Term& term : text_terms()) squares[term.group] += term.emphasis * term.emphasis;
     for (std::size_t group = 0; group < group_count; ++group) {
-        // Two terms' worth is added, so that a group of one term does not shout.
-        const float square =
-            static_cast<float>(squares.values[group]) + 2 * full_emphasis * full_emphasis;
-        scales_.values[group] = group < text_lengths.size()
-                                    ? text_lengths[group] / std::sqrt(square)
-                                    : fact_values.values[group] / full_emphasis;
+        scales_.values[group] = fact_values.values[group] / full_emphasis;
     }
+    scales_[Group::word] = scale_to(text_length, words());
+    scales_[Group::pair] = scale_to(text_length, pairs());
+    scales_[Group::subject] = scale_to(subject_length, text_terms().subspan(words_ + pairs_));
 }
 
 bool Features::has_word(std::uint64_t key) const { return text_terms_.has(key); }
@@ -161,14 +170,12 @@ void Features::add_fact(Group group, std::string_view kind, std::string_view val
     }
 }
 
-void Features::pair_facts_with_sender(const Message& message) {
-    const Address from = parse_address(message.header("from"));
+void Features::pair_facts_with_sender(const Address& from) {
     if (from.address.empty()) return;
     const std::string_view site = site_of(from.domain());
     const std::uint64_t sender =
         hash_of(site.empty() || is_shared_domain(site) ? from.address : site);
-    const std::vector<Term> unpaired(facts().begin(), facts().end());
-    for (const Term& fact : unpaired) {
+    for (const Term& fact : facts().first(unpaired_facts_)) {
         facts_.add({key_of_pair(fact.key, sender), fact.source, Group::sender, UINT8_MAX});
     }
 }

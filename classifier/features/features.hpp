@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "classifier/features/signals.hpp"
+#include "classifier/mail/address.hpp"
 #include "classifier/mail/message.hpp"
 #include "classifier/words/unmask.hpp"
 
@@ -64,7 +65,16 @@ public:
     // Words come first, in the order of the text; then pairs and the subject's words.
     [[nodiscard]] std::span<const Term> text_terms() const { return text_terms_.terms(); }
     [[nodiscard]] std::span<const Term> words() const { return text_terms().first(words_); }
+    [[nodiscard]] std::span<const Term> pairs() const {
+        return text_terms().subspan(words_, pairs_);
+    }
+    // Those of the group `sender` come last.
     [[nodiscard]] std::span<const Term> facts() const { return facts_.terms(); }
+    [[nodiscard]] std::size_t unpaired_facts() const { return unpaired_facts_; }
+    [[nodiscard]] const Term& term(std::size_t index) const {  // of the text, and then the facts
+        const std::size_t of_text = text_terms().size();
+        return index < of_text ? text_terms()[index] : facts()[index - of_text];
+    }
     [[nodiscard]] const Tokens& tokens() const { return tokens_; }
     [[nodiscard]] TokenRange body() const { return {body_start_, tokens_.list.size()}; }
     [[nodiscard]] const TextToken& token(const Term& term) const {
@@ -97,16 +107,16 @@ private:
         void clear(std::size_t capacity);
         std::uint16_t add(Term term);  // returns its index, or that of the term with its key
         [[nodiscard]] bool has(std::uint64_t key) const;
-        [[nodiscard]] std::span<const Term> terms() const { return terms_; }
+        [[nodiscard]] std::span<const Term> terms() const { return {terms_.data() + 1, size_}; }
 
     private:
-        [[nodiscard]] std::size_t place_of(std::uint64_t key) const;
-
-        std::vector<Term> terms_;
-        std::vector<std::uint16_t> places_;  // a hash set of indexes into terms_, plus one
+        // The first holds the key that is being added, so a vacant place ends a search as a match.
+        std::vector<Term> terms_ = std::vector<Term>(1);
+        std::size_t size_ = 0;
+        std::vector<std::uint16_t> places_;  // a hash set of indexes into terms_
     };
 
-    void pair_facts_with_sender(const Message& message);
+    void pair_facts_with_sender(const Address& from);
 
     std::string text_;
     Tokens tokens_;
@@ -114,8 +124,10 @@ private:
     std::size_t body_start_ = 0;
     TermSet text_terms_;
     std::size_t words_ = 0;
+    std::size_t pairs_ = 0;
     std::vector<TokenTerms> of_tokens_;
     TermSet facts_;
+    std::size_t unpaired_facts_ = 0;
     ByGroup<std::size_t> fact_counts_;
     std::string descriptions_;  // each ends in NUL
     Signals signals_;

@@ -111,8 +111,7 @@ bool tells_most(std::string_view name) {
 }  // namespace
 
 // The headers that tell most come first, and then the others' names, in case the room runs out.
-void add_header_facts(Features& features, const Message& message) {
-    const Address from = parse_address(message.header("from"));
+void add_header_facts(Features& features, const Message& message, const Address& from) {
     const auto is_main = [&](const Header& header) {
         return tells_most(header.name) && message.header(header.name).data() == header.value.data();
     };

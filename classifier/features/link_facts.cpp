@@ -105,8 +105,7 @@ private:
 
 }  // namespace
 
-void add_link_facts(Features& features, const Message& message, const Lexicon& lexicon) {
-    const Address from = parse_address(message.header("from"));
+void add_link_facts(Features& features, const Message& message, const Address& from, const Lexicon& lexicon) {
     const std::string_view sender = site_of(from.domain());
     if (imitates_a_word(sender, lexicon)) features.add_signal(Signal::look_alike_host);
     if (!message.links.empty()) features.add_count(Group::link, "links", message.links.size());

@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "classifier/text/scan.hpp"
+
 namespace nearword {
 
 // A read-only map from key to 32 bits, fit for a mapped file. A slot keeps the upper half of its
@@ -43,30 +45,27 @@ public:
     // fetched meanwhile, as waiting for memory is most of a look-up.
     template <class Item, class Take>
     void find_each(std::span<Item> items, std::uint32_t otherwise, Take take) const {
-        constexpr std::size_t lead = 24;
-        for (std::size_t at = 0; at < items.size() + lead; ++at) {
-            if (at < items.size()) {
-                __builtin_prefetch(slots_ + home_of(items[at].key));
-                __builtin_prefetch(slots_ + home_of(items[at].key) + 3);
-            }
-            if (at >= lead) take(items[at - lead], find(items[at - lead].key, otherwise));
+        constexpr std::size_t lead = 48;
+        const HashIndex table = *this;  // which `take` cannot change, so it stays in registers
+        for (const Item& item : items.first(std::min(lead, items.size()))) table.fetch(item.key);
+        for (std::size_t at = 0; at < items.size(); ++at) {
+            if (at + lead < items.size()) table.fetch(items[at + lead].key);
+            take(items[at], table.find(items[at].key, otherwise));
         }
     }
 
-    [[nodiscard]] std::uint32_t find(std::uint64_t key, std::uint32_t otherwise = absent) const {
-        // Four slots at a time and without branches: how long a search takes cannot be predicted.
+    // Eight slots at a time and without branches: how long a search takes cannot be predicted.
+    [[nodiscard, gnu::always_inline]] std::uint32_t find(std::uint64_t key,
+                                                         std::uint32_t otherwise = absent) const {
         const std::uint64_t* slot = slots_ + home_of(key);
-        for (const std::uint64_t* const end = slot + max_probes; slot != end; slot += 4) {
-            std::uint64_t found = 0;
-            bool vacant = false;
-#pragma GCC unroll 4
-            for (const std::uint64_t one : std::span<const std::uint64_t, 4>(slot, 4)) {
-                found |= one & -static_cast<std::uint64_t>(one >> 32U == tag_of(key));
-                vacant |= one == 0;
-            }
-            const std::uint32_t missing = -static_cast<std::uint32_t>(found == 0);
-            if ((found | static_cast<std::uint64_t>(vacant)) != 0)
-                return static_cast<std::uint32_t>(found) | (otherwise & missing);
+        for (const std::uint64_t* const end = slot + max_probes; slot != end; slot += 8) {
+            const unsigned ends = ends_among_four(slot, tag_of(key)) |
+                                  ends_among_four(slot + 4, tag_of(key)) << 16U;
+            if (ends == 0) [[unlikely]]
+                continue;
+            const std::uint64_t found = slot[std::countr_zero(ends) / 4];
+            return static_cast<std::uint32_t>(found) |
+                   (otherwise & -static_cast<std::uint32_t>(found == 0));
         }
         return otherwise;
     }
@@ -76,8 +75,22 @@ private:
     static constexpr std::size_t max_probes = 128;
 
     static std::uint32_t tag_of(std::uint64_t key) { return (key >> 32U) | 1U; }
+    // Four bits for each slot that has the tag or is vacant.
+    static unsigned ends_among_four(const std::uint64_t* slots, std::uint32_t tag) {
+        using Halves = std::uint32_t __attribute__((vector_size(16)));
+        const auto pair = [&](std::size_t at) {
+            return std::bit_cast<Halves>(load_bytes(reinterpret_cast<const char*>(slots + at)));
+        };
+        const Halves tags = __builtin_shufflevector(pair(0), pair(2), 1, 3, 5, 7);
+        return bits_of((tags == tag) | (tags == 0));
+    }
     [[nodiscard]] std::size_t home_of(std::uint64_t key) const {
         return (key & UINT32_MAX) * homes_ >> 32U;
+    }
+
+    [[gnu::always_inline]] void fetch(std::uint64_t key) const {
+        __builtin_prefetch(slots_ + home_of(key));
+        __builtin_prefetch(slots_ + home_of(key) + 7);
     }
 
     static constexpr std::array<std::uint64_t, max_probes> vacant_slots{};

@@ -105,9 +105,7 @@ void EmbeddingFeatures::choose_anchors() {
 }
 
 void EmbeddingFeatures::map_words() {
-    ModelParts parts;
-    view(parts);
-    const NearWords near = parts.near_words();
+    const AnchorSearch anchors({anchor_rows_, anchor_scales_, dimensions_}, chance_);
     mappings_.resize(corpus_.words.size());
     parallel_for((mappings_.size() + batch_words - 1) / batch_words, [&](std::size_t batch) {
         std::vector<std::size_t> words;
@@ -120,7 +118,7 @@ void EmbeddingFeatures::map_words() {
             dequantise(values_of(word), scales_[word], std::span(vectors).last(dimensions_));
         }
         std::vector<Mapping> found(words.size());
-        near.map(vectors, found);
+        anchors.map(vectors, found);
         for (std::size_t index = 0; index < words.size(); ++index)
             mappings_[words[index]] = found[index];
     });

@@ -11,12 +11,13 @@
 namespace nearword {
 
 std::string_view site_of(std::string_view host) {
+    if (host.find('.') == host.rfind('.')) return host;
     // A message asks about the same few hosts many times, and the list is slow to search.
     struct Answer {
         std::string host;
         std::size_t site_start = 0;
     };
-    thread_local std::array<Answer, 256> recent;
+    thread_local std::array<Answer, 2048> recent;
     Answer& answer = recent.at(std::hash<std::string_view>()(host) % recent.size());
     if (answer.host != host) {
         answer.host = host;

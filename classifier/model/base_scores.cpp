@@ -1,7 +1,9 @@
 #include "classifier/model/base_scores.hpp"
 
-#include <numeric>
-#include <utility>
+#include <algorithm>
+#include <bit>
+
+#include "classifier/vectors/arithmetic.hpp"
 
 namespace nearword {
 namespace {
@@ -11,62 +13,96 @@ constexpr float neutral_importance = 2.0F;  // pulls the mean of a few terms tow
 // Good words are easier to add to a spam than bad ones are to leave out.
 constexpr float hammiest_discount = 0.6F;
 
-float importance_of(const WeightedTerm& term) {
-    // Pairs and facts say much the same as the words do, so they count for less.
-    static constexpr ByGroup<float> by_group{{1, 0.4F, 0.5F, 0.5F, 0.3F, 0.3F, 0.2F}};
-    return by_group[term.group] * (term.emphasis * (1 / full_emphasis)) *
-           std::abs(term.weights.log_ratio);
-}
+// Pairs and facts say much the same as the words do, so they count for less.
+constexpr ByGroup<float> relevance_by_group{{1, 0.4F, 0.5F, 0.5F, 0.3F, 0.3F, 0.2F}};
 
 }  // namespace
 
-void TermScorer::Extremes::offer(float strength, std::size_t index) {
-    for (std::size_t place = 0; place < extreme_terms; ++place) {
-        if (strength <= strengths[place]) continue;
-        std::swap(strength, strengths[place]);
-        std::swap(index, indexes[place]);
+void TermFactors::read(const Features& features) {
+    values.resize(features.text_terms().size() + features.facts().size());
+    relevance.resize(values.size());
+    const ByGroup<float> scales = features.scales();
+    std::size_t at = 0;
+    for (const auto terms : {features.text_terms(), features.facts()}) {
+        for (const Term& term : terms) {
+            values[at] = scales[term.group] * term.emphasis;
+            relevance[at++] = relevance_by_group[term.group] * (term.emphasis * (1 / full_emphasis));
+        }
     }
 }
 
-bool TermScorer::Extremes::has(std::size_t index) const {
-    for (std::size_t place = 0; place < extreme_terms; ++place) {
-        if (indexes[place] == index) return strengths[place] > 0;
+TermScorer::Extremes::Rank TermScorer::Extremes::rank_of(float strength, std::uint32_t index) {
+    return Rank{std::bit_cast<std::uint32_t>(strength)} << 32U | ~index;
+}
+
+float TermScorer::Extremes::strength_of(Rank rank) {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(rank >> 32U));
+}
+
+void TermScorer::Extremes::offer(float strength, std::uint32_t index) {
+    Rank offered = rank_of(strength, index);
+#pragma GCC unroll 8
+    for (Rank& kept : ranks_) {
+        const Rank higher = kept > offered ? kept : offered;
+        offered ^= kept ^ higher;  // the lower of the two, without a branch
+        kept = higher;
     }
-    return false;
+}
+
+bool TermScorer::Extremes::has(float strength, std::uint32_t index) const {
+    return strength >= weakest() && std::ranges::count(ranks_, rank_of(strength, index)) > 0;
 }
 
 float TermScorer::Extremes::mean() const {
-    return std::accumulate(strengths.begin(), strengths.end(), 0.0F) / extreme_terms;
+    float sum = 0;
+    for (const Rank rank : ranks_) sum += strength_of(rank);
+    return sum / extreme_terms;
 }
 
-TermScorer::TermScorer(std::span<const WeightedTerm> terms, const ByGroup<float>& scales)
-    : terms_(terms), scales_(scales) {
-    BaseScores sums;
-    float total_importance = neutral_importance;
-    for (std::size_t index = 0; index < terms.size(); ++index) {
-        const WeightedTerm& term = terms[index];
-        const float log_ratio = term.weights.log_ratio;
-        const float importance = importance_of(term);
-        sums.margin += scales[term.group] * term.emphasis * term.weights.margin;
-        sums.mean += importance * log_ratio;
-        total_importance += importance;
-        if (term.group == Group::pair || term.group == Group::sender) continue;
-        if (log_ratio > spammiest_.strengths.back()) spammiest_.offer(log_ratio, index);
-        if (-log_ratio > hammiest_.strengths.back()) hammiest_.offer(-log_ratio, index);
-    }
-    total_importance_ = total_importance;
-    scores_ = {sums.margin, sums.mean / total_importance,
+TermScorer::TermScorer(const Features& features, const TermFactors& factors,
+                       const WeightColumns& weights)
+    : factors_(factors), weights_(weights) {
+    thread_local std::vector<float> magnitudes;
+    const std::vector<float>& log_ratios = weights.log_ratios;
+    const auto relevance = std::span(factors.relevance).first(weights.size());
+    magnitudes.resize(weights.size());
+    std::ranges::transform(log_ratios, magnitudes.begin(), [](float one) { return std::abs(one); });
+    total_importance_ = neutral_importance + dot(relevance, magnitudes);
+    std::ranges::transform(log_ratios, magnitudes, magnitudes.begin(), std::multiplies());
+
+    // Pairs, and facts that are paired with the sender, would repeat the others.
+    find_extremes(0, features.words().size());
+    find_extremes(features.words().size() + features.pairs().size(),
+                  features.text_terms().size() + features.unpaired_facts());
+    scores_ = {dot(std::span(factors.values).first(weights.size()), weights.margins),
+               dot(relevance, magnitudes) / total_importance_,
                spammiest_.mean() - hammiest_discount * hammiest_.mean()};
 }
 
+void TermScorer::find_extremes(std::size_t first, std::size_t last) {
+    float highest = spammiest_.weakest();
+    float lowest = -hammiest_.weakest();
+    const float* const log_ratios = weights_.log_ratios.data();
+    last = std::min(last, weights_.size());
+    for (std::size_t index = first; index < last; ++index) {
+        if (log_ratios[index] > highest) [[unlikely]] {
+            spammiest_.offer(log_ratios[index], index);
+            highest = spammiest_.weakest();
+        } else if (log_ratios[index] < lowest) [[unlikely]] {
+            hammiest_.offer(-log_ratios[index], index);
+            lowest = -hammiest_.weakest();
+        }
+    }
+}
+
 BaseScores TermScorer::share(std::size_t index, const Weights& weights) const {
-    const WeightedTerm& term = terms_[index];
-    const float whole = term.weights.log_ratio;
-    BaseScores share{scales_[term.group] * term.emphasis * weights.margin,
-                     importance_of(term) * weights.log_ratio / total_importance_};
-    if (whole >= spammiest_.strengths.back() && spammiest_.has(index)) {
+    const float whole = weights_.log_ratios[index];
+    const float importance = factors_.relevance[index] * std::abs(whole);
+    BaseScores share{factors_.values[index] * weights.margin,
+                     importance * weights.log_ratio / total_importance_};
+    if (spammiest_.has(whole, index)) {
         share.extremes = weights.log_ratio / extreme_terms;
-    } else if (-whole >= hammiest_.strengths.back() && hammiest_.has(index)) {
+    } else if (hammiest_.has(-whole, index)) {
         share.extremes = hammiest_discount * weights.log_ratio / extreme_terms;
     }
     return share;

@@ -5,7 +5,7 @@
 
 #include <array>
 #include <cmath>
-#include <span>
+#include <vector>
 
 #include "classifier/features/features.hpp"
 
@@ -23,10 +23,21 @@ struct Weights {
     }
 };
 
-struct WeightedTerm {
-    Weights weights;
-    Group group;
-    std::uint8_t emphasis;
+// The weights of a text's terms and then of its facts, as columns, so that SIMD can sum them.
+struct WeightColumns {
+    std::vector<float> margins;
+    std::vector<float> log_ratios;
+
+    [[nodiscard]] std::size_t size() const { return margins.size(); }
+    Weights operator[](std::size_t term) const { return {margins[term], log_ratios[term]}; }
+};
+
+// How much each of those terms counts, whichever model weighs them.
+struct TermFactors {
+    std::vector<float> values;     // for the margin
+    std::vector<float> relevance;  // for the mean
+
+    void read(const Features& features);  // replaces what was here, and reuses its memory
 };
 
 struct BaseScores {
@@ -54,8 +65,8 @@ struct Blend {
 
 class TermScorer {
 public:
-    // The arguments must outlive the TermScorer.
-    TermScorer(std::span<const WeightedTerm> terms, const ByGroup<float>& scales);
+    // The arguments must outlive the TermScorer. `weights` may end before the facts, or be empty.
+    TermScorer(const Features& features, const TermFactors& factors, const WeightColumns& weights);
 
     [[nodiscard]] const BaseScores& scores() const { return scores_; }
 
@@ -66,17 +77,26 @@ private:
     static constexpr std::size_t extreme_terms = 8;  // on each side
 
     // The terms that point furthest one way, the furthest first.
-    struct Extremes {
-        std::array<float, extreme_terms> strengths{};
-        std::array<std::size_t, extreme_terms> indexes{};
-
-        void offer(float strength, std::size_t index);
-        [[nodiscard]] bool has(std::size_t index) const;
+    class Extremes {
+    public:
+        void offer(float strength, std::uint32_t index);
+        [[nodiscard]] float weakest() const { return strength_of(ranks_.back()); }
+        [[nodiscard]] bool has(float strength, std::uint32_t index) const;
         [[nodiscard]] float mean() const;
+
+    private:
+        // Orders as the strength does, and then puts the earlier term first.
+        using Rank = std::uint64_t;
+        static Rank rank_of(float strength, std::uint32_t index);
+        static float strength_of(Rank rank);
+
+        std::array<Rank, extreme_terms> ranks_{};
     };
 
-    std::span<const WeightedTerm> terms_;
-    const ByGroup<float>& scales_;
+    void find_extremes(std::size_t first, std::size_t last);
+
+    const TermFactors& factors_;
+    const WeightColumns& weights_;
     BaseScores scores_;
     float total_importance_ = 0;
     Extremes spammiest_;

@@ -26,7 +26,7 @@ std::vector<Share> shares_of(const ScoredText& text, const Blend& blend, double 
         if (weight != 0) shares.push_back({static_cast<float>(weight), term, group});
     };
     for (std::uint32_t term = 0; term < weights.site.size(); ++term) {
-        Weights own = weights.site[term].weights;
+        Weights own = weights.site[term];
         if (term < weights.borrowed.size()) {
             const Weights& borrowed = weights.borrowed[term].weights;
             own += {-borrowed.margin, -borrowed.log_ratio};
@@ -34,19 +34,17 @@ std::vector<Share> shares_of(const ScoredText& text, const Blend& blend, double 
         }
         double weight = blend.weighted_sum(text.site.share(term, own));
         if (term < weights.starter.size()) {
-            const BaseScores share = text.starter.share(term, weights.starter[term].weights);
+            const BaseScores share = text.starter.share(term, weights.starter[term]);
             weight += starter_factor * starter_blend.weighted_sum(share);
         }
-        add(term, weights.site[term].group, weight);
+        add(term, text.features.term(term).group, weight);
     }
     return shares;
 }
 
 Evidence describe(const Share& share, const ModelParts& model, const ScoredText& text) {
     const Features& features = text.features;
-    const std::size_t text_terms = features.text_terms().size();
-    const Term& term = share.term < text_terms ? features.text_terms()[share.term]
-                                               : features.facts()[share.term - text_terms];
+    const Term& term = features.term(share.term);
     Evidence evidence{std::string(group_names[share.group]), features.description(term),
                       share.weight};
     if (share.group == Group::near_word) {

@@ -49,10 +49,12 @@ std::string_view ModelParts::anchor_word(std::size_t anchor) const {
     return anchor_text.substr(start, anchors[anchor].text_end - start);
 }
 
+QuantisedRows ModelParts::quantised_anchors() const {
+    return {anchor_rows, anchor_scales, summary.dimensions};
+}
+
 NearWords ModelParts::near_words() const {
     return {anchors,
-            {anchor_rows, anchor_scales, summary.dimensions},
-            summary.chance,
             {margin_direction, summary.margin_offset},
             {ratio_direction, summary.ratio_offset}};
 }

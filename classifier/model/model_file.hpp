@@ -28,6 +28,12 @@ public:
         : margin_(pack(weights.margin)), log_ratio_(pack(weights.log_ratio)) {}
     [[nodiscard]] Weights get() const { return {margin_ * step, log_ratio_ * step}; }
 
+    // Of their bits in a HashIndex. By shifts, which the compiler can do for many at once.
+    static Weights unpack(std::uint32_t bits) {
+        return {(static_cast<std::int32_t>(bits << 16U) >> 16) * step,
+                (static_cast<std::int32_t>(bits) >> 16) * step};
+    }
+
 private:
     static constexpr float step = 1.0F / 2048;
     static std::int16_t pack(float value) {
@@ -73,6 +79,7 @@ struct ModelParts {
     std::span<const std::uint64_t> starter_terms;  // a HashIndex of PackedWeights; or empty
 
     [[nodiscard]] std::string_view anchor_word(std::size_t anchor) const;
+    [[nodiscard]] QuantisedRows quantised_anchors() const;
     [[nodiscard]] NearWords near_words() const;
 };
 

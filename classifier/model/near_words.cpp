@@ -52,16 +52,16 @@ float chance_cosine(const VectorTable& table) {
     return std::min(*place, 0.95F);
 }
 
-void NearWords::map(std::span<const float> vectors, std::span<Mapping> mappings) const {
+void AnchorSearch::map(std::span<const float> vectors, std::span<Mapping> mappings) const {
     thread_local std::vector<Neighbour> nearest;
     nearest.resize(mappings.size() * neighbours_per_word);
-    find_nearest(rows, vectors, nearest, chance);
+    find_nearest(rows_, vectors, nearest, chance_);
     for (std::size_t index = 0; index < nearest.size(); ++index) {
         const auto [row, cosine] = nearest[index];
         Nearness& nearness = mappings[index / neighbours_per_word][index % neighbours_per_word];
         nearness = {};
         if (row == Neighbour::none) continue;
-        nearness = {static_cast<std::uint16_t>(row), std::sqrt((cosine - chance) / (1 - chance))};
+        nearness = {static_cast<std::uint16_t>(row), std::sqrt((cosine - chance_) / (1 - chance_))};
     }
 }
 

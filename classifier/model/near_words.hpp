@@ -51,16 +51,23 @@ struct Projection {
     [[nodiscard]] float operator()(std::span<const float> vector) const;
 };
 
-// Views of a model's arrays.
-struct NearWords {
-    std::span<const Anchor> anchors;
-    QuantisedRows rows;
-    float chance = 0;
-    Projection margin;
-    Projection log_ratio;
+class AnchorSearch {
+public:
+    AnchorSearch(const QuantisedRows& anchors, float chance) : rows_(anchors), chance_(chance) {}
 
     // One mapping for each of the unit vectors, which lie end to end.
     void map(std::span<const float> vectors, std::span<Mapping> mappings) const;
+
+private:
+    InterleavedRows rows_;
+    float chance_;
+};
+
+// Views of a model's arrays.
+struct NearWords {
+    std::span<const Anchor> anchors;
+    Projection margin;
+    Projection log_ratio;
 
     // A word needs the log ratio of others less, the more messages have shown its own.
     [[nodiscard]] Borrowed borrow(std::uint64_t key, std::span<const float> vector,

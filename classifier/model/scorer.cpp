@@ -14,7 +14,9 @@ constexpr float min_passage_sum = 5;
 constexpr float min_padding_sum = 15;
 
 float bounded_ratio(const TermWeights& weights, std::size_t term) {
-    return std::clamp(weights.site[term].weights.log_ratio, -3.0F, 3.0F);
+    const float log_ratio = weights.site.log_ratios[term];
+    const float floored = log_ratio > -3 ? log_ratio : -3;  // std::clamp would branch
+    return floored < 3 ? floored : 3;
 }
 
 double subject_ratio(const Features& features, const TermWeights& weights) {
@@ -28,33 +30,42 @@ double subject_ratio(const Features& features, const TermWeights& weights) {
 
 // The bias was set on languages that the starter corpus has, and must not count against others.
 double starter_log_odds(const TermWeights& weights, const TermScorer& starter) {
-    if (weights.starter.empty()) return 0;
-    const auto words = std::span(weights.starter).first(weights.borrowed.size());
-    const double known = std::ranges::count_if(
-        words, [](const WeightedTerm& word) { return word.weights.log_ratio != 0; });
+    if (weights.starter.size() == 0) return 0;
+    const auto words = std::span(weights.starter.log_ratios).first(weights.borrowed.size());
+    int known = 0;
+    for (const float log_ratio : words) known += log_ratio != 0 ? 1 : 0;
     return starter_blend.weighted_sum(starter.scores()) +
-           starter_blend.bias * ramp(known / (words.size() + 5), 0.15, 0.45);
+           starter_blend.bias * ramp(known / (words.size() + 5.0), 0.15, 0.45);
 }
 
 // The run of the body whose log ratios have the greatest sum, unless that could change nothing.
 std::optional<TokenRange> spammiest_passage(const Features& features, const TermWeights& weights) {
     const TokenRange body = features.body();
-    thread_local std::vector<float> sums;  // of the first 0, 1, 2... tokens
-    sums.assign(1, 0);
-    for (std::size_t at = body.first; at < body.last; ++at) {
-        const auto [word, pair] = features.terms_of_token(at);
-        sums.push_back(sums.back() + bounded_ratio(weights, word) +
-                       bounded_ratio(weights, pair) / 2);
+    if (body.size() < min_passage_tokens) return std::nullopt;
+    thread_local std::vector<float> ratios;
+    ratios.resize(features.text_terms().size());
+    for (std::size_t term = 0; term < ratios.size(); ++term)
+        ratios[term] = bounded_ratio(weights, term);
+    thread_local std::vector<float> room;
+    room.resize(body.size() + 1);
+    const std::span<float> sums = room;  // of the first 0, 1, 2... tokens
+    float total = sums[0] = 0;
+    for (std::size_t at = 0; at < body.size(); ++at) {
+        const auto [word, pair] = features.terms_of_token(body.first + at);
+        sums[at + 1] = total += ratios[word] + ratios[pair] / 2;
     }
-    TokenRange best;
-    const auto sum_of = [&](TokenRange range) { return sums[range.last] - sums[range.first]; };
-    for (std::size_t first = 0, last = min_passage_tokens; last < sums.size(); ++last) {
+    // Most texts have no such run, so only its sum is found at first.
+    float best = 0;
+    float lowest = 0;
+    for (std::size_t last = min_passage_tokens; last < sums.size(); ++last) {
+        lowest = std::min(lowest, sums[last - min_passage_tokens]);
+        best = std::max(best, sums[last] - lowest);
+    }
+    if (best < min_passage_sum || best - total < min_padding_sum) return std::nullopt;
+    for (std::size_t first = 0, last = min_passage_tokens;; ++last) {
         if (sums[last - min_passage_tokens] < sums[first]) first = last - min_passage_tokens;
-        if (sum_of({first, last}) > sum_of(best)) best = {first, last};
+        if (sums[last] - sums[first] == best) return {{body.first + first, body.first + last}};
     }
-    if (sum_of(best) < min_passage_sum || sum_of(best) - sums.back() < min_padding_sum)
-        return std::nullopt;
-    return TokenRange{body.first + best.first, body.first + best.last};
 }
 
 class MessageScorer {
@@ -109,8 +120,9 @@ private:
 
     void score_terms(TextSource source, bool is_passage) {
         tables_.look_up(features_, near_words_, weights_);
-        const TermScorer site(weights_.site, features_.scales());
-        const TermScorer starter(weights_.starter, features_.scales());
+        factors_.read(features_);
+        const TermScorer site(features_, factors_, weights_.site);
+        const TermScorer starter(features_, factors_, weights_.starter);
         goes_on_ = visit_(
             {{site.scores(), starter_log_odds(weights_, starter), identity_, features_.signals(),
               subject_ratio(features_, weights_), features_.words().size(), weights_.foreign,
@@ -123,6 +135,7 @@ private:
 
     static inline thread_local Features features_;
     static inline thread_local TermWeights weights_;
+    static inline thread_local TermFactors factors_;
     const WeightTables& tables_;
     const Message& message_;
     bool near_words_;

@@ -1,6 +1,7 @@
 #include "classifier/model/term_weights.hpp"
 
 #include <atomic>
+#include <numeric>
 
 #include "classifier/vectors/table.hpp"
 
@@ -32,14 +33,30 @@ private:
     std::vector<Entry> entries_ = std::vector<Entry>(4096);
 };
 
-WeightedTerm weighted(const Term& term, std::uint32_t packed) {
-    return {std::bit_cast<PackedWeights>(packed).get(), term.group, term.emphasis};
+void resize(WeightColumns& columns, std::size_t size) {
+    columns.margins.resize(size);
+    columns.log_ratios.resize(size);
 }
 
-void look_up_all(const HashIndex& table, std::span<const Term> terms, WeightedTerm* next) {
-    table.find_each(terms, 0, [&](const Term& term, std::uint32_t packed) {
-        *next++ = weighted(term, packed);
-    });
+// Fills the columns from `first` on, and returns how the table answered.
+std::span<const std::uint32_t> look_up_all(std::span<const std::uint64_t> table,
+                                           std::span<const Term> terms, WeightColumns& columns,
+                                           std::size_t first) {
+    thread_local std::vector<std::uint32_t> room;
+    room.resize(std::max(room.size(), terms.size()));
+    std::uint32_t* const found = room.data();
+    HashIndex(table).find_each(terms, HashIndex::absent,
+                               [next = found](const Term&, std::uint32_t packed) mutable {
+                                   *next++ = packed;
+                               });
+    float* const margins = columns.margins.data() + first;
+    float* const log_ratios = columns.log_ratios.data() + first;
+    for (std::size_t at = 0; at < terms.size(); ++at) {
+        const Weights weights = PackedWeights::unpack(found[at] + (found[at] == HashIndex::absent));
+        margins[at] = weights.margin;
+        log_ratios[at] = weights.log_ratio;
+    }
+    return {found, terms.size()};
 }
 
 }  // namespace
@@ -49,6 +66,7 @@ WeightTables::WeightTables(const ModelParts& parts, const VectorTable* vectors)
       vectors_(vectors),
       lexicon_{HashIndex(parts.lexicon), parts.summary.established,
                AnagramFilter(parts.anagrams.first<AnagramFilter::size>())},
+      anchors_(parts.quantised_anchors(), parts.summary.chance),
       cache_salt_(SearchCache::new_salt()) {}
 
 void WeightTables::look_up(const Features& features, bool near_words, TermWeights& weights) const {
@@ -58,60 +76,60 @@ void WeightTables::look_up(const Features& features, bool near_words, TermWeight
         __builtin_prefetch(parts_.words.data() +
                            std::min<std::size_t>(features.token(word).entry, parts_.words.size()));
     }
-    const HashIndex terms(parts_.terms);
-    weights.site.resize(text.size() + features.facts().size());
-    look_up_all(terms, text.subspan(words), weights.site.data() + words);
-
-    WeightedTerm* next = weights.site.data() + text.size();
-    float habits = 3;  // so that a few facts prove nothing
-    float new_habits = 0;
-    float of_sender = 0;
-    terms.find_each(features.facts(), HashIndex::absent,
-                    [&](const Term& term, std::uint32_t found) {
-                        *next = weighted(term, found == HashIndex::absent ? 0 : found);
-                        if (term.group == Group::sender) of_sender += next->weights.log_ratio;
-                        if (term.group == Group::header || term.group == Group::structure) {
-                            ++habits;
-                            new_habits += found == HashIndex::absent ? 1 : 0;
-                        }
-                        ++next;
-                    });
-    weights.is_from_ham_sender = of_sender < 0;
-
+    resize(weights.site, text.size() + features.facts().size());
+    look_up_all(parts_.terms, text.subspan(words), weights.site, words);
+    look_up_facts(features, weights);
     look_up_words(features, near_words && vectors_ != nullptr, weights);
-    weights.starter.resize(parts_.starter_terms.empty() ? 0 : text.size());
-    if (!weights.starter.empty()) {
-        look_up_all(HashIndex(parts_.starter_terms), text, weights.starter.data());
+    resize(weights.starter, parts_.starter_terms.empty() ? 0 : text.size());
+    if (!parts_.starter_terms.empty()) look_up_all(parts_.starter_terms, text, weights.starter, 0);
+    weights.foreign = parts_.in_ham.empty() ? 0 : foreignness(features, weights);
+}
+
+void WeightTables::look_up_facts(const Features& features, TermWeights& weights) const {
+    const std::span<const Term> facts = features.facts();
+    const std::size_t first = features.text_terms().size();
+    const auto found = look_up_all(parts_.terms, facts, weights.site, first);
+    int habits = 3;  // so that a few facts prove nothing
+    int new_habits = 0;
+    for (std::size_t at = 0; at < features.unpaired_facts(); ++at) {
+        if (facts[at].group == Group::link) continue;
+        ++habits;
+        new_habits += found[at] == HashIndex::absent ? 1 : 0;
     }
-    const bool knows_ham = !parts_.in_ham.empty();
-    weights.novel = knows_ham ? ramp(new_habits / habits, 0.12, 0.24) : 0;
-    weights.foreign = knows_ham ? foreignness(features, weights) : 0;
+    weights.novel = parts_.in_ham.empty() ? 0 : ramp(1.0 * new_habits / habits, 0.12, 0.24);
+    const auto of_sender =
+        std::span(weights.site.log_ratios).subspan(first + features.unpaired_facts());
+    weights.is_from_ham_sender = std::reduce(of_sender.begin(), of_sender.end()) < 0;
 }
 
 void WeightTables::look_up_words(const Features& features, bool near_words,
                                  TermWeights& weights) const {
+    static constexpr WordEntry unlisted;
     const std::span<const Term> words = features.words();
-    weights.borrowed.assign(words.size(), {});
-    thread_local std::vector<std::uint32_t> unknown;
-    unknown.clear();
+    weights.borrowed.resize(words.size());
+    std::array<std::uint32_t, max_searched_words + 1> unknown;
+    std::size_t unknown_count = 0;
+    // Whether a word is listed cannot be predicted, so that takes no branch.
     for (std::uint32_t at = 0; at < words.size(); ++at) {
-        weights.site[at] = {{}, Group::word, words[at].emphasis};
         const TextToken& token = features.token(words[at]);
-        if (token.entry < parts_.words.size()) {
-            const WordEntry& entry = parts_.words[token.entry];
-            weights.site[at].weights = entry.own.get();
-            if (near_words) weights.borrowed[at] = {entry.borrowed.get(), entry.via};
-        } else if (near_words && token.is_word() && unknown.size() < max_searched_words) {
-            unknown.push_back(at);
-        }
+        const bool is_listed = token.entry < parts_.words.size();
+        const WordEntry& entry = *std::array{&unlisted, parts_.words.data() + (token.entry & -is_listed)}[is_listed];
+        const Weights own = entry.own.get();
+        weights.site.margins[at] = own.margin;
+        weights.site.log_ratios[at] = own.log_ratio;
+        weights.borrowed[at] = {entry.borrowed.get(), entry.via};
+        unknown[unknown_count] = at;
+        unknown_count += !is_listed & token.is_word() & (unknown_count < max_searched_words);
     }
-    if (!unknown.empty()) search(features, unknown, weights.borrowed);
+    if (!near_words) return weights.borrowed.assign(words.size(), {});
+    if (unknown_count > 0) search(features, std::span(unknown).first(unknown_count), weights.borrowed);
     for (std::size_t at = 0; at < words.size(); ++at) {
-        weights.site[at].weights += weights.borrowed[at].weights;
+        weights.site.margins[at] += weights.borrowed[at].weights.margin;
+        weights.site.log_ratios[at] += weights.borrowed[at].weights.log_ratio;
     }
 }
 
-void WeightTables::search(const Features& features, std::vector<std::uint32_t>& unknown,
+void WeightTables::search(const Features& features, std::span<std::uint32_t> unknown,
                           std::vector<Borrowed>& borrowed) const {
     thread_local SearchCache cache;
     thread_local std::vector<float> vectors;
@@ -135,7 +153,7 @@ void WeightTables::search(const Features& features, std::vector<std::uint32_t>& 
     }
     const NearWords near = parts_.near_words();
     mappings.resize(count);
-    near.map(std::span(vectors).first(count * dimensions), mappings);
+    anchors_.map(std::span(vectors).first(count * dimensions), mappings);
     for (std::size_t index = 0; index < count; ++index) {
         const std::uint32_t at = unknown[index];
         borrowed[at] = near.borrow(words[at].key, vector(index), mappings[index]);
@@ -145,29 +163,29 @@ void WeightTables::search(const Features& features, std::vector<std::uint32_t>& 
 
 // Few of its words were ever in ham, and yet it is no copy of a known spam.
 float WeightTables::foreignness(const Features& features, const TermWeights& weights) const {
-    float in_ham = full_emphasis;
-    float others = 0;
-    for (const Term& word : features.words()) {
-        const TextToken& token = features.token(word);
-        if (token.kind == TokenKind::mark || token.kind == TokenKind::number) continue;
+    // Summed in whole numbers, by what the model knows of each word.
+    enum Knowledge : std::uint8_t { none, in_spam, in_ham, no_word };
+    std::array<std::uint32_t, 4> emphasis{};
+    const std::span<const Term> words = features.words();
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const TextToken& token = features.token(words[at]);
         const bool is_listed = token.entry < parts_.words.size();
-        if (is_listed && (parts_.in_ham[token.entry / 8] >> token.entry % 8 & 1U) != 0) {
-            in_ham += word.emphasis;
-        } else {
-            const bool in_spam = is_listed && parts_.words[token.entry].own.get().log_ratio > 0;
-            others += word.emphasis * (in_spam ? 1 : unknown_word_weight);
-        }
+        const std::uint32_t entry = token.entry & -is_listed;
+        const bool was_in_ham = is_listed & parts_.in_ham[entry / 8] >> entry % 8;
+        const bool is_spammy =
+            is_listed & (weights.site.log_ratios[at] > weights.borrowed[at].weights.log_ratio);
+        const bool is_no_word = (token.kind == TokenKind::mark) | (token.kind == TokenKind::number);
+        emphasis[std::max({is_spammy * in_spam, was_in_ham * in_ham, is_no_word * no_word})] +=
+            words[at].emphasis;
     }
-    const double strange = ramp(in_ham / (in_ham + others), 0.7, 0.35);
+    const float familiar = full_emphasis + emphasis[in_ham];
+    const float others = emphasis[in_spam] + unknown_word_weight * emphasis[none];
+    const double strange = ramp(familiar / (familiar + others), 0.7, 0.35);
     if (strange == 0) return 0;
-    double pairs = 1;
-    double spam_pairs = 0;
-    for (const WeightedTerm& term : weights.site) {
-        if (term.group != Group::pair) continue;
-        ++pairs;
-        spam_pairs += term.weights.log_ratio > 0 ? 1 : 0;
-    }
-    return strange * ramp(spam_pairs / pairs, 0.8, 0.5);
+    const auto pairs =
+        std::span(weights.site.log_ratios).subspan(words.size(), features.pairs().size());
+    const double spam_pairs = std::ranges::count_if(pairs, [](float one) { return one > 0; });
+    return strange * ramp(spam_pairs / (pairs.size() + 1), 0.8, 0.5);
 }
 
 }  // namespace nearword

@@ -8,9 +8,9 @@
 namespace nearword {
 
 struct TermWeights {
-    std::vector<WeightedTerm> site;  // of the text's terms, then the facts; with what is borrowed
+    WeightColumns site;              // with what is borrowed
     std::vector<Borrowed> borrowed;  // of the words
-    std::vector<WeightedTerm> starter;  // of the text's terms; empty if there is no starter model
+    WeightColumns starter;           // without the facts; empty if there is no starter model
     float foreign = 0;                  // as in Predictors
     float novel = 0;
     bool is_from_ham_sender = false;
@@ -27,14 +27,16 @@ public:
     void look_up(const Features& features, bool near_words, TermWeights& weights) const;
 
 private:
+    void look_up_facts(const Features& features, TermWeights& weights) const;
     void look_up_words(const Features& features, bool near_words, TermWeights& weights) const;
-    void search(const Features& features, std::vector<std::uint32_t>& unknown,
+    void search(const Features& features, std::span<std::uint32_t> unknown,
                 std::vector<Borrowed>& borrowed) const;
     [[nodiscard]] float foreignness(const Features& features, const TermWeights& weights) const;
 
     const ModelParts& parts_;
     const VectorTable* vectors_;
     Lexicon lexicon_;
+    AnchorSearch anchors_;
     std::uint64_t cache_salt_;
 };
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cassert>
 #include <cmath>
+#include <cstring>
 
 #include "classifier/support/simd.hpp"
 #include "classifier/vectors/arithmetic.hpp"
@@ -66,9 +68,8 @@ HWY_INLINE FourSums totals(hn::Vec<Sums> a, hn::Vec<Sums> b, hn::Vec<Sums> c, hn
 #endif
 }
 
-// One vector times each of four: a query and four rows, or a row and four queries.
-template <class One, class Four>
-HWY_INLINE FourSums four_dots(const One* one, const std::array<const Four*, 4>& four,
+// A query times each of four rows.
+HWY_INLINE FourSums four_dots(const std::int16_t* query, const std::array<const std::int8_t*, 4>& four,
                               std::size_t dimensions) {
     const Sums d;
     auto sum0 = hn::Zero(d), sum1 = sum0, sum2 = sum0, sum3 = sum0;
@@ -77,7 +78,7 @@ HWY_INLINE FourSums four_dots(const One* one, const std::array<const Four*, 4>& 
 #pragma GCC unroll 2
         for (std::size_t lane = 0; lane < dimension_multiple; lane += hn::Lanes(Shorts())) {
             const std::size_t at = block + lane;
-            const auto shared = load(one + at);
+            const auto shared = load(query + at);
             sum0 = hn::ReorderWidenMulAccumulate(d, shared, load(four[0] + at), sum0, odd0);
             sum1 = hn::ReorderWidenMulAccumulate(d, shared, load(four[1] + at), sum1, odd1);
             sum2 = hn::ReorderWidenMulAccumulate(d, shared, load(four[2] + at), sum2, odd2);
@@ -97,8 +98,10 @@ float admit(std::span<Neighbour> nearest, std::size_t row, float cosine) {
     return nearest.back().cosine;
 }
 
-void search_for_one(const QuantisedRows& rows, const std::int16_t* query,
-                    std::span<Neighbour> nearest) {
+void search(const QuantisedRows& rows, std::span<const float> unit_vector,
+            std::span<Neighbour> nearest) {
+    HWY_ALIGN std::array<std::int16_t, max_dimensions> query;
+    to_shorts(unit_vector, query.data());
     const std::size_t count = rows.scales.size();
     const auto row = [&](std::size_t index) {
         return &rows.values[std::min(index, count - 1) * rows.dimensions];
@@ -106,7 +109,7 @@ void search_for_one(const QuantisedRows& rows, const std::int16_t* query,
     float to_beat = nearest.back().cosine;
     for (std::size_t first = 0; first < count; first += 4) {
         const std::array four{row(first), row(first + 1), row(first + 2), row(first + 3)};
-        const FourSums sums = four_dots(query, four, rows.dimensions);
+        const FourSums sums = four_dots(query.data(), four, rows.dimensions);
         for (std::size_t index = first; index < std::min(first + 4, count); ++index) {
             const float cosine =
                 static_cast<float>(sums[index - first]) * (rows.scales[index] / query_unit);
@@ -115,41 +118,63 @@ void search_for_one(const QuantisedRows& rows, const std::int16_t* query,
     }
 }
 
-void search_for_four(const QuantisedRows& rows, const std::int16_t* queries,
-                     std::span<Neighbour> nearest) {
-    const std::size_t size = rows.dimensions;
-    const std::size_t k = nearest.size() / 4;
-    const std::array four{queries, queries + size, queries + 2 * size, queries + 3 * size};
-    std::array<float, 4> to_beat{};
-    to_beat.fill(nearest.back().cosine);
-    const hn::CappedTag<float, 4> d;
-    for (std::size_t row = 0; row < rows.scales.size(); ++row) {
-        const FourSums sums = four_dots(&rows.values[row * size], four, size);
-        const float scale = rows.scales[row] / query_unit;
-        for (std::size_t first = 0; first < 4; first += hn::Lanes(d)) {
-            const auto whole = hn::LoadU(hn::RebindToSigned<decltype(d)>(), &sums[first]);
-            const auto cosines = hn::Mul(hn::ConvertTo(d, whole), hn::Set(d, scale));
-            if (hn::AllFalse(d, hn::Gt(cosines, hn::LoadU(d, &to_beat[first])))) continue;
-            for (std::size_t query = first; query < first + hn::Lanes(d); ++query) {
-                const float cosine = static_cast<float>(sums[query]) * scale;
-                if (cosine > to_beat[query])
-                    to_beat[query] = admit(nearest.subspan(query * k, k), row, cosine);
-            }
-        }
+// Adds two dimensions of a query times those of a row in each lane.
+HWY_INLINE void add_products(const std::int16_t* rows, const std::int16_t* query,
+                             hn::Vec<Sums>& sum, [[maybe_unused]] hn::Vec<Sums>& odd) {
+#if HWY_TARGET == HWY_SCALAR
+    sum = hn::Add(sum, hn::Set(Sums(), rows[0] * query[0] + rows[1] * query[1]));
+#else
+    std::int32_t pair = 0;
+    std::memcpy(&pair, query, sizeof pair);
+    const auto pairs = hn::BitCast(Shorts(), hn::Set(Sums(), pair));
+    sum = hn::ReorderWidenMulAccumulate(Sums(), load(rows), pairs, sum, odd);
+#endif
+}
+
+// Of the rows from `first` on, one in each lane.
+HWY_INLINE void admit_lanes(const InterleavedRows& rows, std::size_t first, hn::Vec<Sums> sums,
+                            std::span<Neighbour> nearest) {
+    const hn::RebindToFloat<Sums> d;
+    const auto cosines = hn::Mul(hn::ConvertTo(d, sums), hn::LoadU(d, &rows.scales[first]));
+    std::uint64_t nearer = 0;
+    hn::StoreMaskBits(d, hn::Gt(cosines, hn::Set(d, nearest.back().cosine)),
+                      reinterpret_cast<std::uint8_t*>(&nearer));
+    HWY_ALIGN std::array<float, InterleavedRows::block_rows> values;
+    hn::Store(cosines, d, values.data());
+    for (; nearer != 0; nearer &= nearer - 1) {
+        const std::size_t lane = std::countr_zero(nearer);
+        if (first + lane < rows.count && values[lane] > nearest.back().cosine)
+            admit(nearest, first + lane, values[lane]);
     }
 }
 
-void search(const QuantisedRows& rows, std::span<const float> queries,
-            std::span<Neighbour> nearest) {
-    const std::size_t k = nearest.size() / (queries.size() / rows.dimensions);
+// Up to four queries share the work of reading the rows. `nearest` has `k` places for each.
+void search_interleaved(const InterleavedRows& rows, std::span<const float> queries,
+                        std::span<Neighbour> nearest, std::size_t k) {
+    constexpr std::size_t block = InterleavedRows::block_rows;
+    const std::size_t size = rows.dimensions;
     HWY_ALIGN std::array<std::int16_t, 4 * max_dimensions> shorts;
-    while (!queries.empty()) {
-        const std::size_t batch = queries.size() >= 4 * rows.dimensions ? 4 : 1;
-        to_shorts(queries.first(batch * rows.dimensions), shorts.data());
-        (batch == 4 ? search_for_four : search_for_one)(rows, shorts.data(),
-                                                        nearest.first(batch * k));
-        queries = queries.subspan(batch * rows.dimensions);
-        nearest = nearest.subspan(batch * k);
+    std::fill(&shorts[queries.size() - 1], &shorts[4 * size - 1] + 1, 0);
+    to_shorts(queries, shorts.data());
+    for (std::size_t first = 0; first < rows.count; first += hn::Lanes(Sums())) {
+        const std::int16_t* pairs = &rows.values[(first - first % block) * size + first % block * 2];
+        auto sum0 = hn::Zero(Sums()), sum1 = sum0, sum2 = sum0, sum3 = sum0;
+        auto odd0 = sum0, odd1 = sum0, odd2 = sum0, odd3 = sum0;
+#pragma GCC unroll 4
+        for (std::size_t at = 0; at < size; at += 2, pairs += 2 * block) {
+            add_products(pairs, &shorts[at], sum0, odd0);
+            add_products(pairs, &shorts[size + at], sum1, odd1);
+            add_products(pairs, &shorts[2 * size + at], sum2, odd2);
+            add_products(pairs, &shorts[3 * size + at], sum3, odd3);
+        }
+        const auto finish = [&](std::size_t query, auto sum, auto odd) HWY_ATTR {
+            if (query * k >= nearest.size()) return;
+            admit_lanes(rows, first, hn::RearrangeToOddPlusEven(sum, odd), nearest.subspan(query * k, k));
+        };
+        finish(0, sum0, odd0);
+        finish(1, sum1, odd1);
+        finish(2, sum2, odd2);
+        finish(3, sum3, odd3);
     }
 }
 
@@ -181,15 +206,43 @@ void dequantise(std::span<const std::int8_t> values, float scale, std::span<floa
     add_scaled(vector, scale, values);
 }
 
-void find_nearest(const QuantisedRows& rows, std::span<const float> queries,
+void find_nearest(const QuantisedRows& rows, std::span<const float> query,
                   std::span<Neighbour> nearest, float floor) {
-    if (queries.empty() || nearest.empty()) return;
+    if (query.empty() || nearest.empty()) return;
     assert(rows.dimensions % dimension_multiple == 0 && rows.dimensions <= max_dimensions);
     assert(rows.values.size() == rows.scales.size() * rows.dimensions);
-    assert(queries.size() % rows.dimensions == 0);
-    assert(nearest.size() % (queries.size() / rows.dimensions) == 0);
+    assert(query.size() == rows.dimensions);
     std::ranges::fill(nearest, Neighbour{.cosine = floor});
-    NEARWORD_KERNEL(search)(rows, queries, nearest);
+    NEARWORD_KERNEL(search)(rows, query, nearest);
+}
+
+InterleavedRows::InterleavedRows(const QuantisedRows& rows)
+    : count(rows.scales.size()), dimensions(rows.dimensions) {
+    assert(dimensions % dimension_multiple == 0 && dimensions <= max_dimensions);
+    scales.resize((count + block_rows - 1) / block_rows * block_rows);
+    values.resize(scales.size() * dimensions);
+    for (std::size_t row = 0; row < count; ++row) {
+        scales[row] = rows.scales[row] / HWY_NAMESPACE::query_unit;
+        std::int16_t* pair = &values[(row - row % block_rows) * dimensions + row % block_rows * 2];
+        for (std::size_t at = 0; at < dimensions; at += 2, pair += 2 * block_rows) {
+            std::copy_n(&rows.values[row * dimensions + at], 2, pair);
+        }
+    }
+}
+
+void find_nearest(const InterleavedRows& rows, std::span<const float> queries,
+                  std::span<Neighbour> nearest, float floor) {
+    if (queries.empty() || nearest.empty()) return;
+    const std::size_t count = queries.size() / rows.dimensions;
+    const std::size_t k = nearest.size() / count;
+    assert(queries.size() == count * rows.dimensions && nearest.size() == count * k);
+    std::ranges::fill(nearest, Neighbour{.cosine = floor});
+    for (std::size_t first = 0; first < count; first += 4) {
+        const std::size_t batch = std::min<std::size_t>(4, count - first);
+        NEARWORD_KERNEL(search_interleaved)
+        (rows, queries.subspan(first * rows.dimensions, batch * rows.dimensions),
+         nearest.subspan(first * k, batch * k), k);
+    }
 }
 
 }  // namespace nearword

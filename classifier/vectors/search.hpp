@@ -1,10 +1,11 @@
-// The one search kernel: nearest rows of an int8 matrix by cosine, on the widest SIMD that the
+// Nearest rows of an int8 matrix by cosine, on the widest SIMD that the
 // processor has. The sums are whole numbers, so every processor gives the same results.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace nearword {
 
@@ -32,11 +33,26 @@ struct Neighbour {
     float cosine = -2;
 };
 
-// `queries` is one or more unit vectors, end to end, and `nearest` has k places for each. They
-// get that query's rows with a cosine above `floor`, nearest first, the earlier row on a tie.
-// Places left over hold Neighbour::none. It allocates nothing. Queries in one call share the
-// work of reading the rows, four at a time.
-void find_nearest(const QuantisedRows& rows, std::span<const float> queries,
+// Fills `nearest` with the rows whose cosine with the unit vector `query` is above `floor`, nearest
+// first, the earlier row on a tie. Places left over hold Neighbour::none. It allocates nothing.
+void find_nearest(const QuantisedRows& rows, std::span<const float> query,
+                  std::span<Neighbour> nearest, float floor = -2);
+
+// A copy of a few rows that are searched often. Each lane of a register works on a row of its own,
+// which is about three times as fast.
+struct InterleavedRows {
+    static constexpr std::size_t block_rows = 16;
+
+    explicit InterleavedRows(const QuantisedRows& rows);
+
+    std::vector<std::int16_t> values;  // by block, then by pair of dimensions, then by row
+    std::vector<float> scales;         // filled up to whole blocks
+    std::size_t count;
+    std::size_t dimensions;
+};
+
+// The same for one or more queries, end to end. `nearest` has equally many places for each.
+void find_nearest(const InterleavedRows& rows, std::span<const float> queries,
                   std::span<Neighbour> nearest, float floor = -2);
 
 }  // namespace nearword

@@ -19,6 +19,20 @@ std::size_t first_slot(std::string_view text, bool continues, std::size_t slots)
     return hash_of(text, continues ? 1 : 0) & (slots - 1);
 }
 
+constexpr std::size_t start_bytes = 3;
+constexpr std::size_t start_buckets = 1 << 15;
+
+std::size_t bucket_of_start(std::string_view text, bool continues) {
+    std::uint32_t start = continues ? 1 : 0;
+    for (const unsigned char byte : text.substr(0, start_bytes)) start = start << 8U | byte;
+    return std::uint64_t{start * 0x9E3779B1} * start_buckets >> 32U;
+}
+
+// The last bit stands for all greater lengths too.
+unsigned bit_of_length(std::size_t length) {
+    return 1U << std::min<std::size_t>(length - start_bytes, 15);
+}
+
 bool is_between_characters(std::string_view word, std::size_t at) {
     return at == word.size() || !U8_IS_TRAIL(word[at]);
 }
@@ -69,6 +83,13 @@ Vocabulary::Vocabulary(const SealedFile& file)
                                                     texts_.size();
                                          }),
                  "the vocabulary's sections do not fit together");
+    if (rules().splitting != Splitting::word_piece) return;
+    lengths_.resize(start_buckets);
+    for (std::uint32_t id = 0; id < size(); ++id) {
+        if (entries_[id].length < start_bytes) continue;
+        lengths_[bucket_of_start(text(id), entries_[id].continues != 0)] |=
+            bit_of_length(entries_[id].length);
+    }
 }
 
 std::string_view Vocabulary::text(std::uint32_t id) const {
@@ -95,7 +116,11 @@ std::size_t Vocabulary::split_greedily(std::string_view word, std::span<std::uin
     while (!word.empty()) {
         std::optional<std::uint32_t> id;
         std::size_t length = std::min<std::size_t>(word.size(), header_.longest_token);
+        const unsigned lengths = lengths_[bucket_of_start(word, count > 0)];
+        if (lengths < bit_of_length(max_word_bytes))
+            length = std::min<std::size_t>(length, start_bytes - 1 + std::bit_width(lengths));
         for (; length > 0; --length) {
+            if (length >= start_bytes && (lengths & bit_of_length(length)) == 0) continue;
             if (is_between_characters(word, length)) id = find(word.substr(0, length), count > 0);
             if (id) break;
         }

@@ -1,5 +1,5 @@
 // The tokens of a vector table or an encoder, and the tokenizer that splits text into them.
-// It is a view of a sealed file's sections, hash table included, so opening builds nothing.
+// It is a view of a sealed file's sections, hash table included, so opening is quick.
 #pragma once
 
 #include <cstdint>
@@ -72,6 +72,9 @@ private:
     std::string_view texts_;
     std::span<const std::uint32_t> slots_;
     std::span<const float> scores_;
+
+    // For word pieces: a bit for each length that a token with some first three bytes may have.
+    std::vector<std::uint16_t> lengths_;
 };
 
 }  // namespace nearword

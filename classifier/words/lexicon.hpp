@@ -18,26 +18,33 @@ public:
     AnagramFilter() = default;  // rules out nothing
     explicit AnagramFilter(std::span<const std::uint64_t, size> bits) : bits_(bits.data()) {}
 
+    class Letters {
+    public:
+        explicit Letters(std::string_view word = {}) {
+            for (const char letter : word) add(letter);
+        }
+        void add(char letter) {
+            const std::uint64_t spread =
+                static_cast<std::uint8_t>(letter == 'l' ? 'i' : letter) * 0x9E3779B97F4A7C15;
+            sum_ += (spread ^ spread >> 29U) * spread;
+        }
+        [[nodiscard]] std::uint64_t key() const { return sum_ ^ sum_ >> 32U; }
+
+    private:
+        std::uint64_t sum_ = 0;
+    };
+
     static void add(std::string_view word, std::span<std::uint64_t, size> bits) {
-        const std::uint64_t key = key_of(word);
+        const std::uint64_t key = Letters(word).key();
         bits[key % size] |= mask_of(key);
     }
 
-    [[nodiscard]] bool may_have(std::string_view word) const {
-        const std::uint64_t key = key_of(word);
+    [[nodiscard]] bool may_have(Letters letters) const {
+        const std::uint64_t key = letters.key();
         return bits_ == nullptr || (~bits_[key % size] & mask_of(key)) == 0;
     }
 
 private:
-    static std::uint64_t key_of(std::string_view word) {
-        std::uint64_t sum = 0;
-        for (const char letter : word) {
-            const std::uint64_t spread =
-                static_cast<std::uint8_t>(letter == 'l' ? 'i' : letter) * 0x9E3779B97F4A7C15;
-            sum += (spread ^ spread >> 29U) * spread;
-        }
-        return sum ^ sum >> 32U;
-    }
     static std::uint64_t mask_of(std::uint64_t key) {
         return 1ULL << (key >> 58U) | 1ULL << (key >> 52U & 63U);
     }

@@ -58,7 +58,7 @@ bool mend_repeats(std::string& word, const Lexicon& lexicon) {
 
 // Tries each single change in turn, and keeps the one that gives the commonest word.
 bool mend_one_slip(std::string& word, const Lexicon& lexicon) {
-    if (!lexicon.anagrams.may_have(word)) return false;
+    if (!lexicon.anagrams.may_have(AnagramFilter::Letters(word))) return false;
     std::uint32_t best_entry = lexicon.established;
     std::string best;
     const auto consider = [&] {
@@ -101,7 +101,7 @@ char letter_for_symbol(std::string_view mark) {
         {"©", 'c'},
         {"®", 'r'},
     }};
-    if (mark[0] >= ',' && mark[0] <= '?') return '\0';  // ordinary punctuation, the usual case
+    if (is_ordinary_punctuation(mark[0])) return '\0';
     for (const auto& [symbol, letter] : symbols) {
         if (mark[0] == symbol[0] && mark.starts_with(symbol)) return letter;
     }
@@ -114,6 +114,18 @@ bool respell(std::string& word, const Lexicon& lexicon, bool slips) {
     const bool plain = std::ranges::none_of(word, is_digit);
     if (read_digits(word, lexicon)) return true;
     return slips && plain && (mend_repeats(word, lexicon) || mend_one_slip(word, lexicon));
+}
+
+bool may_have_slip(std::string_view word, const Lexicon& lexicon) {
+    if (word.size() < min_respelled_letters || word.size() > max_respelled_letters) return false;
+    AnagramFilter::Letters letters;
+    bool repeats = false;
+    char last = '\0';
+    for (const char letter : word) {
+        letters.add(letter);
+        repeats |= std::exchange(last, letter) == letter;
+    }
+    return repeats || lexicon.anagrams.may_have(letters);
 }
 
 std::vector<std::string_view> split_into_words(std::string_view letters, const Lexicon& lexicon) {

@@ -13,12 +13,18 @@ namespace nearword {
 inline constexpr std::size_t min_respelled_letters = 4;
 inline constexpr std::size_t max_respelled_letters = 20;
 
+// The usual marks, which stand for no letter.
+constexpr bool is_ordinary_punctuation(char c) { return (c >= ',') & (c <= '?'); }
+
 // What a mark such as "$" or "€" stands for inside a word: a letter, '1' for either i or l, or 0.
 char letter_for_symbol(std::string_view mark);
 
 // Reads digits as letters and, with `slips`, also mends repeated letters, two swapped letters or l
 // for i. If that gives an established word, it is left in `word` and the result is true.
 bool respell(std::string& word, const Lexicon& lexicon, bool slips);
+
+// A quick test, which most strange words of plain letters fail. respell() could not mend those.
+bool may_have_slip(std::string_view word, const Lexicon& lexicon);
 
 // Letters that have lost their spaces, as words. Empty unless most of them make established words.
 std::vector<std::string_view> split_into_words(std::string_view letters, const Lexicon& lexicon);

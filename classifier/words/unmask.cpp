@@ -21,23 +21,65 @@ public:
 
     // In place: a repair never gives more tokens than it used.
     void unmask_all() {
-        for (Run rest = tokens_.list; !rest.empty();) {
-            std::size_t used = 0;
-            if (rest.size() > 1 && rest[0].length == 1) used = join_spaced_letters(rest);
-            if (used == 0 && rest.size() > 1 && !rest[1].after_space) used = join_broken_word(rest);
-            if (used == 0) {
-                used = 1;
-                const bool strange = !is_established(rest[0]) && rest[0].is_word();
-                keep(rest[0]);
-                if (strange) tokens_.list[kept_ - 1] = respelled(rest[0]);
-            }
-            rest = rest.subspan(used);
+        const Run all = tokens_.list;
+        std::size_t done = 0;
+        for (const std::uint32_t at : suspects()) {
+            if (at < done) continue;
+            keep(all.subspan(done, at - done));
+            done = at + unmask_first(all.subspan(at));
         }
+        keep(all.subspan(done));
         tokens_.list.resize(kept_);
     }
 
 private:
+    // The tokens at which a repair may start. They are few, and are picked without branches.
+    [[nodiscard]] std::span<const std::uint32_t> suspects() const {
+        thread_local std::vector<std::uint32_t> room;
+        const Run all = tokens_.list;
+        room.resize(std::max(room.size(), all.size()));
+        std::uint32_t* next = room.data();
+        for (std::size_t at = 0; at < all.size(); ++at) {
+            const TextToken& token = all[at];
+            bool is_suspect = token.is_word() & !is_established(token);
+            if (at > 0 && at + 2 < all.size()) {
+                const TextToken& before = all[at - 1];
+                const TextToken& after = all[at + 1];
+                const bool starts = token.after_space | (before.after_space & is_mark(before));
+                const bool is_punctuation =
+                    is_mark(after) & is_ordinary_punctuation(tokens_.spellings[after.offset]);
+                const bool goes_on = !after.after_space & !(is_punctuation & all[at + 2].after_space);
+                const bool is_spaced = (token.length == 1) & (token.kind == TokenKind::word) &
+                                       ((after.length == 1) | is_mark(after));
+                is_suspect |= (starts & goes_on) | is_spaced;
+            } else {
+                is_suspect = true;
+            }
+            *next = at;
+            next += is_suspect ? 1 : 0;
+        }
+        return {room.data(), next};
+    }
+
+    // Returns how many tokens it used.
+    std::size_t unmask_first(Run rest) {
+        std::size_t used = 0;
+        if (rest.size() > 1 && rest[0].length == 1) used = join_spaced_letters(rest);
+        if (used == 0 && rest.size() > 1 && !rest[1].after_space) used = join_broken_word(rest);
+        if (used > 0) return used;
+        keep(!is_established(rest[0]) && rest[0].is_word() ? respelled(rest[0]) : rest[0]);
+        return 1;
+    }
+
     void keep(const TextToken& token) { tokens_.list[kept_++] = token; }
+
+    void keep(Run run) {
+        TextToken* const place = tokens_.list.data() + kept_;
+        if (place != run.data()) std::ranges::copy(run, place);
+        kept_ += run.size();
+    }
+
+    static bool is_mark(const TextToken& token) { return token.kind == TokenKind::mark; }
 
     [[nodiscard]] bool is_established(const TextToken& token) const {
         return token.entry < lexicon_.established;
@@ -51,6 +93,7 @@ private:
 
     TextToken respelled(const TextToken& token) {
         const std::string_view spelling = tokens_.spelling(token);
+        if (token.kind == TokenKind::word && !may_have_slip(spelling, lexicon_)) return token;
         Disguise disguise =
             token.kind == TokenKind::word ? Disguise::misspelling : Disguise::symbols;
         if (std::ranges::all_of(spelling, is_ascii)) {

@@ -38,10 +38,19 @@ struct RandomRows {
 
 using Found = std::vector<std::pair<std::uint32_t, float>>;
 
+// Both searches must agree.
 Found search(const RandomRows& rows, std::span<const float> queries, std::size_t k,
              float floor = -2) {
     std::vector<Neighbour> nearest(queries.size() / rows.dimensions * k);
-    find_nearest(rows.quantised(), queries, nearest, floor);
+    find_nearest(InterleavedRows(rows.quantised()), queries, nearest, floor);
+    std::vector<Neighbour> alone(nearest.size());
+    for (std::size_t query = 0; query * k < alone.size(); ++query) {
+        find_nearest(rows.quantised(), queries.subspan(query * rows.dimensions, rows.dimensions),
+                     std::span(alone).subspan(query * k, k), floor);
+    }
+    CHECK(std::ranges::equal(nearest, alone, [](Neighbour one, Neighbour other) {
+        return one.row == other.row && one.cosine == other.cosine;
+    }));
     Found found;
     for (const Neighbour& neighbour : nearest) found.emplace_back(neighbour.row, neighbour.cosine);
     return found;
