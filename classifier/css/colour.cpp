@@ -4,7 +4,7 @@
 #include <string>
 
 #include "classifier/css/length.hpp"
-#include "classifier/css/name_table.hpp"
+#include "classifier/text/name_table.hpp"
 #include "classifier/css/syntax.hpp"
 #include "classifier/text/encodings.hpp"
 

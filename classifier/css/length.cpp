@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "classifier/css/name_table.hpp"
+#include "classifier/text/name_table.hpp"
 #include "classifier/css/syntax.hpp"
 
 namespace nearword::css {

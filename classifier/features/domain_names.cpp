@@ -1,12 +1,11 @@
 #include "classifier/features/domain_names.hpp"
 
-#include <algorithm>
-#include <array>
 #include <string>
 
 #include <libpsl.h>
 
 #include "classifier/text/ascii.hpp"
+#include "classifier/text/name_table.hpp"
 
 namespace nearword {
 namespace {
@@ -25,14 +24,16 @@ bool is_hard_to_say(char first, char second) {
 }  // namespace
 
 bool has_cheap_ending(std::string_view site) {
-    static constexpr auto endings = std::to_array<std::string_view>(
-        {"autos", "beauty", "best", "bid",     "biz",    "boats", "bond",  "buzz",
-         "cc",    "cf",     "cfd",  "click",   "club",   "cyou",  "date",  "fun",
-         "ga",    "gq",     "hair", "homes",   "icu",    "life",  "live",  "loan",
-         "lol",   "ml",     "mom",  "monster", "online", "pics",  "pw",    "quest",
-         "rest",  "sbs",    "shop", "site",    "skin",   "space", "store", "stream",
-         "su",    "tk",     "top",  "website", "win",    "work",  "xyz"});
-    return std::ranges::binary_search(endings, site.substr(site.rfind('.') + 1));
+    // clang-format off
+    static constexpr auto endings = name_list({
+        "autos", "beauty", "best", "bid", "biz", "boats", "bond", "buzz", "cc", "cf", "cfd",
+        "click", "club", "cyou", "date", "fun", "ga", "gq", "hair", "homes", "icu", "life", "live",
+        "loan", "lol", "ml", "mom", "monster", "online", "pics", "pw", "quest", "rest", "sbs",
+        "shop", "site", "skin", "space", "store", "stream", "su", "tk", "top", "website", "win",
+        "work", "xyz",
+    });
+    // clang-format on
+    return endings.has(site.substr(site.rfind('.') + 1));
 }
 
 bool has_restricted_ending(std::string_view site) {

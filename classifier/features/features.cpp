@@ -92,8 +92,13 @@ bool Features::TermSet::has(std::uint64_t key) const {
 }
 
 void Features::read(const Message& message, std::string_view text, const Lexicon& lexicon) {
+    read_tokens(message.subject, text, lexicon);
+    read_terms(message, lexicon);
+}
+
+void Features::read_tokens(std::string_view subject, std::string_view text, const Lexicon& lexicon) {
     const std::string_view middle = unread_middle(text);
-    text_.assign(shortened(message.subject, max_subject_bytes)) += ' ';
+    text_.assign(shortened(subject, max_subject_bytes)) += ' ';
     text_.append(end_of_subject) += ' ';
     text_.append(text.begin(), middle.begin()) += ' ';
     text_.append(middle.end(), text.end());
@@ -105,8 +110,10 @@ void Features::read(const Message& message, std::string_view text, const Lexicon
     }
     const auto end = std::ranges::find(list, key_of_word(end_of_subject), &TextToken::key);
     body_start_ = std::min<std::size_t>(end - list.begin() + 1, list.size());
-    keep_only(body());
+}
 
+void Features::read_terms(const Message& message, const Lexicon& lexicon) {
+    keep_only(body());
     facts_.clear(max_all_facts);
     fact_counts_ = {};
     descriptions_.clear();

@@ -59,6 +59,10 @@ public:
     // Replaces what was here, and reuses its memory. `text` stands in for the message's own.
     void read(const Message& message, std::string_view text, const Lexicon& lexicon);
 
+    // The first step of read(), after which only tokens() and body() may be asked; and the rest.
+    void read_tokens(std::string_view subject, std::string_view text, const Lexicon& lexicon);
+    void read_terms(const Message& message, const Lexicon& lexicon);
+
     // Leaves the rest of the body out of the text's terms.
     void keep_only(TokenRange passage);
 

@@ -5,6 +5,7 @@
 #include "classifier/mail/address.hpp"
 #include "classifier/mail/site.hpp"
 #include "classifier/text/ascii.hpp"
+#include "classifier/text/name_table.hpp"
 
 namespace nearword {
 namespace {
@@ -22,11 +23,12 @@ bool has_telling_value(std::string_view name) {
 
 // The punctuation of a value, as "a, 0 a 0 0:0:0 +0" of a date. It tells which program wrote it.
 std::string layout_of(std::string_view value, char for_digits) {
-    std::string layout;
-    for (const char c : value.substr(0, max_layout_bytes)) {
-        const char kind = is_digit(c) ? for_digits : is_letter(c) || !is_ascii(c) ? 'a' : c;
-        if (!layout.ends_with(kind)) layout += kind;
+    std::string layout(value.substr(0, max_layout_bytes));
+    for (char& c : layout) {
+        c = (is_letter(c) | !is_ascii(c)) ? 'a' : c;
+        c = is_digit(c) ? for_digits : c;
     }
+    layout.erase(std::unique(layout.begin(), layout.end()), layout.end());
     return layout;
 }
 
@@ -103,9 +105,12 @@ void add_header(Features& features, const Header& header, const Address& from) {
 }
 
 bool tells_most(std::string_view name) {
-    constexpr std::array<std::string_view, 9> names{
-        "from", "to", "cc", "reply-to", "sender", "message-id", "date", "x-mailer", "content-type"};
-    return std::ranges::count(names, name) > 0;
+    // clang-format off
+    static constexpr auto names = name_list({
+        "from", "to", "cc", "reply-to", "sender", "message-id", "date", "x-mailer", "content-type",
+    });
+    // clang-format on
+    return names.has(name);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/unicode.hpp"
 #include "classifier/words/look_alikes.hpp"
+#include "classifier/text/name_table.hpp"
 
 namespace nearword {
 namespace {
@@ -21,11 +22,13 @@ using enum IdentityFact;
 
 // Words of a sender's role, which are in names and domains that have nothing else in common.
 bool is_generic(std::string_view word) {
-    static constexpr auto words = std::to_array<std::string_view>(
-        {"account", "admin",    "and",     "com",  "email",  "for", "from",
-         "info",    "mail",     "net",     "news", "online", "org", "security",
-         "service", "services", "support", "team", "the",    "via", "www"});
-    return std::ranges::binary_search(words, word);
+    // clang-format off
+    static constexpr auto words = name_list({
+        "account", "admin", "and", "com", "email", "for", "from", "info", "mail", "net", "news",
+        "online", "org", "security", "service", "services", "support", "team", "the", "via", "www",
+    });
+    // clang-format on
+    return words.has(word);
 }
 
 // Without accents; empty unless it is in the Latin alphabet, as domains are.

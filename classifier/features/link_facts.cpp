@@ -6,6 +6,7 @@
 #include "classifier/mail/redirect.hpp"
 #include "classifier/mail/site.hpp"
 #include "classifier/text/ascii.hpp"
+#include "classifier/text/scan.hpp"
 #include "classifier/words/look_alikes.hpp"
 #include "classifier/words/respell.hpp"
 
@@ -19,7 +20,9 @@ constexpr std::size_t min_imitated_letters = 5;
 
 // "examp1e" and Cyrillic "ехамрlе", but not "münchen" or "example24".
 bool imitates_a_word(std::string_view site, const Lexicon& lexicon) {
-    const std::string name = without_punycode(site.substr(0, site.find('.')));
+    const std::string_view label = site.substr(0, site.find('.'));
+    if (std::ranges::all_of(label, is_lower)) return false;
+    const std::string name = without_punycode(label);
     std::string plain;
     for (std::string_view rest = name; !rest.empty();) {
         const std::string_view part = take_until(rest, '-');
@@ -92,7 +95,7 @@ private:
     // As in "http://bank.example@evil.example".
     static bool has_host_as_user(std::string_view target) {
         const std::string_view rest = target.substr(std::min(target.size(), target.find("//") + 2));
-        const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
+        const std::string_view authority = rest.substr(0, find_any<'/', '?', '#'>(rest));
         const std::size_t at = authority.find('@');
         return at != authority.npos && authority.find('.') < at;
     }

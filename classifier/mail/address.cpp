@@ -2,6 +2,7 @@
 
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/encodings.hpp"
+#include "classifier/text/scan.hpp"
 #include "classifier/text/unicode.hpp"
 
 namespace nearword {
@@ -44,8 +45,10 @@ Pieces take_mailbox(std::string_view& value) {
                    (pieces.has_bare_address || !pieces.bracketed.empty())) {
             break;
         } else {
-            pieces.has_bare_address = pieces.has_bare_address || c == '@';
-            pieces.words += c;
+            const std::string_view rest = value.substr(0, find_any<'"', '(', '<', ',', ';'>(value));
+            pieces.has_bare_address = pieces.has_bare_address || c == '@' || rest.find('@') != npos;
+            (pieces.words += c) += rest;
+            value.remove_prefix(rest.size());
         }
     }
     return pieces;
@@ -91,10 +94,9 @@ std::string host_of(std::string_view url) {
         if (!is_web && !(url.starts_with("//") && std::ranges::all_of(scheme, is_letter)))
             return {};
     }
-    url.remove_prefix(std::min(url.size(), url.find_first_not_of("/\\")));
-    const auto ends_host = [](char c) { return c == '/' || c == '\\' || c == '?' || c == '#'; };
-    url = {url.begin(), std::ranges::find_if(url, ends_host)};
-    url.remove_prefix(url.rfind('@') + 1);
+    while (url.starts_with('/') || url.starts_with('\\')) url.remove_prefix(1);
+    url = url.substr(0, find_any<'/', '\\', '?', '#'>(url));
+    if (url.find('@') != npos) url.remove_prefix(url.rfind('@') + 1);
     url = url.substr(0, url.starts_with('[') ? url.find(']') + 1 : url.find(':'));
     std::string host =
         lowered(url.find('%') == npos ? url : valid_utf8(decode_hex_escapes(url, '%')));

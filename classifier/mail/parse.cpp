@@ -14,6 +14,7 @@
 #include "classifier/mail/transit.hpp"
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/scan.hpp"
+#include "classifier/text/name_table.hpp"
 
 namespace nearword {
 namespace {
@@ -21,29 +22,14 @@ namespace {
 constexpr std::size_t max_name_bytes = 100;
 
 // The first of each is kept whatever precedes it.
-constexpr auto essential_headers = std::to_array<std::string_view>({"subject",
-                                                                    "from",
-                                                                    "to",
-                                                                    "cc",
-                                                                    "sender",
-                                                                    "reply-to",
-                                                                    "date",
-                                                                    "message-id",
-                                                                    "content-type",
-                                                                    "mime-version",
-                                                                    "in-reply-to",
-                                                                    "references",
-                                                                    "list-id",
-                                                                    "list-post",
-                                                                    "list-unsubscribe",
-                                                                    "list-unsubscribe-post",
-                                                                    "precedence",
-                                                                    "auto-submitted",
-                                                                    "feedback-id",
-                                                                    "dkim-signature",
-                                                                    "x-mailer",
-                                                                    "user-agent",
-                                                                    "x-priority"});
+// clang-format off
+constexpr auto essential_headers = name_list({
+    "subject", "from", "to", "cc", "sender", "reply-to", "date", "message-id", "content-type",
+    "mime-version", "in-reply-to", "references", "list-id", "list-post", "list-unsubscribe",
+    "list-unsubscribe-post", "precedence", "auto-submitted", "feedback-id", "dkim-signature",
+    "x-mailer", "user-agent", "x-priority",
+});
+// clang-format on
 
 // Fills in the subject, the headers and their traits.
 class HeaderReader {
@@ -99,13 +85,10 @@ public:
 
 private:
     bool is_first_essential(std::string_view name) {
-        for (std::size_t index = 0; index < essential_headers.size(); ++index) {
-            if (!seen_[index] && equal_ignoring_case(name, essential_headers[index])) {
-                seen_.set(index);
-                return true;
-            }
-        }
-        return false;
+        const std::size_t* index = essential_headers.find(name);
+        if (index == nullptr || seen_[*index]) return false;
+        seen_.set(*index);
+        return true;
     }
 
     bool has_room() {

@@ -52,8 +52,8 @@ std::string find_target(std::string_view rest) {
 std::string inner_target(std::string_view url) {
     const std::size_t host = url.find("//");
     const std::size_t path =
-        url.find_first_of("/?#", host == std::string_view::npos ? 0 : host + 2);
-    if (path == std::string_view::npos) return {};
+        find_any<'/', '?', '#'>(url, host == std::string_view::npos ? 0 : host + 2);
+    if (path == url.size()) return {};
     url.remove_prefix(path);
     std::string target = url.starts_with(amp_path)
                              ? "https://" + std::string(url.substr(amp_path.size()))
@@ -61,7 +61,7 @@ std::string inner_target(std::string_view url) {
     // Even the letters of "http" may be encoded.
     if (target.empty() && (url.find("%6") != url.npos || url.find("%7") != url.npos))
         target = find_target(decode_hex_escapes(url, '%'));
-    return valid_utf8(target);
+    return target.empty() ? target : valid_utf8(target);
 }
 
 }  // namespace nearword

@@ -4,7 +4,6 @@
 
 #include "classifier/hashing/hash.hpp"
 #include "classifier/support/failure.hpp"
-#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {
@@ -129,20 +128,14 @@ void read_tagged_fields(Reader& reader, Message& message) {
 
 // Blanks are left out, because a relay breaks lines that are too long.
 void append_without_blanks(std::string& essence, std::string_view text) {
-    constexpr std::size_t width = sizeof(Bytes);
     const std::size_t size = essence.size();
     essence.resize(size + text.size() + 1);
     char* out = essence.data() + size;
-    // Each word of a block is copied with whatever follows it, which the next overwrites.
-    for (; text.size() >= 2 * width; text.remove_prefix(width)) {
-        for (unsigned kept = bits_of(load_bytes(text.data()) > ' '); kept != 0;) {
-            const int start = std::countr_zero(kept);
-            std::memcpy(out, text.data() + start, width);
-            out += std::countr_one(kept >> start);
-            kept &= kept + (1U << start);
-        }
+#pragma GCC unroll 8
+    for (const unsigned char byte : text) {
+        *out = static_cast<char>(byte);
+        out += byte > ' ' ? 1 : 0;
     }
-    out = std::copy_if(text.begin(), text.end(), out, [](unsigned char c) { return c > ' '; });
     *out++ = '\n';
     essence.resize(out - essence.data());
 }

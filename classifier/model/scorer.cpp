@@ -101,10 +101,11 @@ private:
         while (goes_on_ && text.size() > 2 * std::min(visible_tokens_, min_passage_tokens)) {
             const std::string_view piece = shortened(text, max_read_bytes);
             text.remove_prefix(piece.size());
-            features_.read(message_, piece, tables_.lexicon());
+            features_.read_tokens(message_.subject, piece, tables_.lexicon());
             const std::size_t tokens = features_.body().size();
             const bool is_passage = source == TextSource::visible || tokens <= visible_tokens_;
             if (is_passage && (!wants_passages_ || tokens < min_passage_tokens)) continue;
+            features_.read_terms(message_, tables_.lexicon());
             score_terms(source, is_passage);
             score_passage(source);
         }

@@ -10,10 +10,10 @@ namespace nearword {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-constexpr bool is_letter(char c) { return is_lower(c) || is_upper(c); }
+constexpr bool is_letter(char c) { return is_lower(static_cast<char>(c | ('a' - 'A'))); }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c + ('a' - 'A')) : c; }
+constexpr char to_lower(char c) { return static_cast<char>(c | (is_upper(c) ? 'a' - 'A' : 0)); }
 
 inline std::string lowered(std::string_view text) {
     std::string result(text);

@@ -70,6 +70,12 @@ inline std::size_t find_byte(std::string_view text, std::size_t from, unsigned c
     return find_where(text, from, [=](Bytes here, Bytes) { return here == wanted; });
 }
 
+// As string_view::find_first_of() is, but for the end in place of npos, and many times as fast.
+template <char... Wanted>
+std::size_t find_any(std::string_view text, std::size_t from = 0) {
+    return find_where(text, from, [](Bytes here, Bytes) { return ((here == Wanted) | ...); });
+}
+
 inline std::size_t find_pair(std::string_view text, std::size_t from, unsigned char first,
                              unsigned char second) {
     return find_where(text, from,

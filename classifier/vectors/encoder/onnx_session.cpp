@@ -7,23 +7,18 @@
 #include <array>
 #include <memory>
 
-#include <dlfcn.h>
 #include <onnxruntime_c_api.h>
+
+#include "classifier/support/late_library.hpp"
 
 namespace nearword {
 namespace {
 
-// It is opened by hand so that the program runs where it is not installed.
+constexpr LateLibrary onnx_runtime{NEARWORD_ONNXRUNTIME, "install ONNX Runtime there again"};
+NEARWORD_LATE_FUNCTION(onnx_runtime, OrtGetApiBase);
+
 const OrtApi& api() {
-    static const OrtApi* const loaded = [] {
-        void* const library = dlopen(NEARWORD_ONNXRUNTIME, RTLD_NOW | RTLD_LOCAL);
-        void* const entry = library != nullptr ? dlsym(library, "OrtGetApiBase") : nullptr;
-        if (entry == nullptr) {
-            throw Failure(Exit::unavailable,
-                          std::string(dlerror()) + "; install ONNX Runtime there again");
-        }
-        return reinterpret_cast<decltype(&OrtGetApiBase)>(entry)()->GetApi(ORT_API_VERSION);
-    }();
+    static const OrtApi* const loaded = OrtGetApiBase()->GetApi(ORT_API_VERSION);
     if (loaded == nullptr) throw Failure(Exit::unavailable, NEARWORD_ONNXRUNTIME " is too old");
     return *loaded;
 }

@@ -5,7 +5,8 @@
 #include <cstdlib>
 
 #include <fmt/core.h>
-#include <libpq-fe.h>
+
+#include "daemon/store/sql/libpq.hpp"
 
 namespace nearword {
 namespace {

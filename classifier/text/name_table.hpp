@@ -10,7 +10,7 @@
 
 #include "classifier/text/ascii.hpp"
 
-namespace nearword::css {
+namespace nearword {
 
 template <class Value, std::size_t Count>
 class NameTable {
@@ -34,6 +34,9 @@ public:
         return nullptr;
     }
 
+    [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
+    [[nodiscard]] constexpr std::size_t size() const { return Count; }
+
 private:
     static_assert(Count < UINT8_MAX);
     static constexpr std::size_t slot_count = std::bit_ceil(8 * Count);
@@ -54,4 +57,12 @@ consteval auto name_table(const std::pair<std::string_view, Value> (&entries)[Co
     return NameTable<Value, Count>(std::to_array(entries));
 }
 
-}  // namespace nearword::css
+// The table of a list of names, in which each stands for its place.
+template <std::size_t Count>
+consteval auto name_list(const std::string_view (&names)[Count]) {
+    std::array<std::pair<std::string_view, std::size_t>, Count> entries;
+    for (std::size_t index = 0; index < Count; ++index) entries[index] = {names[index], index};
+    return NameTable<std::size_t, Count>(entries);
+}
+
+}  // namespace nearword

@@ -1,0 +1,40 @@
+// A shared library that is loaded when one of its functions is first called.
+//
+// It is for the few that most commands never use, and that are optional or bring many others with
+// them: linking libcurl and libpq would double the cost of the `verdict` that each delivery starts.
+#pragma once
+
+#include <atomic>
+
+namespace nearword {
+
+struct LateLibrary {
+    const char* file;
+    const char* remedy;  // for when it is missing
+
+    [[nodiscard]] void* symbol(const char* name) const;  // throws Failure
+};
+
+// Converts to a pointer to the function, so it can be called or passed as the function can.
+template <class Function>
+class LateFunction {
+public:
+    constexpr LateFunction(const LateLibrary& library, const char* name)
+        : library_(library), name_(name) {}
+
+    operator Function*() const {
+        if (function_ == nullptr) function_ = reinterpret_cast<Function*>(library_.symbol(name_));
+        return function_;
+    }
+
+private:
+    const LateLibrary& library_;
+    const char* name_;
+    mutable std::atomic<Function*> function_ = nullptr;
+};
+
+}  // namespace nearword
+
+// Within our namespace, `name` then hides the function that the library's header declares.
+#define NEARWORD_LATE_FUNCTION(library, name) \
+    inline constinit const LateFunction<decltype(::name)> name { library, #name }
