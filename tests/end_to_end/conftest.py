@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from made_mail import MISSED, trained
+from postgres_rig import Cable, Postgres
 from program import Nearword
 
 
@@ -33,6 +34,18 @@ def corrected(nearword):
     """Trained, and then told that MISSED is spam."""
     trained(nearword).run("learn", "spam", stdin=MISSED)
     return nearword
+
+
+@pytest.fixture(scope="module")
+def postgres(module_scratch):
+    with Postgres(module_scratch, "fsync = off") as server:
+        yield server
+
+
+@pytest.fixture
+def cable(postgres):
+    with Cable(postgres.port) as laid:
+        yield laid
 
 
 @pytest.fixture

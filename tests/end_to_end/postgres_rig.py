@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from daemon_rig import free_port, wait_until
+from daemon_rig import Daemon, free_port, wait_until
 from program import ROOT, Nearword
 
 SCRIPT = ROOT / "scripts/private-postgres"
@@ -37,10 +37,29 @@ class Postgres:
     def __exit__(self, *_):
         subprocess.run([SCRIPT, "stop", self.folder], check=True)
 
+    def psql(self):
+        return ["psql", "-XAtq", "-h", self.folder, "-p", str(self.port), "postgres", "nearword"]
+
     def sql(self, query):
         """Its rows, as lines."""
-        command = ["psql", "-XAtq", "-h", self.folder, "-p", str(self.port), "-U", "nearword"]
-        return subprocess.check_output([*command, "postgres", "-c", query], text=True).strip()
+        return subprocess.check_output([*self.psql(), "-c", query], text=True).strip()
+
+    @contextlib.contextmanager
+    def transaction(self, statement):
+        """Holds the locks that the statement takes. It yields a function that runs another."""
+        pipe = subprocess.PIPE
+        with subprocess.Popen(self.psql(), stdin=pipe, stdout=pipe, text=True) as session:
+
+            def run(sql):
+                print(f"{sql}; SELECT 'done';", file=session.stdin, flush=True)
+                assert "done\n" in session.stdout
+
+            run(f"\\set ON_ERROR_STOP\nBEGIN; {statement}")
+            yield run
+
+    def await_blocked(self, count):
+        query = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+        wait_until(lambda: int(self.sql(query)) >= count, f"{count} to wait for a lock")
 
     def url(self, port=None):
         return f"postgresql://nearword@127.0.0.1:{port or self.port}/postgres"
@@ -105,6 +124,30 @@ def join(nearword, url):
 def new_host(folder, url):
     folder.mkdir()
     return join(Nearword(folder), url)
+
+
+class SharedSite:
+    def __init__(self, postgres, folder):
+        self.postgres, self.folder = postgres, folder
+        self.url, self.sql = postgres.url(), postgres.sql
+        self.sql(
+            "SET client_min_messages = error; DROP SCHEMA public CASCADE; CREATE SCHEMA public"
+        )
+
+    def host(self, name, cable=None):
+        return new_host(self.folder / name, self.postgres.url(cable and cable.port))
+
+    def await_rows(self, table, count):
+        wait_until(lambda: self.sql(f"SELECT count(*) FROM {table}") == str(count), table)
+
+
+def with_labels(host):
+    return Daemon(host, "--labels", f"unix:{host.folder}/labels.sock")
+
+
+def send_label(host, user, message):
+    socket = host.folder / "labels.sock"
+    host.run("learn", "spam", "--socket", socket, "--submitter", user, stdin=message)
 
 
 class Cable:

@@ -12,7 +12,7 @@ from dovecot_rig import Dovecot, needs_dovecot
 from made_mail import MISSED, as_maildir, counts, made, one, trained
 from milter_client import scan
 from postfix_rig import Postfix, needs_postfix
-from postgres_rig import PASSWORD, Cable, Postgres, join, needs_postgres, new_host
+from postgres_rig import PASSWORD, SharedSite, join, needs_postgres, send_label, with_labels
 from program import PROGRAM, ROOT
 from review_rig import Site, write_vectors
 from test_corrections import with_label_socket
@@ -24,45 +24,9 @@ pytestmark = needs_postgres
 ANN, BOB = "ann@example.org", "bob@example.org"
 
 
-@pytest.fixture(scope="module")
-def postgres(module_scratch):
-    with Postgres(module_scratch, "fsync = off") as server:
-        yield server
-
-
-class SharedSite:
-    def __init__(self, postgres, folder):
-        self.postgres, self.folder = postgres, folder
-        self.url, self.sql = postgres.url(), postgres.sql
-        self.sql(
-            "SET client_min_messages = error; DROP SCHEMA public CASCADE; CREATE SCHEMA public"
-        )
-
-    def host(self, name, cable=None):
-        return new_host(self.folder / name, self.postgres.url(cable and cable.port))
-
-    def await_rows(self, table, count):
-        wait_until(lambda: self.sql(f"SELECT count(*) FROM {table}") == str(count), table)
-
-
 @pytest.fixture
 def site(postgres, scratch):
     return SharedSite(postgres, scratch)
-
-
-@pytest.fixture
-def cable(postgres):
-    with Cable(postgres.port) as laid:
-        yield laid
-
-
-def with_labels(host):
-    return Daemon(host, "--labels", f"unix:{host.folder}/labels.sock")
-
-
-def send_label(host, user, message):
-    socket = host.folder / "labels.sock"
-    host.run("learn", "spam", "--socket", socket, "--submitter", user, stdin=message)
 
 
 def is_flagged(daemon, message, reader=ANN):
