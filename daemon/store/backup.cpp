@@ -1,4 +1,6 @@
 // The part of Store that copies all of it to a bundle and back, while the daemon runs.
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "daemon/log.hpp"
@@ -41,6 +43,25 @@ void fill_from_site(Database& copy, Database& site) {
     const std::vector<std::string> tables = tables_to_copy(copy);
     for (const std::string& table : tables) copy.execute(("DELETE FROM " + table).c_str());
     copy_tables(site, copy, tables);
+}
+
+// Readers lock tables in any order. So it lets go of all whenever one is taken, sooner than
+// PostgreSQL would find a deadlock and end either side.
+void empty_at_once(Database& site, const std::vector<std::string>& tables) {
+    constexpr std::string_view script = R"sql(DO $$
+        DECLARE usual text := current_setting('lock_timeout');
+        BEGIN
+            SET LOCAL lock_timeout = '100ms';
+            FOR attempt IN 1..100 LOOP BEGIN
+                TRUNCATE {};
+                EXIT;
+            EXCEPTION WHEN lock_not_available THEN
+                IF attempt = 100 THEN RAISE; END IF;
+                PERFORM pg_sleep(0.1);
+            END; END LOOP;
+            PERFORM set_config('lock_timeout', usual, true);
+        END $$)sql";
+    site.execute(fmt::format(script, fmt::join(tables, ", ")).c_str());
 }
 
 // A damaged database cannot be written through SQLite, and holds nothing that a restore keeps.
@@ -101,10 +122,14 @@ void Store::back_up_site(BundleWriter& backup) const {
 void Store::restore_site(const TrainingLock& lock, SampleStore& samples, DecisionLog& log) const {
     Database& site = lock.holder_->database_;
     Transaction replacement(site);
-    site.execute("SET LOCAL idle_in_transaction_session_timeout = 0; TRUNCATE tally, log_size");
+    site.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
+    lock.holder_->exclude_log_writers();
+    std::vector<std::string> replaced = tables_of(samples.database_);
+    std::ranges::copy(tables_of(log.database()), std::back_inserter(replaced));
+    replaced.emplace_back("log_size");
+    empty_at_once(site, replaced);
     for (Database* source : {&samples.database_, &log.database()}) {
         const std::vector<std::string> tables = tables_to_copy(*source);
-        site.execute(fmt::format("TRUNCATE {}", fmt::join(tables, ", ")).c_str());
         copy_tables(*source, site, tables);
         site.execute(fmt::format("ANALYZE {}", fmt::join(tables, ", ")).c_str());
     }

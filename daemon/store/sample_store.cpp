@@ -7,6 +7,7 @@
 #include "classifier/hashing/hash.hpp"
 #include "classifier/mail/stored.hpp"
 #include "daemon/store/sample_schema.hpp"
+#include "daemon/store/sql/postgres.hpp"
 #include "daemon/store/sql/table_copy.hpp"
 
 namespace nearword {
@@ -62,6 +63,12 @@ void SampleStore::transaction(const std::function<void()>& work) {
     Transaction transaction(database_);
     work();
     transaction.commit();
+}
+
+void SampleStore::exclude_log_writers() {
+    if (database_.is_sqlite()) return;
+    database_.run("SELECT pg_advisory_xact_lock(?)",
+                  static_cast<std::int64_t>(PostgresLock::logging));
 }
 
 std::optional<SampleRef> SampleStore::find(std::string_view identity) {

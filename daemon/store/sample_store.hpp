@@ -66,6 +66,9 @@ public:
     // All of `work` or none of it, with no other writer meanwhile.
     void transaction(const std::function<void()>& work);
 
+    // Waits for those who are writing to a shared log, and keeps others out until the commit.
+    void exclude_log_writers();
+
     [[nodiscard]] SampleCounts counts();
     [[nodiscard]] Dataset dataset();
     [[nodiscard]] std::optional<SampleRef> find(std::string_view identity);

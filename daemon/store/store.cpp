@@ -55,7 +55,7 @@ ModelStore Store::models() const { return ModelStore(state_.root()); }
 VectorStore Store::vectors() const { return VectorStore(state_.root()); }
 
 DecisionLog Store::decisions(std::chrono::milliseconds patience) const {
-    if (server_) return DecisionLog(server_->open(PostgresServer::Writers::overlap));
+    if (server_) return DecisionLog(server_->open(PostgresServer::Writers::of_log));
     return DecisionLog(state_.decisions(), patience);
 }
 

@@ -21,6 +21,13 @@ std::string taking(PostgresLock lock) {
     return fmt::format("SELECT pg_advisory_xact_lock({})", static_cast<std::int64_t>(lock));
 }
 
+std::string lock_of(PostgresServer::Writers writers) {
+    if (writers == PostgresServer::Writers::take_turns) return taking(PostgresLock::writing);
+    if (writers == PostgresServer::Writers::overlap) return "";
+    return fmt::format("SELECT pg_advisory_xact_lock_shared({})",
+                       static_cast<std::int64_t>(PostgresLock::logging));
+}
+
 // Returns the version that the tables then have.
 std::int64_t upgrade_tables(PostgresConnection& connection, const DatabaseFormat& format) {
     const std::int64_t newest = std::ssize(format.migrations);
@@ -68,7 +75,7 @@ public:
         const std::string script = fmt::format(
             "BEGIN ISOLATION LEVEL READ COMMITTED; "
             "SET LOCAL idle_in_transaction_session_timeout = '30s'; {}; {}",
-            writers_ == Writers::take_turns ? taking(PostgresLock::writing) : "", version_query);
+            lock_of(writers_), version_query);
         server_->require_version(*connection_, integer_from(*connection_, script));
     } catch (const Failure&) {
         roll_back();

@@ -28,12 +28,19 @@ struct PostgresAddress {
 };
 
 // The keys of our advisory locks.
-enum class PostgresLock : std::int64_t { schema = 0x6E77'0001, writing, training, tidying };
+enum class PostgresLock : std::int64_t {
+    schema = 0x6E77'0001,
+    writing,
+    training,
+    tidying,
+    logging
+};
 
 class PostgresServer : public std::enable_shared_from_this<PostgresServer> {
 public:
-    // Whether a Transaction keeps other writers out, as it always does on SQLite.
-    enum class Writers { take_turns, overlap };
+    // Whether a Transaction keeps other writers out, as it always does on SQLite. Those of the log
+    // overlap, and share PostgresLock::logging.
+    enum class Writers { take_turns, overlap, of_log };
 
     PostgresServer(PostgresAddress address, const DatabaseFormat& format);
     ~PostgresServer();
