@@ -25,9 +25,8 @@ Service::Service(const Store& opened, Config config)
 }
 
 void Service::link_to_site() {
-    if (store.has_unshared_samples()) {
-        log.add(log_warning,
-                "the SQLite store on this host is not used; `nearword move postgresql` shares it");
+    if (store.has_unused_sqlite()) {
+        log.add(log_warning, "the SQLite store on this host is not used; see `nearword doctor`");
     }
     const auto load_model = [this] {
         if (snapshot()->is_stale(store)) load_snapshot();

@@ -50,8 +50,10 @@ bool Store::is_reachable() const try {
 
 bool Store::has_cache() const { return cached_version(state_, FileGroup::models) != 0; }
 
-bool Store::has_unshared_samples() const {
-    return server_ && std::filesystem::exists(StateDirectory(home_).samples());
+bool Store::has_unused_sqlite() const {
+    if (!server_) return false;
+    const Store local(home_);
+    return local.has_samples() || local.has_decision_log();
 }
 
 std::function<bool(std::chrono::milliseconds)> Store::listen_for_changes() const {

@@ -36,14 +36,15 @@ bool Store::has_model(const Path& state) { return ModelStore(state).has_live(); 
 
 std::string Store::name() const { return server_ ? server_->name() : state_.root().string(); }
 
+bool Store::has_samples() const { return server_ || std::filesystem::exists(state_.samples()); }
+
 SampleStore Store::samples() const {
     if (server_) return SampleStore(server_->open(PostgresServer::Writers::take_turns));
     return SampleStore(state_.samples());
 }
 
 SampleStore Store::samples_for_dry_run() const {
-    const bool exists = server_ || std::filesystem::exists(state_.samples());
-    return (exists ? samples() : SampleStore(":memory:")).scratch_copy();
+    return (has_samples() ? samples() : SampleStore(":memory:")).scratch_copy();
 }
 
 std::shared_ptr<SampleStore> Store::samples_under(const TrainingLock& lock) const {

@@ -55,6 +55,7 @@ public:
     [[nodiscard]] bool is_shared() const { return server_ != nullptr; }
     [[nodiscard]] bool is_reachable() const;  // always, unless it is shared
 
+    [[nodiscard]] bool has_samples() const;  // or samples() would create their file
     [[nodiscard]] SampleStore samples() const;
     [[nodiscard]] SampleStore samples_for_dry_run() const;
     [[nodiscard]] ModelStore models() const;
@@ -108,7 +109,8 @@ public:
     void catch_up(bool thorough = false) const;         // `thorough` also mends a damaged cache
     void share_models(const TrainingLock& lock) const;  // after a write to models() or vectors()
     void lose_patience() const;  // waits no more for slow queries, so that a daemon can stop
-    [[nodiscard]] bool has_unshared_samples() const;  // of SQLite, from before store.url was set
+    [[nodiscard]] bool has_unused_sqlite()
+        const;  // samples or a log, from before store.url was set
 
     // These are only for a shared one.
     [[nodiscard]] bool has_cache() const;

@@ -38,3 +38,30 @@ def test_a_restore_deadlocks_neither_with_mail_nor_with_a_reader(site, postgres)
         assert restore.wait() == 0
         site.await_rows("decision", 1)
     assert "deadlock" not in (postgres.folder / "log").read_text()
+
+
+@pytest.mark.parametrize("has_judged", [False, True])
+def test_a_host_that_learned_nothing_cannot_replace_the_site(site, nearword, has_judged):
+    other = trained(site.host("other"))
+    if has_judged:
+        with Daemon(nearword) as daemon:
+            scan(daemon.listen, MISSED, recipients=[ANN])
+        (nearword.state / "samples.db").unlink(missing_ok=True)
+    else:
+        nearword.attempt("train")
+    advice = join(nearword, site.url).attempt("doctor").stdout
+    assert f"0 spam and {has_judged:d} decision" in advice and "move postgresql" not in advice
+    assert "unused SQLite store" in nearword.attempt("forget", "--address", ANN).stderr
+    refusal = nearword.attempt("move", "postgresql", "--force").stderr
+    assert "holds 0 ham" in refusal and "holds 60 ham" in refusal
+    assert counts(other) == (60, 60)
+
+
+def test_a_label_that_waits_does_not_stand_in_the_way_of_joining(site, nearword):
+    with_label_socket(trained(nearword))
+    (nearword.folder / "labels.sock.spool").mkdir()
+    send_label(nearword, ANN, MISSED)
+    assert "nearword move postgresql" in join(nearword, site.url).attempt("doctor").stdout
+    nearword.run("move", "postgresql")
+    nearword.run("train")
+    assert counts(nearword) == (60, 61)

@@ -10,6 +10,7 @@
 #include "daemon/cli/setup/checkup.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/review/numbers.hpp"
+#include "daemon/site/holdings.hpp"
 #include "daemon/store/snapshot.hpp"
 #include "daemon/store/store.hpp"
 #include "daemon/store/vector_store.hpp"
@@ -150,14 +151,18 @@ void check_labels(const SampleCounts& counts) {
                      "by hand");
 }
 
+void advise_on_unused(const Store& local, const Store& site) {
+    Findings::advice("store", describe_holdings(local) + " in SQLite, unused and beyond `forget`",
+                     holdings_of(local) > holdings_of(site)
+                         ? "nearword move postgresql"
+                         : "delete samples.db*, decisions.db*, model* and readers there");
+}
+
 // Returns whether the database answers.
-bool check_site(const Store& store, Findings& findings) try {
+bool check_site(const Store& store, const Path& state, Findings& findings) try {
     const std::vector<HostStatus> hosts = Hosts(store).list();
     Findings::fine("store", store.name());
-    if (store.has_unshared_samples()) {
-        Findings::advice("store", "the SQLite store on this host is not used",
-                         "nearword move postgresql; or delete samples.db and decisions.db");
-    }
+    if (store.has_unused_sqlite()) advise_on_unused(Store(state), store);
     for (const HostStatus& host : hosts) {
         const std::string text = host.name + ": " + host.summary();
         if (host.is_silent() || host.seconds_behind > longest_usual_lag_seconds) {
@@ -186,7 +191,7 @@ void check_state(Invocation& invocation, Findings& findings) {
         findings.problem("vectors", failure.what(), "nearword vectors get");
     }
     check_model(*filter, findings);
-    if (store.is_shared() && !check_site(store, findings)) return;
+    if (store.is_shared() && !check_site(store, invocation.config().state, findings)) return;
     try {
         const LearningHealth health = learning_health(store, invocation.config());
         // Another host may read the mailboxes.

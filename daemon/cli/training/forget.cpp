@@ -13,6 +13,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/labels/erasure.hpp"
 #include "daemon/labels/protocol.hpp"
+#include "daemon/log.hpp"
 #include "daemon/review/numbers.hpp"
 #include "daemon/site/forwarding.hpp"
 #include "daemon/training/unlearning.hpp"
@@ -85,6 +86,8 @@ void forget_address(Invocation& invocation, const std::string& written,
     if (address.domain().empty() || address.address.starts_with('@')) {
         throw Failure(Exit::usage, "--address needs a whole mail address, not \"" + written + '"');
     }
+    if (invocation.store().has_unused_sqlite())
+        log_warning("this does not reach the unused SQLite store here; see `nearword doctor`");
     if (!options.dry_run) empty_spools(invocation.store(), invocation.config());
     const Unlearning done = erase_person(session_of(invocation), address.address, options);
     if (options.dry_run) return print_dry_run(done);

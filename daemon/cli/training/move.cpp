@@ -4,9 +4,9 @@
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/training/commands.hpp"
 #include "daemon/site/forwarding.hpp"
+#include "daemon/site/holdings.hpp"
 #include "daemon/site/limits.hpp"
 #include "daemon/store/bundle.hpp"
-#include "daemon/store/decision_log.hpp"
 #include "daemon/store/sample_store.hpp"
 #include "daemon/training/session.hpp"
 
@@ -18,10 +18,18 @@ struct MoveArguments {
     bool force = false;
 };
 
-bool holds_anything(const Store& store) {
-    const SampleCounts counts = store.samples().counts();
-    return counts.ham + counts.spam + counts.known_words > 0 || store.models().live() ||
-           store.decisions().count(1) > 0;
+void refuse_loss(const Store& from, const Store& to, bool force) {
+    const Holdings moved = holdings_of(from);
+    const Holdings lost = holdings_of(to);
+    const auto refusal = [&](Exit exit, std::string_view reason) {
+        return Failure(exit, fmt::format("{}, and {}\n{}", describe_holdings(from),
+                                         describe_holdings(to), reason));
+    };
+    if (moved == Holdings::nothing || moved < lost)
+        throw refusal(Exit::no_input, "the first has learned nothing, so nothing was moved");
+    if (lost != Holdings::nothing && !force)
+        throw refusal(Exit::cannot_create,
+                      "all of the second would be lost; if that is meant, add --force");
 }
 
 void move_store(Invocation& invocation, const MoveArguments& arguments) {
@@ -35,14 +43,8 @@ void move_store(Invocation& invocation, const MoveArguments& arguments) {
     const bool is_joining = arguments.target == "postgresql";
     const Store& from = is_joining ? local : shared;
     const Store& to = is_joining ? shared : local;
-    empty_spools(shared, config);
-    if (is_joining && !shared.has_unshared_samples()) {
-        throw Failure(Exit::no_input, local.name() + " holds no SQLite store to move");
-    }
-    if (!arguments.force && (is_joining || shared.has_unshared_samples()) && holds_anything(to)) {
-        throw Failure(Exit::cannot_create,
-                      to.name() + " holds labels or decisions that would be lost; add --force");
-    }
+    if (!is_joining) empty_spools(shared, config);
+    refuse_loss(from, to, arguments.force);
 
     const TrainingSession source(from, config);
     const Path file = config.state / ".draft-move";
