@@ -49,6 +49,7 @@ void forward_losses(DecisionLog& spool, const Store& store) {
 }  // namespace
 
 bool forward_some_decisions(const Store& store, bool is_backlog) {
+    const FileDescriptor one_at_a_time = store.lock_forwarding();
     DecisionLog spool = store.decision_spool();
     forward_losses(spool, store);
     if (spool.count(1) == 0) return false;

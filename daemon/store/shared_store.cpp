@@ -66,6 +66,8 @@ void Store::lose_patience() const {
 
 DecisionLog Store::decision_spool() const { return DecisionLog(state_.decisions()); }
 
+FileDescriptor Store::lock_forwarding() const { return locked(state_.forwarding_lock(), LOCK_EX); }
+
 // The models go through the connection that holds the lock, so a trainer that has lost it can
 // change nothing.
 std::optional<TrainingLock> Store::try_lock_site() const {

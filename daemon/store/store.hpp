@@ -115,6 +115,7 @@ public:
     // These are only for a shared one.
     [[nodiscard]] bool has_cache() const;
     [[nodiscard]] DecisionLog decision_spool() const;
+    [[nodiscard]] FileDescriptor lock_forwarding() const;  // waits for another on this host
     [[nodiscard]] Path label_spool() const { return state_.label_spool(); }
     // The result waits up to the time that it is given, and tells whether to catch up.
     [[nodiscard]] std::function<bool(std::chrono::milliseconds)> listen_for_changes() const;

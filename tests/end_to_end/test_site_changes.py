@@ -65,3 +65,17 @@ def test_a_label_that_waits_does_not_stand_in_the_way_of_joining(site, nearword)
     nearword.run("move", "postgresql")
     nearword.run("train")
     assert counts(nearword) == (60, 61)
+
+
+def test_a_command_takes_turns_with_its_daemon_at_forwarding(site, postgres):
+    host = trained(site.host("host"))
+    with Daemon(host) as daemon:
+        wait_until(lambda: site.sql("SELECT clock FROM upkeep") != "0", "the tidying")
+        with postgres.transaction("LOCK evidence IN SHARE MODE"):
+            scan(daemon.listen, MISSED)
+            postgres.await_blocked(1)
+            train = started(host, "train")
+            with pytest.raises(subprocess.TimeoutExpired):
+                train.wait(1)
+        assert train.wait() == 0
+    assert len(host.json("log")) == 1
