@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <functional>
 
+#include "classifier/mail/stored.hpp"
+#include "classifier/mail/unread_files.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/labels/protocol.hpp"
 #include "daemon/personal/readers.hpp"
 #include "daemon/senders/correspondence.hpp"
-#include "daemon/store/decision_log.hpp"
+#include "daemon/store/decision_row.hpp"
 #include "daemon/store/sample_store.hpp"
 
 namespace nearword {
@@ -25,7 +28,7 @@ bool lists_address(std::string_view header, const AddressTest& is_sought) {
         const std::size_t end = std::min(header.find_first_of(" \t<>,;:()\""), header.size());
         std::string_view word = header.substr(0, end);
         if (word.starts_with('\'') && word.ends_with('\'')) word = word.substr(1, word.size() - 2);
-        if (is_sought(word)) return true;
+        if (word.find('@') != std::string_view::npos && is_sought(word)) return true;
         header.remove_prefix(std::min(end + 1, header.size()));
     }
     return false;
@@ -52,17 +55,14 @@ bool is_address_of(std::string_view written, std::string_view address) {
 
 PersonalData find_personal_data(const Store& store, const Config& config, const Dataset& dataset,
                                 std::string_view address) {
-    const auto is_their_address = [&](std::string_view written) {
-        return is_address_of(written, address);
-    };
     const std::string login = logins_of(config, std::string(address)).back();
     const auto is_theirs = [&](std::string_view name) {
-        return is_their_address(name) || equal_ignoring_case(name, login);
+        return is_address_of(name, address) || equal_ignoring_case(name, login);
     };
     const auto names_them = [&](const Message& message) {
-        return names_address(message, is_their_address);
+        return names_address(message, is_theirs);
     };
-    PersonalData data{.submitters = {std::string(address)}};
+    PersonalData data{.names = {std::string(address), login}, .submitters = {std::string(address)}};
     SampleStore samples = store.samples();
     for (const auto& [id, sample] : dataset.samples) {
         bool theirs = false;
@@ -93,16 +93,29 @@ PersonalData find_personal_data(const Store& store, const Config& config, const 
     return data;
 }
 
-void erase_spooled_labels(const Store& store, const Config& config, std::string_view address) {
-    const auto is_theirs = [&](std::string_view written) {
-        return is_address_of(written, address);
-    };
+void note_erasure(SampleStore& samples, const PersonalData& data) {
+    const std::int64_t now = std::time(nullptr);
+    for (const auto* marks : {&data.names, &data.identities}) {
+        for (const std::string& mark : *marks) samples.note_erasure(hash_of_address(mark), now);
+    }
+}
+
+void erase_spooled_labels(const Store& store, const Config& config) {
+    SampleStore samples = store.samples();
     for (const LabelSpool& spool : {LabelSpool::of(store), LabelSpool::of(config)}) {
+        std::optional<Erasures> erasures;  // since the oldest label
         spool.drain([&](const SpooledLabel& label) {
-            std::string_view message = label.request;
-            const std::string_view head = take_line(message);
-            return lists_address(head, is_theirs) ||
-                   names_address(parse_message(message, config.read_options()), is_theirs);
+            if (!erasures) erasures.emplace(samples, label.time);
+            if (erasures->empty()) return false;
+            try {
+                const LabelRequest request =
+                    read_label_request(label.request, label.uid, config.training);
+                return erasures->cover(
+                    request.submitter.user,
+                    parse_whole_message(request.raw_message, config.read_options()), label.time);
+            } catch (const Failure&) {
+                return true;  // it would be refused
+            }
         });
     }
 }
@@ -110,13 +123,35 @@ void erase_spooled_labels(const Store& store, const Config& config, std::string_
 Erasures::Erasures(SampleStore& samples, std::int64_t since)
     : times_(samples.erasures_since(since)) {}
 
-bool Erasures::cover(std::string_view address, std::int64_t time) const {
-    const auto found = times_.find(hash_of_address(address));
+bool Erasures::has(std::string_view mark, std::int64_t time) const {
+    const auto found = times_.find(hash_of_address(mark));
     return found != times_.end() && time <= found->second;
 }
 
-bool Erasures::cover(const Message& message, std::int64_t time) const {
-    return names_address(message, [&](std::string_view address) { return cover(address, time); });
+bool Erasures::are_named_in(const Message& message, std::int64_t time) const {
+    return names_address(message, [&](std::string_view address) { return has(address, time); });
+}
+
+bool Erasures::cover(std::string_view submitter, const Message& message, std::int64_t time) const {
+    return !empty() &&
+           (has(submitter, time) || has(identity_of(message), time) || are_named_in(message, time));
+}
+
+void Erasures::apply_to(std::vector<LogEntry>& entries) const {
+    if (empty()) return;
+    std::set<std::string> identities;
+    std::erase_if(entries, [&](const LogEntry& entry) {
+        const std::int64_t time = seconds_of(entry.decision.id.time());
+        const auto is_erased = [&](const Party& party) { return has(party.address, time); };
+        const bool goes =
+            has(entry.identity, time) ||
+            std::ranges::any_of(parties_of(entry.decision), is_erased) ||
+            (!entry.content.empty() && are_named_in(deserialise(entry.content), time));
+        if (goes && !entry.identity.empty()) identities.insert(entry.identity);
+        return goes;
+    });
+    std::erase_if(entries,
+                  [&](const LogEntry& copy) { return identities.contains(copy.identity); });
 }
 
 }  // namespace nearword

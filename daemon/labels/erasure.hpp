@@ -15,6 +15,7 @@ namespace nearword {
 
 class SampleStore;
 struct Config;
+struct LogEntry;
 struct Message;
 
 // Whether `written` is the lower-case `address`, in any letter case and with any +detail.
@@ -22,6 +23,7 @@ bool is_address_of(std::string_view written, std::string_view address);
 
 // The mail that was from or to an address, or that it labelled, with every copy of it.
 struct PersonalData {
+    std::set<std::string> names;       // the address, and the login that goes with it
     std::set<std::string> identities;  // also of mail that only the log has
     std::set<std::string> submitters;
     std::vector<SampleId> samples;
@@ -34,21 +36,31 @@ struct PersonalData {
 PersonalData find_personal_data(const Store& store, const Config& config, const Dataset& dataset,
                                 std::string_view address);
 
-// Deletes the labels that wait in the spool from this address, or about its mail.
-void erase_spooled_labels(const Store& store, const Config& config, std::string_view address);
+// Keeps what is theirs and now waits in any host's spool from being stored.
+void note_erasure(SampleStore& samples, const PersonalData& data);
 
-// The people erased since some time, for what has waited in a spool. Only their hashes are known.
+// Deletes the labels that a noted erasure covers from this host's spools.
+void erase_spooled_labels(const Store& store, const Config& config);
+
+// The names and messages erased since some time, for what has waited in a spool. Only their hashes
+// are known.
 class Erasures {
 public:
     Erasures(SampleStore& samples, std::int64_t since);
 
     [[nodiscard]] bool empty() const { return times_.empty(); }
 
-    // Whether something of that time went with one of them.
-    [[nodiscard]] bool cover(std::string_view address, std::int64_t time) const;
-    [[nodiscard]] bool cover(const Message& message, std::int64_t time) const;
+    // Whether a label of that time went with one of them.
+    [[nodiscard]] bool cover(std::string_view submitter, const Message& message,
+                             std::int64_t time) const;
+
+    // Removes the decisions that did, with the others about the same messages.
+    void apply_to(std::vector<LogEntry>& entries) const;
 
 private:
+    [[nodiscard]] bool has(std::string_view mark, std::int64_t time) const;
+    [[nodiscard]] bool are_named_in(const Message& message, std::int64_t time) const;
+
     std::map<std::uint64_t, std::int64_t> times_;
 };
 

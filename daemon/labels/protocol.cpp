@@ -16,6 +16,7 @@
 #include "daemon/account.hpp"
 #include "daemon/client_socket.hpp"
 #include "daemon/config/config.hpp"
+#include "daemon/labels/erasure.hpp"
 #include "daemon/log.hpp"
 
 namespace nearword {
@@ -164,6 +165,7 @@ bool take_spooled_labels(const Store& store, const Config& config, const std::st
     };
     LabelSpool::of(store).drain(take);
     LabelSpool::of(config).drain(take);
+    if (!deferred.empty() && !stop.stop_requested()) erase_spooled_labels(store, config);
     return deferred.empty();
 }
 

@@ -57,7 +57,7 @@ bool was_forgotten_meanwhile(SampleStore& samples, const Message& message,
     const Erasures erasures(samples, spoke_at);
     const std::vector<std::string> withdrawn =
         samples.property(withdrawal_property(submitter.user));
-    return erasures.cover(submitter.user, spoke_at) || erasures.cover(message, spoke_at) ||
+    return erasures.cover(submitter.user, message, spoke_at) ||
            (!withdrawn.empty() && spoke_at <= std::stoll(withdrawn.front()));
 }
 

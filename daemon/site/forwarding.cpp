@@ -1,12 +1,9 @@
 #include "daemon/site/forwarding.hpp"
 
-#include <algorithm>
-
-#include "classifier/mail/stored.hpp"
 #include "daemon/labels/erasure.hpp"
 #include "daemon/labels/protocol.hpp"
+#include "daemon/store/decision_log.hpp"
 #include "daemon/store/decision_meaning.hpp"
-#include "daemon/store/decision_row.hpp"
 #include "daemon/store/hosts.hpp"
 #include "daemon/store/sample_store.hpp"
 
@@ -21,16 +18,7 @@ constexpr std::chrono::seconds late_after{3};
 void bring_up_to_date(const Store& store, std::vector<LogEntry>& entries, bool are_late) {
     SampleStore samples = store.samples();
     const std::int64_t oldest = seconds_of(entries.front().decision.id.time());
-    if (const Erasures erasures(samples, oldest); !erasures.empty()) {
-        std::erase_if(entries, [&](const LogEntry& entry) {
-            const std::int64_t time = seconds_of(entry.decision.id.time());
-            const auto is_erased = [&](const Party& party) {
-                return erasures.cover(party.address, time);
-            };
-            return std::ranges::any_of(parties_of(entry.decision), is_erased) ||
-                   (!entry.content.empty() && erasures.cover(deserialise(entry.content), time));
-        });
-    }
+    Erasures(samples, oldest).apply_to(entries);
     if (!are_late) return;
     const std::map<std::string, Label> labels = samples.labels_since(oldest);
     for (LogEntry& entry : entries) {
@@ -65,8 +53,10 @@ bool forward_some_decisions(const Store& store, bool is_backlog) {
     }
     const DecisionId first{ids.front()};
     const bool are_late = is_backlog || first.time() < present_moment() - late_after;
+    Transaction arrival(log.database());  // an erasure is noted before this, or waits for it
     bring_up_to_date(store, entries, are_late);
-    log.add(entries);
+    log.insert(entries);
+    arrival.commit();
     if (are_late) index_meanings_again_from(log, first);
 
     Transaction removal(spool.database());

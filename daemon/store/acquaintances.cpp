@@ -34,13 +34,16 @@ std::size_t SampleStore::count_acquaintances(std::uint64_t address) {
     return count;
 }
 
-void SampleStore::erase_acquaintances(std::uint64_t address, std::int64_t now) {
+void SampleStore::erase_acquaintances(std::uint64_t address) {
     database_.run("DELETE FROM acquaintances WHERE user_address = ?1 OR other_address = ?1",
                   address);
+}
+
+void SampleStore::note_erasure(std::uint64_t hash, std::int64_t now) {
     database_.run(
         "INSERT INTO erased_addresses VALUES (?, ?) "
         "ON CONFLICT (address) DO UPDATE SET erased = excluded.erased",
-        address, now);
+        hash, now);
 }
 
 std::map<std::uint64_t, std::int64_t> SampleStore::erasures_since(std::int64_t time) {

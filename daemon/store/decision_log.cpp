@@ -56,13 +56,18 @@ DecisionLog::DecisionLog(Path file, std::chrono::milliseconds patience)
 
 std::size_t DecisionLog::add(std::span<const LogEntry> entries) {
     Transaction batch(database_);
+    const std::size_t added = insert(entries);
+    batch.commit();
+    return added;
+}
+
+std::size_t DecisionLog::insert(std::span<const LogEntry> entries) {
     const std::set<std::int64_t> taken = taken_ids(database_, entries);
     DecisionInserter inserter(database_);
     std::size_t added = 0;
     for (const LogEntry& entry : entries) {
         if (!taken.contains(entry.decision.id.number) && inserter.insert(entry)) ++added;
     }
-    batch.commit();
     return added;
 }
 

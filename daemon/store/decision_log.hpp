@@ -58,6 +58,7 @@ public:
 
     // Adds all or none, but skips an id that is taken. Returns how many were added.
     std::size_t add(std::span<const LogEntry> entries);
+    std::size_t insert(std::span<const LogEntry> entries);  // the same, within a Transaction
 
     // As they were added. It stops after `enough_bytes` of content.
     [[nodiscard]] std::vector<LogEntry> oldest(std::size_t limit, std::size_t enough_bytes);

@@ -132,7 +132,8 @@ public:
     [[nodiscard]] std::vector<std::uint64_t> acquaintance_keys(std::int64_t since,
                                                                std::size_t limit);
     [[nodiscard]] std::size_t count_acquaintances(std::uint64_t address);
-    void erase_acquaintances(std::uint64_t address, std::int64_t now);
+    void erase_acquaintances(std::uint64_t address);
+    void note_erasure(std::uint64_t hash, std::int64_t now);  // of an address, login or message
     [[nodiscard]] std::map<std::uint64_t, std::int64_t> erasures_since(std::int64_t time);
     void expire_acquaintances(std::int64_t cutoff, std::size_t limit);  // the latest stay
 

@@ -1,7 +1,6 @@
 #include "daemon/training/unlearning.hpp"
 
 #include <algorithm>
-#include <ctime>
 
 #include <fmt/core.h>
 
@@ -52,6 +51,28 @@ Change refit_without(const TrainingSession& session, DatasetEdit& edit, Refit& r
     return change;
 }
 
+// What erasing a person would take away, as the store is now.
+struct ErasurePlan {
+    ErasurePlan(const TrainingSession& session, SampleStore& stored, const std::string& address)
+        : edit(stored),
+          data(find_personal_data(session.store, session.config, edit.dataset(), lowered(address))),
+          unlearning{.decisions = data.decisions.size()} {
+        std::map<Label, std::size_t> before = class_sizes(edit.dataset());
+        for (const SampleId sample : data.samples) {
+            if (const std::optional<Label> label = stored.label_of(sample))
+                count_sample(unlearning, *label);
+            edit.drop(sample, SampleState::forgotten);
+        }
+        unlearning.needs_force = is_bulk_erasure(unlearning.ham, before[Label::ham]) ||
+                                 is_bulk_erasure(unlearning.spam, before[Label::spam]) ||
+                                 (is_enough(before) && !is_enough(class_sizes(edit.dataset())));
+    }
+
+    DatasetEdit edit;
+    PersonalData data;
+    Unlearning unlearning;
+};
+
 }  // namespace
 
 std::size_t forget_messages(const TrainingSession& session,
@@ -98,42 +119,37 @@ Unlearning withdraw_submitter(const TrainingSession& session, const std::string&
 Unlearning erase_person(const TrainingSession& session, const std::string& address,
                         const UnlearningOptions& options) {
     SampleStore stored = session.store.samples();
-    DatasetEdit edit(stored);
-    const PersonalData data =
-        find_personal_data(session.store, session.config, edit.dataset(), lowered(address));
+    ErasurePlan plan(session, stored, address);
+    if (!options.dry_run) require_force(plan.unlearning, options);
+    if (!options.dry_run && session.store.is_shared()) {
+        // What waits on other hosts stays out from now on. The second search finds what got in.
+        stored.transaction([&] {
+            stored.exclude_log_writers();
+            note_erasure(stored, plan.data);
+        });
+        plan = ErasurePlan(session, stored, address);
+    }
+    const PersonalData& data = plan.data;
     const std::uint64_t hash = hash_of_address(address);
     if (data.identities.empty() && stored.count_acquaintances(hash) == 0 &&
         data.decisions.empty() && data.settings.empty() && !options.force &&
         !session.store.holds_erased_pages()) {
-        // Another host's spool may yet hold some.
-        if (session.store.is_shared() && !options.dry_run)
-            stored.transaction([&] { stored.erase_acquaintances(hash, std::time(nullptr)); });
         throw Failure(Exit::no_input,
                       "no sample or decision involves " + address +
                           ", so nothing was changed\n"
                           "a model may still hold words of mail whose sample has expired or was "
                           "forgotten; add --force to refit and delete all earlier models anyway");
     }
-    std::map<Label, std::size_t> before = class_sizes(edit.dataset());
-    Unlearning unlearning{.decisions = data.decisions.size()};
-    for (const SampleId sample : data.samples) {
-        if (const std::optional<Label> label = stored.label_of(sample))
-            count_sample(unlearning, *label);
-        edit.drop(sample, SampleState::forgotten);
-    }
-    unlearning.needs_force = is_bulk_erasure(unlearning.ham, before[Label::ham]) ||
-                             is_bulk_erasure(unlearning.spam, before[Label::spam]) ||
-                             (is_enough(before) && !is_enough(class_sizes(edit.dataset())));
-    if (options.dry_run) return unlearning;
-    require_force(unlearning, options);
-    edit.on_save([&](SampleStore& samples) {
+    if (options.dry_run) return plan.unlearning;
+    plan.edit.on_save([&](SampleStore& samples) {
+        note_erasure(samples, data);
         for (const std::string& identity : data.identities) samples.forget(identity);
-        samples.erase_acquaintances(hash, std::time(nullptr));
+        samples.erase_acquaintances(hash);
         for (const std::string& submitter : data.submitters) samples.forget_label_count(submitter);
         for (const auto& [reader, rest] : data.settings)
             samples.set_personal_settings(reader, rest);
     });
-    Change change = refit_without(session, edit, unlearning.refitted);
+    Change change = refit_without(session, plan.edit, plan.unlearning.refitted);
     change.steps.kept_models.clear();
     change.steps.erased_decisions = data.decisions;
     change.steps.scrub = true;
@@ -143,7 +159,7 @@ Unlearning erase_person(const TrainingSession& session, const std::string& addre
                       "the mail is erased, but a program that keeps reading the store holds old "
                       "pages in its journal; run this again, or the next training clears them");
     }
-    return unlearning;
+    return plan.unlearning;
 }
 
 }  // namespace nearword

@@ -57,9 +57,11 @@ class Postgres:
             run(f"\\set ON_ERROR_STOP\nBEGIN; {statement}")
             yield run
 
+    def count_blocked(self):
+        return int(self.sql("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+
     def await_blocked(self, count):
-        query = "SELECT count(*) FROM pg_locks WHERE NOT granted"
-        wait_until(lambda: int(self.sql(query)) >= count, f"{count} to wait for a lock")
+        wait_until(lambda: self.count_blocked() >= count, f"{count} to wait for a lock")
 
     def url(self, port=None):
         return f"postgresql://nearword@127.0.0.1:{port or self.port}/postgres"

@@ -79,3 +79,61 @@ def test_a_command_takes_turns_with_its_daemon_at_forwarding(site, postgres):
                 train.wait(1)
         assert train.wait() == 0
     assert len(host.json("log")) == 1
+
+
+def test_forget_takes_what_arrives_from_a_spool_while_it_runs(site, postgres, cable):
+    other, host = trained(site.host("other")), site.host("host", cable)
+    other.run("learn", "spam", "--submitter", ANN, stdin=MISSED)
+    host.run("status")
+    cable.is_unplugged = True
+    with Daemon(host) as daemon:
+        scan(daemon.listen, one("ham", 900), recipients=[ANN])
+    cable.is_unplugged = False
+    with postgres.transaction("LOCK evidence IN SHARE MODE"):
+        forwarder = started(host, "forget", "--address", "nobody@example.org")
+        postgres.await_blocked(1)
+        forget = started(other, "forget", "--address", ANN)
+        wait_until(
+            lambda: forget.poll() is not None or postgres.count_blocked() == 2, "the erasure"
+        )
+    assert (forget.wait(), forwarder.wait()) == (0, os.EX_NOINPUT)
+    assert other.json("log") == []
+
+
+def test_what_waits_is_erased_by_login_and_as_a_copy_too(site, cable):
+    other, host = trained(site.host("other")), site.host("host", cable)
+    other.run("learn", "spam", "--submitter", "ann", stdin=MISSED)
+    host.run("status")
+    namesake = one("spam", 900).replace("sender4@example.net", "Ann <sender4@example.net>")
+    cable.is_unplugged = True
+    with with_labels(host) as daemon:
+        scan(daemon.listen, MISSED, recipients=["team@example.org"])
+        for reader in (ANN, "team@example.org"):
+            scan(daemon.listen, one("ham", 900), recipients=[reader])
+        scan(daemon.listen, namesake, recipients=[BOB])
+        send_label(host, "ann", one("spam", 901))
+        send_label(host, BOB, namesake)
+    other.run("forget", "--address", ANN)
+    cable.is_unplugged = False
+    host.run("train")
+    assert [row["recipients"] for row in other.json("log")] == [[BOB]]
+    assert counts(other) == (60, 61)
+
+
+def over_the_daily_limit(host, *messages):
+    """Bob's first label is stored, and these wait."""
+    with with_labels(host) as daemon:
+        for message in (one("spam", 900), *messages):
+            send_label(host, BOB, message)
+        daemon.wait_for_log(f"submitter={BOB}")
+
+
+def test_forget_reaches_a_label_behind_a_deferred_one(site):
+    other, host = trained(site.host("other")), site.host("host")
+    host.configure("training.max_labels_per_day = 1")
+    over_the_daily_limit(host, one("spam", 901), MISSED.replace("planning@example.net", ANN))
+    other.run("forget", "--address", ANN, "--force")
+    with with_labels(host):
+        wait_until(lambda: host.json("status")[0]["labels_waiting"] == 1, "the erasure", 5)
+    (kept,) = (host.state / "cache/labels").iterdir()
+    assert "spam901" in kept.read_text()

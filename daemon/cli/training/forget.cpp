@@ -91,7 +91,7 @@ void forget_address(Invocation& invocation, const std::string& written,
     if (!options.dry_run) empty_spools(invocation.store(), invocation.config());
     const Unlearning done = erase_person(session_of(invocation), address.address, options);
     if (options.dry_run) return print_dry_run(done);
-    erase_spooled_labels(invocation.store(), invocation.config(), address.address);
+    erase_spooled_labels(invocation.store(), invocation.config());
     fmt::print("Erased {}, {} and all earlier models.\n", counted(done.ham + done.spam, "sample"),
                counted(done.decisions, "decision"));
     print_refit(invocation.store(), done.refitted);
