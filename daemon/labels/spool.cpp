@@ -125,4 +125,17 @@ void LabelSpool::drain(const std::function<bool(const SpooledLabel&)>& take) con
     }
 }
 
+void LabelSpool::move_to(const LabelSpool& other) const {
+    drain([&](const SpooledLabel& label) {
+        if (other.folder_.empty()) {
+            throw Failure(Exit::config,
+                          folder_.string() +
+                              ": labels wait here, and have no other spool; set labels.listen");
+        }
+        other.add(label.request);
+        sync_folder(other.folder_);
+        return true;
+    });
+}
+
 }  // namespace nearword

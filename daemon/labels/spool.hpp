@@ -55,6 +55,8 @@ public:
     // Offers each label, oldest first, and deletes those for which `take` returns true.
     void drain(const std::function<bool(const SpooledLabel&)>& take) const;
 
+    void move_to(const LabelSpool& other) const;  // throws Failure
+
 private:
     LabelSpool() = default;
     [[nodiscard]] std::vector<Path> waiting() const;

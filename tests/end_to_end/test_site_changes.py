@@ -137,3 +137,16 @@ def test_forget_reaches_a_label_behind_a_deferred_one(site):
         wait_until(lambda: host.json("status")[0]["labels_waiting"] == 1, "the erasure", 5)
     (kept,) = (host.state / "cache/labels").iterdir()
     assert "spam901" in kept.read_text()
+
+
+def test_deferred_labels_outlast_a_move_to_sqlite(site):
+    host = trained(site.host("host"))
+    host.configure("training.max_labels_per_day = 1")
+    over_the_daily_limit(host, one("spam", 901), one("spam", 902))
+    assert "set labels.listen" in host.attempt("move", "sqlite").stderr
+    with_label_socket(host, "max_labels_per_day = 1")
+    host.run("move", "sqlite")
+    (host.folder / "conf.d/20-store.toml").unlink()
+    with_label_socket(host)
+    with Daemon(host):
+        wait_until(lambda: counts(host) == (60, 63), "the labels")

@@ -3,6 +3,7 @@
 
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/training/commands.hpp"
+#include "daemon/labels/spool.hpp"
 #include "daemon/site/forwarding.hpp"
 #include "daemon/site/holdings.hpp"
 #include "daemon/site/limits.hpp"
@@ -45,6 +46,7 @@ void move_store(Invocation& invocation, const MoveArguments& arguments) {
     const Store& to = is_joining ? shared : local;
     if (!is_joining) empty_spools(shared, config);
     refuse_loss(from, to, arguments.force);
+    LabelSpool::of(from).move_to(LabelSpool::of(config));  // those over the daily limit
 
     const TrainingSession source(from, config);
     const Path file = config.state / ".draft-move";
