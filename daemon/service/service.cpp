@@ -4,6 +4,7 @@
 
 #include "daemon/labels/senders.hpp"
 #include "daemon/log.hpp"
+#include "daemon/site/limits.hpp"
 
 namespace nearword {
 namespace {
@@ -53,7 +54,8 @@ void Service::set_config(Config config) {
 }
 
 std::size_t Service::publish_acquaintances() {
-    const std::size_t count = nearword::publish_acquaintances(store, config()->training);
+    const std::size_t count =
+        nearword::publish_acquaintances(store, with_site_limits(store, *config()).training);
     load_snapshot();
     return count;
 }

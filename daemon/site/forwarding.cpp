@@ -2,6 +2,7 @@
 
 #include "daemon/labels/erasure.hpp"
 #include "daemon/labels/protocol.hpp"
+#include "daemon/site/limits.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/decision_meaning.hpp"
 #include "daemon/store/hosts.hpp"
@@ -19,6 +20,9 @@ void bring_up_to_date(const Store& store, std::vector<LogEntry>& entries, bool a
     SampleStore samples = store.samples();
     const std::int64_t oldest = seconds_of(entries.front().decision.id.time());
     Erasures(samples, oldest).apply_to(entries);
+    if (!site_keeps_content(samples)) {
+        for (LogEntry& entry : entries) entry.content.clear();
+    }
     if (!are_late) return;
     const std::map<std::string, Label> labels = samples.labels_since(oldest);
     for (LogEntry& entry : entries) {

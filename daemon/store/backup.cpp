@@ -151,7 +151,9 @@ void Store::back_up(const TrainingLock& /*lock*/, BundleWriter& backup) const {
     add_file(state_.root(), state_.live_model(), backup);
 }
 
-void Store::restore(const TrainingLock& lock, const Bundle& backup, const Publish& publish) const {
+void Store::restore(const TrainingLock& lock, const Bundle& backup,
+                    const std::function<void(SampleStore&)>& edit_samples,
+                    const Publish& publish) const {
     const Path staged_samples = state_.staged(state_.samples());
     const Path staged_log = state_.staged(state_.decisions());
     for (const Path& needed : {staged_samples, staged_log}) {
@@ -173,7 +175,10 @@ void Store::restore(const TrainingLock& lock, const Bundle& backup, const Publis
             const ModelStore restored(state_.staging());
             const ChangeSteps steps{.live_model = restored.live_id(),
                                     .kept_models = restored.ids()};
-            new_samples->transaction([&] { steps.write(*new_samples); });
+            new_samples->transaction([&] {
+                edit_samples(*new_samples);
+                steps.write(*new_samples);
+            });
             if (server_) return restore_site(lock, *new_samples, *new_log);
             old_samples.emplace(open_or_renew<SampleStore>(state_.samples()));
             old_log.emplace(open_or_renew<DecisionLog>(state_.decisions()));

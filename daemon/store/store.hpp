@@ -89,7 +89,9 @@ public:
 
     // Each of these two happens wholly or not at all: see change.hpp.
     void commit(const TrainingLock& lock, const Change& change, const Publish& publish) const;
-    void restore(const TrainingLock& lock, const Bundle& backup, const Publish& publish) const;
+    void restore(const TrainingLock& lock, const Bundle& backup,
+                 const std::function<void(SampleStore&)>& edit_samples,
+                 const Publish& publish) const;
 
     // Completes a change that was committed and then cut short, and discards one that was not.
     [[nodiscard]] bool has_unfinished_change() const;

@@ -13,6 +13,7 @@ public:
     TrainingSession(const Store& on, const Config& with)
         : TrainingSession(on, with, on.lock_training()) {}
     TrainingSession(const Store& on, const Config& with, TrainingLock lock);
+    TrainingSession(const TrainingSession&) = delete;
 
     // A change that makes this model live and keeps the newest `keep_models`.
     [[nodiscard]] Change promotion_of(std::shared_ptr<const Model> model,
@@ -24,7 +25,7 @@ public:
     void restore(const Bundle& backup) const;
 
     const Store& store;
-    const Config& config;
+    const Config config;  // with the limits of the site
     const TrainingSettings& settings = config.training;
 
 private:

@@ -8,6 +8,7 @@
 #include "daemon/labels/senders.hpp"
 #include "daemon/labels/submission.hpp"
 #include "daemon/log.hpp"
+#include "daemon/site/limits.hpp"
 #include "daemon/store/vector_store.hpp"
 #include "daemon/training/promotion.hpp"
 
@@ -139,7 +140,7 @@ TrainingReport run_training(const Store& store, const Config& config,
     if (request.dry_run) {
         SampleStore copy = store.samples_for_dry_run();
         TrainingReport report;
-        take_in(store, copy, config.training, request, report);
+        take_in(store, copy, with_site_limits(store, config).training, request, report);
         return report;
     }
     const TrainingSession session(store, config);

@@ -150,3 +150,21 @@ def test_deferred_labels_outlast_a_move_to_sqlite(site):
     with_label_socket(host)
     with Daemon(host):
         wait_until(lambda: counts(host) == (60, 63), "the labels")
+
+
+def test_a_hosts_limits_bind_the_other_hosts_and_outlast_a_restore(site, nearword):
+    trained(nearword).run("backup", site.folder / "backup")
+    first, second = site.host("first"), site.host("second")
+    first.configure("training.keep_models = 1\nlog.keep_content_days = 0")
+    trained(first)
+    second.run("restore", "--force", site.folder / "backup")
+    second.run("learn", "spam", "--submitter", BOB, stdin=MISSED)
+    second.run("learn", "spam", stdin=one("spam", 900))
+    second.run("forget", "--submitter", BOB)
+    assert len(second.run("model", "list").splitlines()) == 1
+    with Daemon(second) as daemon:
+        wait_until(lambda: site.sql("SELECT clock FROM upkeep") != "0", "the tidying")
+        scan(daemon.listen, MISSED)
+    assert site.sql("SELECT count(*), (SELECT count(*) FROM content) FROM decision") == "1|0"
+    report = second.run("move", "sqlite")
+    assert report.endswith(":\nlog.keep_content_days = 0\ntraining.keep_models = 1\n")

@@ -1,5 +1,5 @@
 // `move`, between SQLite and PostgreSQL. It is a backup of one store and a restore of the other.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/training/commands.hpp"
@@ -55,14 +55,17 @@ void move_store(Invocation& invocation, const MoveArguments& arguments) {
     const Bundle backup(file, "backup");
     std::filesystem::remove(file);
     TrainingSession(to, config).restore(backup);
-    with_site_limits(to, config);  // before another host can prune
-    from.remove_local_files();     // no `forget` would reach them
+    const std::vector<std::string> limits = limits_from_other_hosts(from, config);
+    from.remove_local_files();  // no `forget` would reach them
 
     const SampleCounts counts = to.samples().counts();
     fmt::print("Moved {} ham and {} spam, with the decisions, models and vectors, to {}.\n{}\n",
                counts.ham, counts.spam, to.name(),
                is_joining ? "Start the daemon, and set store.url on the other hosts."
                           : "Remove store.url and start the daemon. The database is unchanged.");
+    if (limits.empty()) return;
+    fmt::print("Other hosts had set these limits. To keep them, first add to the config:\n{}\n",
+               fmt::join(limits, "\n"));
 }
 
 }  // namespace

@@ -12,7 +12,6 @@
 #include "daemon/log.hpp"
 #include "daemon/review/numbers.hpp"
 #include "daemon/site/forwarding.hpp"
-#include "daemon/site/limits.hpp"
 #include "daemon/training/health.hpp"
 #include "daemon/training/training_run.hpp"
 
@@ -163,7 +162,7 @@ TrainingReport run_with_progress(const Store& store, const Config& config,
 
 void train(Invocation& invocation, const TrainArguments& arguments) {
     const Store& store = invocation.store();
-    const Config config = with_site_limits(store, invocation.config());
+    const Config& config = invocation.config();
     if (store.is_shared() && !arguments.dry_run) empty_spools(store, config);
     const TrainingRequest request{.sources = sources_of(arguments, invocation),
                                   .words = known_words_in(arguments.words),
