@@ -204,7 +204,7 @@ private:
     void begin_to_wait() {
         if (step_.task) {
             return hand_off(
-                step_.task_writes ? context_.tasks : context_.waiting,
+                step_.task_uses_store ? context_.tasks : context_.waiting,
                 [task = std::exchange(step_.task, {})] { return resuming_with(task()); });
         }
         if (step_.close) {

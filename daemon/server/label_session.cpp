@@ -92,11 +92,13 @@ public:
             return {.scan = std::make_shared<OwnVerdictScan>(service_, caller_->user,
                                                              std::exchange(request_, {}))};
         }
-        return {.task = [store = service_.store, config = service_.config(),
-                         uid = peer_.uid.value_or(0), bytes = std::exchange(request_, {})] {
-            const LabelAnswer reply = answer_label_request(store, *config, bytes, uid);
-            return answer_line(reply.exit, reply.reason);
-        }};
+        return {.task =
+                    [store = service_.store, config = service_.config(),
+                     uid = peer_.uid.value_or(0), bytes = std::exchange(request_, {})] {
+                        const LabelAnswer reply = answer_label_request(store, *config, bytes, uid);
+                        return answer_line(reply.exit, reply.reason);
+                    },
+                .task_uses_store = !service_.store.is_shared()};  // then it only spools the label
     }
 
     [[nodiscard]] std::size_t buffered() const override { return request_.size(); }
@@ -114,7 +116,7 @@ private:
                         *caller = check_caller(peer, line, *config);
                         return std::string();
                     },
-                .task_writes = false};
+                .task_uses_store = false};
     }
 
     Service& service_;

@@ -40,7 +40,7 @@ struct Step {
     // Work that may wait for the disk. Tasks share one thread that never scores. It returns
     // bytes to send; if it throws, the cause is logged and the connection closed.
     std::function<std::string()> task;
-    bool task_writes = true;  // if not, it does not queue behind those that do
+    bool task_uses_store = true;  // if not, it does not queue behind those that do
     bool close = false;
     std::string complaint;  // logged as a warning: why we close
 };

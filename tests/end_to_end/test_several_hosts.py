@@ -7,10 +7,10 @@ import subprocess
 import time
 
 import pytest
-from daemon_rig import Daemon, wait_until
+from daemon_rig import Daemon, free_port, wait_until
 from dovecot_rig import Dovecot, needs_dovecot
 from made_mail import MISSED, as_maildir, counts, made, one, trained
-from milter_client import scan
+from milter_client import connect, scan
 from postfix_rig import Postfix, needs_postfix
 from postgres_rig import PASSWORD, SharedSite, join, needs_postgres, send_label, with_labels
 from program import PROGRAM, ROOT
@@ -307,3 +307,17 @@ def test_a_password_in_the_url_is_in_no_output(site, nearword, before, after):
     for command in (["status"], ["config", "dump"], ["doctor"]):
         done = nearword.attempt(*command)
         assert "***" in done.stdout + done.stderr and PASSWORD not in done.stdout + done.stderr
+
+
+def test_a_label_does_not_wait_behind_a_tell_that_waits_for_the_database(site, postgres):
+    host, port = site.host("host"), free_port()
+    host.configure("spamd.tell_clients = ['127.0.0.1']")
+    listeners = "--labels", f"unix:{host.folder}/labels.sock", "--spamd", f"inet:127.0.0.1:{port}"
+    head = f"TELL SPAMC/1.5\r\nMessage-class: spam\r\nSet: local\r\nContent-length: {len(MISSED)}"
+    with Daemon(host, *listeners), connect(f"inet:127.0.0.1:{port}") as spamc:
+        with postgres.transaction("LOCK labels IN SHARE MODE"):
+            spamc.sendall(f"{head}\r\n\r\n{MISSED}".encode())
+            postgres.await_blocked(1)
+            send_label(host, ANN, one("spam", 900))
+        assert b"EX_OK" in spamc.recv(100)
+        site.await_rows("labels", 2)
