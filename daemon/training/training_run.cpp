@@ -9,6 +9,7 @@
 #include "daemon/labels/submission.hpp"
 #include "daemon/log.hpp"
 #include "daemon/site/limits.hpp"
+#include "daemon/store/hosts.hpp"
 #include "daemon/store/vector_store.hpp"
 #include "daemon/training/promotion.hpp"
 
@@ -18,11 +19,33 @@ namespace {
 constexpr std::string_view last_training_property = "last training";
 constexpr std::string_view maildirs_property = "maildirs";
 constexpr std::string_view announced_property = "expiry announced";
+constexpr std::size_t values_per_training = 4;
+constexpr std::int64_t days_to_show_failure = 30;  // its host may have been retired
 
-void note_training(SampleStore& samples, const std::string& outcome,
+// Newest first: the last training, and those that failed on other hosts and were the last there.
+std::vector<LastTraining> noted_trainings(SampleStore& samples) {
+    std::vector<std::string> values = samples.property(last_training_property);
+    if (values.size() == values_per_training - 1) values.emplace_back();  // it names no host
+    std::vector<LastTraining> trainings;
+    for (std::size_t at = 0; at + values_per_training <= values.size(); at += values_per_training)
+        trainings.push_back(
+            {std::stoll(values[at]), values[at + 1], values[at + 2], values[at + 3]});
+    return trainings;
+}
+
+void note_training(const Store& store, SampleStore& samples, const std::string& outcome,
                    const std::string& reason = {}) {
-    samples.set_property(last_training_property,
-                         {std::to_string(std::time(nullptr)), outcome, reason});
+    const std::int64_t now = std::time(nullptr);
+    const std::string host = store.is_shared() ? Hosts(store).own_name() : "";
+    std::vector<std::string> values{std::to_string(now), outcome, reason, host};
+    for (const LastTraining& other : noted_trainings(samples)) {
+        const bool is_elsewhere = !host.empty() && !other.host.empty() && other.host != host;
+        const bool has_failed = other.outcome == "failed" || other.outcome == "unfinished";
+        if (is_elsewhere && has_failed && now - other.time < days_to_show_failure * seconds_per_day)
+            values.insert(values.end(),
+                          {std::to_string(other.time), "failed", other.reason, other.host});
+    }
+    samples.set_property(last_training_property, values);
 }
 
 // Reading can take minutes, and the last path should not fail after that.
@@ -127,7 +150,7 @@ TrainingReport train_and_commit(const TrainingSession& session, SampleStore& sto
         if (!request.routine) remember_maildirs(samples, request);
         if (!held) set_labels_await_review(samples, false);
         const bool refused = report.refitted.outcome == Refit::Outcome::refused;
-        note_training(samples, refused ? "refused" : "ok", report.refitted.reason);
+        note_training(session.store, samples, refused ? "refused" : "ok", report.refitted.reason);
     });
     commit_refit(session, change_for(session, edit, report.refitted));
     return report;
@@ -145,14 +168,15 @@ TrainingReport run_training(const Store& store, const Config& config,
     }
     const TrainingSession session(store, config);
     SampleStore samples = store.samples();
-    samples.transaction([&] { note_training(samples, "unfinished"); });
+    samples.transaction([&] { note_training(store, samples, "unfinished"); });
     try {
         return train_and_commit(session, samples, request);
     } catch (const std::exception& error) {
         try {
             const std::string_view cause = error.what();
             samples.transaction([&] {
-                note_training(samples, "failed", std::string(cause.substr(0, cause.find('\n'))));
+                note_training(store, samples, "failed",
+                              std::string(cause.substr(0, cause.find('\n'))));
             });
         } catch (const Failure&) {
             throw Failure(Exit::io, error.what());  // it stays noted as unfinished
@@ -171,9 +195,8 @@ std::optional<std::int64_t> expiry_announced(SampleStore& samples) {
 }
 
 std::optional<LastTraining> last_training(SampleStore& samples) {
-    const std::vector<std::string> values = samples.property(last_training_property);
-    if (values.size() < 3) return std::nullopt;
-    return LastTraining{std::stoll(values[0]), values[1], values[2]};
+    const std::vector<LastTraining> trainings = noted_trainings(samples);
+    return trainings.empty() ? std::nullopt : std::optional(trainings.back());
 }
 
 }  // namespace nearword

@@ -44,7 +44,10 @@ struct LastTraining {
     std::int64_t time = 0;
     std::string outcome;  // "ok", "refused", "failed", or "unfinished" if it runs or was killed
     std::string reason;
+    std::string host;  // of a shared store
 };
+
+// Hosts read different mail, so a failure on one stands until that host trains again.
 std::optional<LastTraining> last_training(SampleStore& samples);
 
 }  // namespace nearword

@@ -321,3 +321,12 @@ def test_a_label_does_not_wait_behind_a_tell_that_waits_for_the_database(site, p
             send_label(host, ANN, one("spam", 900))
         assert b"EX_OK" in spamc.recv(100)
         site.await_rows("labels", 2)
+
+
+def test_a_failed_training_shows_until_its_own_host_trains_again(site):
+    store, mx = trained(site.host("store")), site.host("mx")
+    assert store.attempt("train", "--maildirs", site.folder / "unmounted").returncode != 0
+    mx.run("train")
+    assert f"{store.state}, within a day, is failed" in mx.attempt("doctor").stdout
+    store.run("train")
+    assert mx.json("status")[0]["last_training"]["outcome"] == "ok"

@@ -93,6 +93,7 @@ void print_json(const Store& store, const Status& status) {
         json["last_training"] = {{"time", time_as_json(last->time)},
                                  {"outcome", last->outcome},
                                  {"reason", last->reason}};
+        if (store.is_shared()) json["last_training"].as_object()["host"] = last->host;
     }
     if (status.vectors) {
         json["vectors"] = {{"fingerprint", status.vectors->fingerprint()},
@@ -122,7 +123,8 @@ void print_text(const Store& store, const Status& status) {
                                        counted(status.snapshot->correction_count(), "correction")));
     if (health.model_promoted) line("promoted", time_as_text(health.model_promoted));
     if (const auto& last = health.last_training) {
-        line("training", fmt::format("{}, {}{}{}", time_as_text(last->time), last->outcome,
+        line("training", fmt::format("{}{}{}, {}{}{}", time_as_text(last->time),
+                                     last->host.empty() ? "" : " on ", last->host, last->outcome,
                                      last->reason.empty() ? "" : ": ", last->reason));
     }
     if (health.samples_expiring) line("expiry", "some samples are near or past training.keep_days");

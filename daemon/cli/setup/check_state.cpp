@@ -107,8 +107,9 @@ void check_training(const LearningHealth& health, bool reads_mail, Findings& fin
                          "set training.maildirs, or install the Dovecot hook");
     }
     if (!health.last_training) return;
-    const auto& [time, outcome, reason] = *health.last_training;
-    const std::string last = fmt::format("the last, {}, is {}", age_of(time), outcome);
+    const auto& [time, outcome, reason, host] = *health.last_training;
+    const std::string last = fmt::format("the last{}{}, {}, is {}", host.empty() ? "" : " on ",
+                                         host, age_of(time), outcome);
     if (outcome == "refused") {
         findings.problem("training", last + ": " + reason, "nearword model suspects");
     } else if (outcome != "ok" && outcome != "running") {
