@@ -26,6 +26,15 @@ Path password_file_of(const Config& config) {
     return {};
 }
 
+// Just after "password=", in which libpq allows spaces too.
+std::size_t start_of_password_in(std::string_view text) {
+    for (std::size_t at = text.find('='); at != std::string_view::npos;
+         at = text.find('=', at + 1)) {
+        if (lowered(trimmed(text.substr(0, at))).ends_with("password")) return at + 1;
+    }
+    return std::string_view::npos;
+}
+
 }  // namespace
 
 bool is_store_url(std::string_view text) {
@@ -43,10 +52,9 @@ std::string without_password(std::string_view url) {
     if (const std::size_t at = shown.rfind('@'); at != std::string::npos && colon < at) {
         shown.replace(colon + 1, at - colon - 1, password_mask);
     }
-    constexpr std::string_view parameter = "password=";
-    if (const std::size_t at = lowered(url).find(parameter); at != std::string::npos) {
-        const std::size_t kept = lowered(shown).find(parameter);
-        shown.resize(kept != std::string::npos ? kept + parameter.size() : colon + 1);
+    if (start_of_password_in(url) != std::string::npos) {
+        const std::size_t kept = start_of_password_in(shown);
+        shown.resize(kept != std::string::npos ? kept : colon + 1);
         shown += password_mask;
     }
     return shown;

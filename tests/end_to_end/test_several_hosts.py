@@ -298,6 +298,7 @@ def test_the_password_comes_from_a_file_or_a_credential(site, scratch):
     [
         (f":{PASSWORD}", ""),
         ("", f"?password={PASSWORD}x"),
+        ("", f"?password = {PASSWORD}x"),
         (f":{PASSWORD}%zz", ""),
         (f":a@{PASSWORD}", ""),
     ],
@@ -330,3 +331,9 @@ def test_a_failed_training_shows_until_its_own_host_trains_again(site):
     assert f"{store.state}, within a day, is failed" in mx.attempt("doctor").stdout
     store.run("train")
     assert mx.json("status")[0]["last_training"]["outcome"] == "ok"
+
+
+def test_a_password_among_keywords_is_not_in_the_complaint(nearword):
+    nearword.configure(f"store.url = 'host=127.0.0.1 password = {PASSWORD}'")
+    complaint = nearword.attempt("status").stderr
+    assert "***" in complaint and PASSWORD not in complaint
