@@ -53,14 +53,22 @@ void AcquaintanceWriter::serve(const std::stop_token& stop) {
     }
 }
 
+void AcquaintanceWriter::store_or_spool(std::span<const Acquaintance> batch) try {
+    SampleStore samples = store_.samples();
+    samples.transaction([&] { samples.add_acquaintances(batch); });
+    spooled_ = 0;
+    store_.spool_acquaintances({});
+} catch (const DatabaseFailure&) {
+    if (batch.size() > spooled_) store_.spool_acquaintances(batch);
+    spooled_ = batch.size();
+    throw;
+}
+
 void AcquaintanceWriter::write(bool is_last) {
     std::unique_lock lock(mutex_);
     const std::vector<Acquaintance> batch = unwritten_;
     lock.unlock();
-    if (!batch.empty()) {
-        SampleStore samples = store_.samples();
-        samples.transaction([&] { samples.add_acquaintances(batch); });
-    }
+    if (!batch.empty()) store_or_spool(batch);
     lock.lock();
     unwritten_.erase(unwritten_.begin(), unwritten_.begin() + std::ssize(batch));
     for (const Acquaintance& acquaintance : batch) unpublished_[acquaintance.key] = true;

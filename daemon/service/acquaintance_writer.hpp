@@ -1,7 +1,7 @@
 // Stores what the daemon learns from mail, on a thread of its own, and knows it meanwhile.
 //
 // Any thread may call it, and none waits for the disk. While the store cannot be written,
-// acquaintances wait; past the bound they are dropped.
+// acquaintances wait, and for a shared store also on disk; past the bound they are dropped.
 #pragma once
 
 #include <condition_variable>
@@ -25,7 +25,9 @@ public:
     using Publish = std::function<std::size_t()>;
 
     AcquaintanceWriter(const Store& store, Publish publish)
-        : store_(store), publish_(std::move(publish)) {}
+        : store_(store), publish_(std::move(publish)) {
+        add(store.spooled_acquaintances());
+    }
 
     void add(std::span<const Acquaintance> acquaintances);
 
@@ -37,6 +39,7 @@ private:
 
     void serve(const std::stop_token& stop);
     void write(bool is_last);
+    void store_or_spool(std::span<const Acquaintance> batch);
 
     const Store& store_;
     const Publish publish_;
@@ -46,6 +49,7 @@ private:
     std::vector<Acquaintance> unwritten_;
     std::unordered_map<std::uint64_t, bool> unpublished_;  // true once it is written
     Clock::time_point next_publication_;
+    std::size_t spooled_ = 0;  // how many of unwritten_ are known to be on disk
     std::jthread thread_;  // starts with the first acquaintance, and writes what waits as it ends
 };
 

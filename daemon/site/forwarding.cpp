@@ -72,6 +72,11 @@ bool forward_some_decisions(const Store& store, bool is_backlog) {
 void empty_spools(const Store& store, const Config& config) {
     while (store.is_shared() && forward_some_decisions(store)) continue;
     take_spooled_labels(store, config);
+    // The daemon removes them, and storing them twice does no harm.
+    if (const std::vector<Acquaintance> waiting = store.spooled_acquaintances(); !waiting.empty()) {
+        SampleStore samples = store.samples();
+        samples.transaction([&] { samples.add_acquaintances(waiting); });
+    }
 }
 
 }  // namespace nearword

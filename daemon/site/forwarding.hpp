@@ -14,7 +14,7 @@ struct Config;
 // A backlog, however young, gets the labels that were given while it waited.
 bool forward_some_decisions(const Store& store, bool is_backlog = true);
 
-// Decisions and labels, for a command that must not overlook what waits. Throws Failure.
+// Also labels and sent mail, for a command that must not overlook what waits. Throws Failure.
 void empty_spools(const Store& store, const Config& config);
 
 }  // namespace nearword

@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include "classifier/files/sealed_file.hpp"
 #include "daemon/config/store_settings.hpp"
+#include "daemon/log.hpp"
 #include "daemon/store/decision_log.hpp"
 #include "daemon/store/file_lock.hpp"
 #include "daemon/store/sample_store.hpp"
@@ -15,6 +17,7 @@ namespace nearword {
 namespace {
 
 constexpr std::string_view cache_folder = "cache";
+constexpr FileFormat acquaintance_spool_format{"NWACQSPL", 1, "spool of sent mail"};
 
 }  // namespace
 
@@ -67,6 +70,22 @@ void Store::lose_patience() const {
 DecisionLog Store::decision_spool() const { return DecisionLog(state_.decisions()); }
 
 FileDescriptor Store::lock_forwarding() const { return locked(state_.forwarding_lock(), LOCK_EX); }
+
+void Store::spool_acquaintances(std::span<const Acquaintance> all) const {
+    if (!server_) return;
+    if (all.empty()) return void(std::filesystem::remove(state_.acquaintance_spool()));
+    replace_file(state_.acquaintance_spool(), seal(acquaintance_spool_format, {bytes_of(all)}));
+}
+
+std::vector<Acquaintance> Store::spooled_acquaintances() const try {
+    if (!server_ || !std::filesystem::exists(state_.acquaintance_spool())) return {};
+    const auto file = SealedFile::open(acquaintance_spool_format, state_.acquaintance_spool());
+    const auto all = file.array<Acquaintance>(0);
+    return {all.begin(), all.end()};
+} catch (const Failure& failure) {
+    log_warning(failure.what());
+    return {};
+}
 
 // The models go through the connection that holds the lock, so a trainer that has lost it can
 // change nothing.

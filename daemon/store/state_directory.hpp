@@ -34,6 +34,7 @@ public:
     [[nodiscard]] Path fetching_lock() const { return root_ / "fetching.lock"; }
     [[nodiscard]] Path forwarding_lock() const { return root_ / "forwarding.lock"; }
     [[nodiscard]] Path host_number() const { return root_ / "host-number"; }
+    [[nodiscard]] Path acquaintance_spool() const { return root_ / "acquaintances-waiting"; }
     [[nodiscard]] Path label_spool() const { return root_ / "labels"; }
 
     // Whoever first writes to one of these folders creates it.

@@ -12,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,7 @@ class PostgresServer;
 class SampleStore;
 class SharedFiles;
 class VectorStore;
+struct Acquaintance;
 struct Change;
 
 // Held by whoever changes models or deletes samples. It is released however the process ends.
@@ -113,6 +115,8 @@ public:
     void lose_patience() const;  // waits no more for slow queries, so that a daemon can stop
     [[nodiscard]] bool has_unused_sqlite()
         const;  // samples or a log, from before store.url was set
+    void spool_acquaintances(std::span<const Acquaintance> all) const;  // replaces those that wait
+    [[nodiscard]] std::vector<Acquaintance> spooled_acquaintances() const;  // damage is a warning
 
     // These are only for a shared one.
     [[nodiscard]] bool has_cache() const;

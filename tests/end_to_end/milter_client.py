@@ -26,7 +26,11 @@ def connect(address):
 
 
 def packets_of(
-    message, queue_id="4F2A91C07B", sender="sender@example.net", recipients=("user@example.org",)
+    message,
+    queue_id="4F2A91C07B",
+    sender="sender@example.net",
+    recipients=("user@example.org",),
+    login="",
 ):
     """A message from MAIL up to, but without, its end."""
     raw = message.encode() if isinstance(message, str) else message
@@ -35,6 +39,7 @@ def packets_of(
     fields = re.findall(rb"(?m)^([!-9;-~]+):(.*(?:\n[ \t].*)*)", head)
     return b"".join(
         [
+            packet(b"D", b"M" + strings("{auth_authen}", login)) if login else b"",
             packet(b"M", strings(f"<{sender}>")),
             *(packet(b"R", strings(f"<{recipient}>")) for recipient in recipients),
             *(packet(b"L", strings(*header)) for header in fields),

@@ -337,3 +337,25 @@ def test_a_password_among_keywords_is_not_in_the_complaint(nearword):
     nearword.configure(f"store.url = 'host=127.0.0.1 password = {PASSWORD}'")
     complaint = nearword.attempt("status").stderr
     assert "***" in complaint and PASSWORD not in complaint
+
+
+@pytest.mark.parametrize("next_step", ["serve", "train"])
+def test_sent_mail_outlasts_a_restart_without_the_database(site, cable, next_step):
+    other, host = trained(site.host("other")), site.host("host", cable)
+    model_of(host)
+    question = letter(ANN, "Wann kommt die Lieferung?\n", to="kontakt@laden.example")
+    reply = answer_to(question, "kontakt@laden.example")
+    cable.is_unplugged = True
+    with Daemon(host) as daemon:
+        assert is_flagged(daemon, reply)
+        scan(daemon.listen, question, sender=ANN, login="ann", recipients=["kontakt@laden.example"])
+    with Daemon(host) as daemon:
+        assert not is_flagged(daemon, reply)
+        if next_step == "serve":
+            cable.is_unplugged = False
+            wait_until(lambda: not (host.state / "cache/acquaintances-waiting").exists(), "sharing")
+    if next_step == "train":
+        cable.is_unplugged = False
+        host.run("train")
+    with Daemon(other) as daemon:
+        wait_until(lambda: not is_flagged(daemon, reply), "the sent mail to be shared")
