@@ -81,7 +81,10 @@ const Store& Invocation::store(Cache cache) {
     become_owner_of(config().state);
     store_ = url.empty() ? std::make_shared<const Store>(config().state)
                          : std::make_shared<const Store>(config().state, url, password);
-    if (store_->is_shared() && cache == Cache::as_it_is && store_->has_cache()) return *store_;
+    if (store_->is_shared() && store_->has_cache() &&
+        (cache == Cache::as_it_is || (cache == Cache::left_to_daemon && store_->is_followed()))) {
+        return *store_;
+    }
     try {
         store_->catch_up();
         recover(*store_, config());

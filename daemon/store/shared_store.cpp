@@ -53,6 +53,12 @@ bool Store::is_reachable() const try {
 
 bool Store::has_cache() const { return cached_version(state_, FileGroup::models) != 0; }
 
+FileDescriptor Store::announce_following() const {
+    return locked(state_.following_lock(), LOCK_EX | LOCK_NB);
+}
+
+bool Store::is_followed() const { return !locked(state_.following_lock(), LOCK_SH | LOCK_NB); }
+
 bool Store::has_unused_sqlite() const {
     if (!server_) return false;
     const Store local(home_);

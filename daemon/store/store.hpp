@@ -120,6 +120,9 @@ public:
 
     // These are only for a shared one.
     [[nodiscard]] bool has_cache() const;
+    // A daemon holds the result while it keeps the cache up to date.
+    [[nodiscard]] FileDescriptor announce_following() const;
+    [[nodiscard]] bool is_followed() const;
     [[nodiscard]] DecisionLog decision_spool() const;
     [[nodiscard]] FileDescriptor lock_forwarding() const;  // waits for another on this host
     [[nodiscard]] Path label_spool() const { return state_.label_spool(); }

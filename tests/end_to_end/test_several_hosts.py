@@ -359,3 +359,12 @@ def test_sent_mail_outlasts_a_restart_without_the_database(site, cable, next_ste
         host.run("train")
     with Daemon(other) as daemon:
         wait_until(lambda: not is_flagged(daemon, reply), "the sent mail to be shared")
+
+
+def test_check_asks_the_database_only_where_no_daemon_follows_it(site, postgres):
+    other, host = trained(site.host("other")), site.host("host")
+    with Daemon(host), postgres.frozen():
+        done = host.attempt("check", stdin=one("spam", 900))
+        assert ": spam" in done.stdout and done.stderr == ""
+    other.run("learn", "spam", stdin=MISSED)
+    assert host.json("check", stdin=MISSED)[0]["verdict"] == "spam"

@@ -72,7 +72,7 @@ std::string filtered(Invocation& invocation, std::string raw, const Envelope& en
     try {
         const Config& config = invocation.config();
         if (config.policy.shadow) return raw;
-        const auto snapshot = Snapshot::load(invocation.store());
+        const auto snapshot = Snapshot::load(invocation.store(Invocation::Cache::left_to_daemon));
         if (const auto& problem = snapshot->problem()) log_error(problem->what());
         Delivery delivery{.raw = raw, .envelope = envelope, .harshest = Action::tag_subject};
         return marked(raw, marks_for(decide(config, *snapshot, delivery, options),
@@ -103,7 +103,7 @@ void check(Invocation& invocation, const CheckArguments& arguments) {
                          "standard output");
     }
     const Config& config = invocation.config();
-    const auto snapshot = Snapshot::load(invocation.store());
+    const auto snapshot = Snapshot::load(invocation.store(Invocation::Cache::left_to_daemon));
     if (const auto& problem = snapshot->problem()) {
         if (!snapshot->judging_model()) throw Failure(*problem);
         log_warning(problem->what());
