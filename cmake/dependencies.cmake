@@ -14,12 +14,14 @@ find_package(ZLIB REQUIRED)
 find_library(MIMETIC mimetic REQUIRED)
 pkg_check_modules(highway REQUIRED libhwy)  # headers only: see classifier/support/simd.hpp
 pkg_check_modules(acl REQUIRED IMPORTED_TARGET libacl)
-pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
-pkg_check_modules(curl REQUIRED libcurl)
 pkg_check_modules(cares REQUIRED IMPORTED_TARGET libcares)
-pkg_check_modules(pq REQUIRED libpq)
 pkg_check_modules(psl REQUIRED IMPORTED_TARGET libpsl)
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
-pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# Headers only: see classifier/support/late_library.hpp.
+pkg_check_modules(archive REQUIRED libarchive)
+pkg_check_modules(curl REQUIRED libcurl)
+pkg_check_modules(pq REQUIRED libpq)
+pkg_check_modules(systemd REQUIRED libsystemd)

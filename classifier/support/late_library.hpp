@@ -1,7 +1,7 @@
 // A shared library that is loaded when one of its functions is first called.
 //
 // It is for the few that most commands never use, and that are optional or bring many others with
-// them: linking libcurl and libpq would double the cost of the `verdict` that each delivery starts.
+// them. Linking those would double the cost of the `verdict` that Dovecot starts for each message.
 #pragma once
 
 #include <atomic>

@@ -23,8 +23,8 @@ constexpr std::size_t start_bytes = 3;
 constexpr std::size_t start_buckets = 1 << 15;
 
 std::size_t bucket_of_start(std::string_view text, bool continues) {
-    std::uint32_t start = continues ? 1 : 0;
-    for (const unsigned char byte : text.substr(0, start_bytes)) start = start << 8U | byte;
+    const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(text[at]); };
+    const std::uint32_t start = continues << 24U | byte(0) << 16U | byte(1) << 8U | byte(2);
     return std::uint64_t{start * 0x9E3779B1} * start_buckets >> 32U;
 }
 
@@ -85,10 +85,9 @@ Vocabulary::Vocabulary(const SealedFile& file)
                  "the vocabulary's sections do not fit together");
     if (rules().splitting != Splitting::word_piece) return;
     lengths_.resize(start_buckets);
-    for (std::uint32_t id = 0; id < size(); ++id) {
-        if (entries_[id].length < start_bytes) continue;
-        lengths_[bucket_of_start(text(id), entries_[id].continues != 0)] |=
-            bit_of_length(entries_[id].length);
+    for (const auto [offset, length, continues] : entries_) {
+        if (length < start_bytes) continue;
+        lengths_[bucket_of_start({&texts_[offset], length}, continues != 0)] |= bit_of_length(length);
     }
 }
 
@@ -116,7 +115,8 @@ std::size_t Vocabulary::split_greedily(std::string_view word, std::span<std::uin
     while (!word.empty()) {
         std::optional<std::uint32_t> id;
         std::size_t length = std::min<std::size_t>(word.size(), header_.longest_token);
-        const unsigned lengths = lengths_[bucket_of_start(word, count > 0)];
+        const unsigned lengths =
+ word.size() < start_bytes ? 0 : lengths_[bucket_of_start(word, count > 0)];
         if (lengths < bit_of_length(max_word_bytes))
             length = std::min<std::size_t>(length, start_bytes - 1 + std::bit_width(lengths));
         for (; length > 0; --length) {

@@ -1,14 +1,11 @@
 #!/usr/bin/python3
-"""Times nearword beside its peers, in one run, and prints the ratios of their CPU.
+"""Times the command line beside bogofilter, in one run, and prints the ratios of their CPU.
 
-Usage: tests/bench/peers.py DIR [--no-rspamd]
-DIR is where tasks.py built the tasks. It needs bogofilter, and for the last
-row root, rspamd and redis-server. Each figure is the least of a few runs.
+Usage: tests/bench/peers.py DIR
+DIR is where tasks.py built the tasks. Each figure is the least of a few runs.
 """
 
-import os
 import random
-import re
 import resource
 import string
 import subprocess
@@ -18,9 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from corpora import read_index
-from rigs import ROOT, Daemon, Nearword, program_in_scratch, train
-
-BENCH = ROOT / "tests/bench"
+from rigs import Nearword, program_in_scratch, train
 
 
 def cpu_of(command: list[str], stdin: str = "", runs: int = 3) -> float:
@@ -99,35 +94,6 @@ def two_threads(nearword: Nearword, index: Path) -> None:
     print(f"bulk check on two threads is {one / two:.2f} times as fast as on one")
 
 
-def milter(nearword: Nearword, task: Path) -> None:
-    def cpu_in(output: str) -> float:
-        return min(map(int, re.findall(r"server: (\d+) CPU us", output))) / 1e6
-
-    def load(address: str, process: object) -> str:
-        return f"{BENCH}/milter_load.py {address} {test} --pid {process};" * 3
-
-    test = task / "test.idx"
-    with Daemon(nearword) as daemon:
-        ours = subprocess.check_output(
-            ["sh", "-c", load(daemon.listen, daemon.process.pid)], text=True
-        )
-    theirs = subprocess.check_output(
-        [
-            BENCH / "run_peer.py",
-            "rspamd-bayes",
-            "batch",
-            task / "train.idx",
-            test,
-            nearword.folder / "rspamd.tsv",
-            "--then",
-            load('"$MILTER"', '"$PEER_PIDS"'),
-        ],
-        text=True,
-        stderr=subprocess.STDOUT,
-    )
-    report("milter, with the log on", cpu_in(ours), cpu_in(theirs), "rspamd    ")
-
-
 def main(root: Path) -> None:
     with program_in_scratch() as nearword:
         bogofilter = train_both(nearword, root / "tasks/chinese/train.idx")
@@ -140,8 +106,6 @@ def main(root: Path) -> None:
         bulk(nearword, bogofilter, "never-seen words", never_seen_words(nearword.folder))
         fresh_process(nearword, bogofilter, raw / "test.idx")
         two_threads(nearword, raw / "test.idx")
-        if os.geteuid() == 0 and "--no-rspamd" not in sys.argv:
-            milter(nearword, raw)
 
 
 if __name__ == "__main__":

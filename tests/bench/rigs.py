@@ -13,15 +13,17 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
 
 import made_mail  # noqa: E402
 from daemon_rig import Daemon, wait_until  # noqa: E402
+from dns_rig import DnsServer  # noqa: E402
 from milter_client import Milter, connect, packet, packets_of, scan, strings  # noqa: E402
 from postfix_rig import Postfix  # noqa: E402
 from postgres_rig import Cable, Postgres, join, new_host  # noqa: E402
 from program import ROOT, Nearword  # noqa: E402
 from review_rig import Site  # noqa: E402
 from sample_mail import HAM, SAMPLES, SPAM  # noqa: E402
+from signing_rig import signed  # noqa: E402
 
 __all__ = ["HAM", "ROOT", "SPAM", "Daemon", "Milter", "Nearword", "Postfix"]
-__all__ += ["SAMPLES", "Cable", "Postgres", "Site", "join", "new_host"]
+__all__ += ["SAMPLES", "Cable", "Postgres", "Site", "join", "new_host", "DnsServer", "signed"]
 __all__ += ["connect", "made_mail", "packet", "packets_of", "scan", "strings", "wait_until"]
 
 

@@ -4,7 +4,8 @@
 Usage: tests/bench/run_peer.py PEER batch TRAIN_INDEX TEST_INDEX OUT.tsv [TEST_INDEX OUT.tsv ...]
        tests/bench/run_peer.py PEER online INDEX OUT.tsv    (score each message, then learn it)
 
-PEER     bogofilter | rspamd | rspamd-bayes | spamassassin (Debian's packages; rspamd 3.4 or 4.1)
+PEER     bogofilter | rspamd | rspamd-bayes | rspamd-dkim | spamassassin
+         (Debian's packages; rspamd 3.4 or 4.1)
 INDEX    lines "spam|ham PATH"; PATH absolute or relative to the index's folder
 OUT.tsv  label, score (higher = spammier), default verdict, path
 
@@ -293,6 +294,16 @@ worker "rspamd_proxy" { bind_socket = "127.0.0.1:11332"; count = 1; milter = yes
         return float(symbols["PROB"]["options"][0]), "BAYES_SPAM" in symbols
 
 
+class RspamdDkim(RspamdBayes):
+    """Bayes, and signatures checked through whatever DNS server --then starts on port 53."""
+
+    def config(self) -> dict[str, str]:
+        files = super().config()
+        files["options.inc"] = files["options.inc"].replace('filters = ""', 'filters = "dkim"')
+        files["bayes.conf"] += "\ndkim { dkim_cache_size = 2k; dkim_cache_expire = 1d; }"
+        return files
+
+
 class SpamAssassin(Daemon):
     """spamd -L, stock (compiled) rules plus Bayes, trains on everything; spam = 5.0."""
 
@@ -389,6 +400,7 @@ def main() -> int:
         "bogofilter": Bogofilter,
         "rspamd": Rspamd,
         "rspamd-bayes": RspamdBayes,
+        "rspamd-dkim": RspamdDkim,
         "spamassassin": SpamAssassin,
     }
     ap = argparse.ArgumentParser(usage=__doc__)

@@ -10,13 +10,13 @@ TXT = 16
 class DnsServer:
     """Answers from `records`, by name, over UDP. `reply` may be replaced, to misbehave."""
 
-    def __init__(self):
+    def __init__(self, port=0):
         self.records = {}
         self.ttl = 0
         self.asked = []
         self.held = None  # a list, for queries to wait in with their clients
         self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        self.socket.bind(("127.0.0.1", 0))
+        self.socket.bind(("127.0.0.1", port))
         self.address = f"127.0.0.1:{self.socket.getsockname()[1]}"
         threading.Thread(target=self.serve, daemon=True).start()
 

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
+#include "classifier/support/late_library.hpp"
 #include "classifier/support/parallel.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/config/endpoint.hpp"
@@ -24,6 +25,11 @@
 
 namespace nearword {
 namespace {
+
+constexpr LateLibrary libsystemd{"libsystemd.so.0", "install libsystemd0"};
+NEARWORD_LATE_FUNCTION(libsystemd, sd_listen_fds_with_names);
+NEARWORD_LATE_FUNCTION(libsystemd, sd_notify);
+NEARWORD_LATE_FUNCTION(libsystemd, sd_watchdog_enabled);
 
 using Clock = std::chrono::steady_clock;
 

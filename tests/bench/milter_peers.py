@@ -1,0 +1,153 @@
+#!/usr/bin/python3
+"""Times the daemon beside rspamd, in one run, and prints the ratios of their CPU.
+
+Usage: tests/bench/milter_peers.py TASK [--alone]
+TASK is a folder with train.idx and test.idx. Without --alone it needs root, rspamd and
+redis-server. Each message has a connection of its own, the log is on, and each figure is the least
+of three runs. For the signed run each message gets an invented sender and a valid RSA 2048
+signature, which an allow list makes nearword verify.
+"""
+
+import json
+import os
+import re
+import shlex
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import milter_load
+from peers import report
+from rigs import (
+    ROOT,
+    Daemon,
+    DnsServer,
+    Nearword,
+    connect,
+    messages_in,
+    program_in_scratch,
+    signed,
+    train,
+)
+
+SIGNERS = [f"sender{number}.example" for number in range(20)]
+SIGNED_MESSAGES = 600  # dkimpy signs slowly
+RUNS = 3
+
+
+def least_cpu(processes: list[int], replay: Callable[[], int]) -> float:
+    """For one message. `replay` returns how many it sent."""
+
+    def once() -> float:
+        before, count = milter_load.cpu(processes), replay()
+        time.sleep(1.2)  # until the log is written
+        return (milter_load.cpu(processes) - before) / count
+
+    return min(once() for _ in range(RUNS))
+
+
+def through_milter(address: str, processes: list[int], files: list[Path]) -> float:
+    mail = [milter_load.parse(path) for path in files]
+
+    def replay() -> int:
+        for number, message in enumerate(mail):
+            session = milter_load.Session(address)
+            session.send(number, message)
+            session.close()
+        return len(mail)
+
+    return least_cpu(processes, replay)
+
+
+def through_spamd(address: str, processes: list[int], messages: list[bytes]) -> float:
+    def replay() -> int:
+        for raw in messages:
+            with connect(address) as client:
+                client.sendall(b"CHECK SPAMC/1.5\r\nContent-length: %d\r\n\r\n" % len(raw) + raw)
+                client.shutdown(socket.SHUT_WR)
+                assert b"EX_OK" in client.makefile("rb").read()
+        return len(messages)
+
+    return least_cpu(processes, replay)
+
+
+def write_mail(folder: Path, messages: list[bytes]) -> list[Path]:
+    folder.mkdir()
+    for number, raw in enumerate(messages):
+        (folder / f"{number}.eml").write_bytes(raw)
+    return sorted(folder.glob("*.eml"))
+
+
+def signed_anew(messages: list[bytes], dns: DnsServer) -> list[bytes]:
+    result = []
+    for number, raw in enumerate(messages[:: max(1, len(messages) // SIGNED_MESSAGES)]):
+        head, _, body = raw.replace(b"\r", b"").partition(b"\n\n")
+        fields = re.findall(rb"(?m)^[!-9;-~]+:.*\n(?:[ \t].*\n)*", head + b"\n")
+        kept = [field for field in fields if not re.match(rb"(?i)(from|dkim-signature):", field)]
+        sender = f"From: news@{SIGNERS[number % len(SIGNERS)]}\n".encode()
+        message = b"".join([sender, *kept, b"\n", body])
+        result.append(signed(message, dns, bits=2048, canonicalize=(b"relaxed", b"relaxed")))
+    return result
+
+
+def beside_rspamd(folder: Path) -> None:
+    """Runs in run_peer.py's network namespace, which has only loopback."""
+    dns = DnsServer(port=53)
+    dns.records, dns.ttl = json.loads((folder / "keys").read_text()), 3600
+    processes = [int(number) for number in os.environ["PEER_PIDS"].split(",")]
+    seconds = through_milter(os.environ["MILTER"], processes, sorted(folder.glob("*.eml")))
+    valid = Path(os.environ["PEER_DIR"], "rspamd.log").read_bytes().count(b"R_DKIM_ALLOW(")
+    print(f"result: {seconds} {valid // RUNS}")
+
+
+def rspamd(peer: str, task: Path, folder: Path, keys: dict[str, str]) -> tuple[float, int]:
+    """CPU for one message, and how many signatures it found valid."""
+    (folder / "keys").write_text(json.dumps(keys))
+    (folder / "one").write_text("ham 0.eml\n")  # run_peer.py insists on something to judge
+    command = [ROOT / "tests/bench/run_peer.py", peer, "batch", task / "train.idx", folder / "one"]
+    then = shlex.join([__file__, "--beside-rspamd", str(folder)])
+    output = subprocess.check_output([*command, os.devnull, "--then", then], text=True)
+    seconds, valid = re.findall(r"result: (\S+) (\d+)", output)[0]
+    return float(seconds), int(valid)
+
+
+def valid_signatures(nearword: Nearword) -> int:
+    rows = nearword.json("log", "--limit", "0")
+    return sum(row["reason"] == "allow_list" for row in rows) // RUNS
+
+
+def main(task: Path, alone: bool) -> None:
+    messages = messages_in(task / "test.idx")
+    with program_in_scratch() as nearword:
+        train(nearword, task / "train.idx")
+        spamd = f"unix:{nearword.folder}/spamd.sock"
+        allowed = json.dumps([f"@{domain}" for domain in SIGNERS])
+        nearword.configure(f'spamd.listen = "{spamd}"\nlists.allow_senders = {allowed}')
+        plain, with_keys = nearword.folder / "plain", nearword.folder / "signed"
+        with Daemon(nearword) as daemon:
+            daemon.dns.ttl = 3600
+            processes = [daemon.process.pid]
+            of_plain = through_milter(daemon.listen, processes, write_mail(plain, messages))
+            print(f"spamd: {through_spamd(spamd, processes, messages) * 1e6:.0f} µs")
+            files = write_mail(with_keys, signed_anew(messages, daemon.dns))
+            of_signed = through_milter(daemon.listen, processes, files)
+        print(f"milter: {of_plain * 1e6:.0f} µs, and {of_signed * 1e6:.0f} µs for signed mail")
+        print(f"of {len(files)} signatures, nearword found {valid_signatures(nearword)} valid")
+        if alone:
+            return
+        report("milter", of_plain, rspamd("rspamd-bayes", task, plain, {})[0], "rspamd")
+        theirs, valid = rspamd("rspamd-dkim", task, with_keys, daemon.dns.records)
+        report("milter, signed mail", of_signed, theirs, "rspamd")
+        print(f"rspamd found {valid} valid")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--beside-rspamd"]:
+        beside_rspamd(Path(sys.argv[2]))
+    elif len(sys.argv) < 2 or sys.argv[1].startswith("-"):
+        sys.exit(__doc__)
+    else:
+        main(Path(sys.argv[1]).resolve(), "--alone" in sys.argv)
