@@ -2,6 +2,7 @@
 #pragma once
 
 #include "classifier/features/features.hpp"
+#include "classifier/mail/address.hpp"
 
 namespace nearword {
 

@@ -50,6 +50,12 @@ std::uint64_t key_of_pair(std::uint64_t first, std::uint64_t second) {
     return std::rotl(first * 0x9E3779B97F4A7C15, 29) ^ second;
 }
 
+std::optional<std::uint64_t> key_of_sender(const Address& from) {
+    if (from.address.empty()) return std::nullopt;
+    const std::string_view site = site_of(from.domain());
+    return hash_of(site.empty() || is_shared_domain(site) ? from.address : site);
+}
+
 float scale_to(float length, std::span<const Term> terms) {
     std::uint32_t square = 0;
     for (const Term& term : terms) square += term.emphasis * term.emphasis;
@@ -83,17 +89,31 @@ void Features::TermSet::clear(std::size_t capacity) {
     return (places_[place] |= size_ & -is_new) - 1;
 }
 
-bool Features::TermSet::has(std::uint64_t key) const {
+std::size_t Features::TermSet::place_of(std::uint64_t key) const {
     const std::size_t mask = places_.size() - 1;
-    for (std::size_t place = key & mask; places_[place] != 0; place = (place + 1) & mask) {
-        if (terms_[places_[place]].key == key) return true;
-    }
-    return false;
+    std::size_t place = key & mask;
+    while (places_[place] != 0 && terms_[places_[place]].key != key) place = (place + 1) & mask;
+    return place;
 }
 
-void Features::read(const Message& message, std::string_view text, const Lexicon& lexicon) {
-    read_tokens(message.subject, text, lexicon);
-    read_terms(message, lexicon);
+// The last goes first, so that no search for an earlier one is cut short.
+void Features::TermSet::shrink_to(std::size_t size) {
+    for (; size_ > size; --size_) places_[place_of(terms_[size_].key)] = 0;
+}
+
+bool Features::TermSet::has(std::uint64_t key) const { return places_[place_of(key)] != 0; }
+
+void Features::read(const Message& message, const Lexicon& lexicon) {
+    facts_.clear(max_all_facts);
+    fact_counts_ = {};
+    descriptions_.clear();
+    signals_ = {};
+    const Address from = parse_address(message.header("from"));
+    add_header_facts(*this, message, from);
+    add_link_facts(*this, message, from, lexicon);
+    of_message_ = {facts().size(), fact_counts_, descriptions_.size(), signals_, key_of_sender(from)};
+    read_tokens(message.subject, message.text, lexicon);
+    read_terms(message);
 }
 
 void Features::read_tokens(std::string_view subject, std::string_view text, const Lexicon& lexicon) {
@@ -112,18 +132,18 @@ void Features::read_tokens(std::string_view subject, std::string_view text, cons
     body_start_ = std::min<std::size_t>(end - list.begin() + 1, list.size());
 }
 
-void Features::read_terms(const Message& message, const Lexicon& lexicon) {
+void Features::read_terms(const Message& message) {
     keep_only(body());
-    facts_.clear(max_all_facts);
-    fact_counts_ = {};
-    descriptions_.clear();
-    signals_ = {};
+    facts_.shrink_to(of_message_.count);
+    fact_counts_ = of_message_.by_group;
+    descriptions_.resize(of_message_.description_bytes);
+    signals_ = of_message_.signals;
     add_structure_facts(*this, message);
-    const Address from = parse_address(message.header("from"));
-    add_header_facts(*this, message, from);
-    add_link_facts(*this, message, from, lexicon);
     unpaired_facts_ = facts().size();
-    pair_facts_with_sender(from);
+    if (!of_message_.sender) return;
+    for (const Term& fact : facts().first(unpaired_facts_)) {
+        facts_.add({key_of_pair(fact.key, *of_message_.sender), fact.source, Group::sender, UINT8_MAX});
+    }
 }
 
 void Features::keep_only(TokenRange passage) {
@@ -174,16 +194,6 @@ void Features::add_fact(Group group, std::string_view kind, std::string_view val
         ++fact_counts_[group];
     } else {
         descriptions_.resize(start);
-    }
-}
-
-void Features::pair_facts_with_sender(const Address& from) {
-    if (from.address.empty()) return;
-    const std::string_view site = site_of(from.domain());
-    const std::uint64_t sender =
-        hash_of(site.empty() || is_shared_domain(site) ? from.address : site);
-    for (const Term& fact : facts().first(unpaired_facts_)) {
-        facts_.add({key_of_pair(fact.key, sender), fact.source, Group::sender, UINT8_MAX});
     }
 }
 

@@ -4,12 +4,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "classifier/features/signals.hpp"
-#include "classifier/mail/address.hpp"
 #include "classifier/mail/message.hpp"
 #include "classifier/words/unmask.hpp"
 
@@ -56,12 +56,13 @@ std::string_view unread_middle(std::string_view text);
 
 class Features {
 public:
-    // Replaces what was here, and reuses its memory. `text` stands in for the message's own.
-    void read(const Message& message, std::string_view text, const Lexicon& lexicon);
+    // Replaces what was here, and reuses its memory.
+    void read(const Message& message, const Lexicon& lexicon);
 
-    // The first step of read(), after which only tokens() and body() may be asked; and the rest.
+    // After read(), these two put another text of that message in the place of its own. Between
+    // them, only tokens() and body() may be asked.
     void read_tokens(std::string_view subject, std::string_view text, const Lexicon& lexicon);
-    void read_terms(const Message& message, const Lexicon& lexicon);
+    void read_terms(const Message& message);
 
     // Leaves the rest of the body out of the text's terms.
     void keep_only(TokenRange passage);
@@ -110,17 +111,27 @@ private:
     public:
         void clear(std::size_t capacity);
         std::uint16_t add(Term term);  // returns its index, or that of the term with its key
+        void shrink_to(std::size_t size);
         [[nodiscard]] bool has(std::uint64_t key) const;
         [[nodiscard]] std::span<const Term> terms() const { return {terms_.data() + 1, size_}; }
 
     private:
+        [[nodiscard]] std::size_t place_of(std::uint64_t key) const;
+
         // The first holds the key that is being added, so a vacant place ends a search as a match.
         std::vector<Term> terms_ = std::vector<Term>(1);
         std::size_t size_ = 0;
         std::vector<std::uint16_t> places_;  // a hash set of indexes into terms_
     };
 
-    void pair_facts_with_sender(const Address& from);
+    // How things stood once the headers and links were read, which no text changes.
+    struct MessageFacts {
+        std::size_t count = 0;
+        ByGroup<std::size_t> by_group;
+        std::size_t description_bytes = 0;
+        Signals signals;
+        std::optional<std::uint64_t> sender;
+    };
 
     std::string text_;
     Tokens tokens_;
@@ -131,6 +142,7 @@ private:
     std::size_t pairs_ = 0;
     std::vector<TokenTerms> of_tokens_;
     TermSet facts_;
+    MessageFacts of_message_;
     std::size_t unpaired_facts_ = 0;
     ByGroup<std::size_t> fact_counts_;
     std::string descriptions_;  // each ends in NUL

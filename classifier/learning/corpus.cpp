@@ -55,7 +55,7 @@ void read_each(const Samples& samples, const Lexicon& lexicon, Take take) {
         const std::size_t count = std::min(batch.size(), samples.size() - first);
         parallel_for(count, [&](std::size_t at) {
             const Message message = samples[first + at]->message();
-            batch[at].read(message, message.text, lexicon);
+            batch[at].read(message, lexicon);
         });
         for (std::size_t at = 0; at < count; ++at) take(*samples[first + at], batch[at]);
     }

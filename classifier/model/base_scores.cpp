@@ -59,6 +59,13 @@ float TermScorer::Extremes::mean() const {
     return sum / extreme_terms;
 }
 
+void TermScorer::Extremes::add_shares(float factor, std::span<float> shares) const {
+    for (const Rank rank : ranks_) {
+        if (rank == 0) break;
+        shares[~static_cast<std::uint32_t>(rank)] += factor * strength_of(rank) / extreme_terms;
+    }
+}
+
 TermScorer::TermScorer(const Features& features, const TermFactors& factors,
                        const WeightColumns& weights)
     : factors_(factors), weights_(weights) {
@@ -106,6 +113,18 @@ BaseScores TermScorer::share(std::size_t index, const Weights& weights) const {
         share.extremes = hammiest_discount * weights.log_ratio / extreme_terms;
     }
     return share;
+}
+
+void TermScorer::add_shares(const Blend& blend, float factor, std::span<float> shares) const {
+    const float of_margin = factor * blend.factors.margin;
+    const float of_mean = factor * blend.factors.mean / total_importance_;
+    for (std::size_t term = 0; term < weights_.size(); ++term) {
+        const auto [margin, log_ratio] = weights_[term];
+        shares[term] += of_margin * factors_.values[term] * margin +
+                        of_mean * factors_.relevance[term] * std::abs(log_ratio) * log_ratio;
+    }
+    spammiest_.add_shares(factor * blend.factors.extremes, shares);
+    hammiest_.add_shares(-hammiest_discount * factor * blend.factors.extremes, shares);
 }
 
 }  // namespace nearword

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "classifier/features/features.hpp"
@@ -73,6 +74,9 @@ public:
     // The part of scores() that is due to these weights, which are part of the term's at `index`.
     [[nodiscard]] BaseScores share(std::size_t index, const Weights& weights) const;
 
+    // Adds each term's whole share, blended with these factors.
+    void add_shares(const Blend& blend, float factor, std::span<float> shares) const;
+
 private:
     static constexpr std::size_t extreme_terms = 8;  // on each side
 
@@ -83,6 +87,7 @@ private:
         [[nodiscard]] float weakest() const { return strength_of(ranks_.back()); }
         [[nodiscard]] bool has(float strength, std::uint32_t index) const;
         [[nodiscard]] float mean() const;
+        void add_shares(float factor, std::span<float> shares) const;
 
     private:
         // Orders as the strength does, and then puts the earlier term first.

@@ -20,25 +20,27 @@ constexpr std::array<std::string_view, 5> source_names{
 
 std::vector<Share> shares_of(const ScoredText& text, const Blend& blend, double starter_factor) {
     const TermWeights& weights = text.weights;
-    std::vector<Share> shares;
-    shares.reserve(weights.site.size() + weights.borrowed.size());
-    const auto add = [&](std::uint32_t term, Group group, double weight) {
-        if (weight != 0) shares.push_back({static_cast<float>(weight), term, group});
+    std::vector<float> of_terms(weights.site.size());
+    text.site.add_shares(blend, 1, of_terms);
+    text.starter.add_shares(starter_blend, starter_factor, of_terms);
+    std::vector<Share> shares(weights.borrowed.size() + of_terms.size() + 1);
+    Share* next = shares.data();
+    const auto add = [&](Share share) {
+        *next = share;
+        next += share.weight != 0 ? 1 : 0;
     };
-    for (std::uint32_t term = 0; term < weights.site.size(); ++term) {
-        Weights own = weights.site[term];
-        if (term < weights.borrowed.size()) {
-            const Weights& borrowed = weights.borrowed[term].weights;
-            own += {-borrowed.margin, -borrowed.log_ratio};
-            add(term, Group::near_word, blend.weighted_sum(text.site.share(term, borrowed)));
-        }
-        double weight = blend.weighted_sum(text.site.share(term, own));
-        if (term < weights.starter.size()) {
-            const BaseScores share = text.starter.share(term, weights.starter[term]);
-            weight += starter_factor * starter_blend.weighted_sum(share);
-        }
-        add(term, text.features.term(term).group, weight);
+    for (std::uint32_t word = 0; word < weights.borrowed.size(); ++word) {
+        const float borrowed =
+            blend.weighted_sum(text.site.share(word, weights.borrowed[word].weights));
+        add({borrowed, word, Group::near_word});
+        // All that may be left of an unknown word's share is an error of rounding.
+        of_terms[word] -= borrowed;
+        if (std::abs(of_terms[word]) < 1e-5F * std::abs(borrowed)) of_terms[word] = 0;
     }
+    for (std::uint32_t term = 0; term < of_terms.size(); ++term) {
+        add({of_terms[term], term, text.features.term(term).group});
+    }
+    shares.resize(next - shares.data());
     return shares;
 }
 
@@ -72,13 +74,16 @@ std::vector<Evidence> of_terms(const ModelParts& model, const ScoredText& text, 
     std::ranges::partial_sort(shares, strongest_end, std::greater{},
                               [](const Share& share) { return std::abs(share.weight); });
     std::vector<Evidence> evidence;
+    evidence.reserve(strongest_end - shares.begin() + 2 * group_count);
+    for (auto share = shares.begin(); share != strongest_end; ++share) {
+        evidence.push_back(describe(*share, model, text));
+    }
     ByGroup<double> rest;
-    for (auto share = shares.begin(); share != shares.end(); ++share) {
-        if (share < strongest_end) {
-            evidence.push_back(describe(*share, model, text));
-        } else {
-            rest[share->group <= Group::subject ? Group::word : share->group] += share->weight;
-        }
+    for (auto share = strongest_end; share != shares.end();) {
+        const Group group = share->group;
+        double sum = 0;
+        for (; share != shares.end() && share->group == group; ++share) sum += share->weight;
+        rest[group <= Group::subject ? Group::word : group] += sum;
     }
     for (std::size_t group = 0; group < group_count; ++group) {
         add_piece(evidence, group_names.values.at(group), "(all others)", rest.values.at(group));

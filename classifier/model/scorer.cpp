@@ -75,7 +75,7 @@ public:
         : tables_(tables), message_(message), near_words_(near_words), visit_(visit) {}
 
     void score_all() {
-        features_.read(message_, message_.text, tables_.lexicon());
+        features_.read(message_, tables_.lexicon());
         identity_ = identity_facts(message_, features_.tokens());
         visible_tokens_ = features_.body().size();
         const bool parts_disagree =
@@ -86,7 +86,8 @@ public:
         score_passage(TextSource::visible);
         if (wants_passages_) score_text(TextSource::visible, unread_middle(message_.text));
         if (goes_on_ && !message_.certain_text.empty()) {
-            features_.read(message_, message_.certain_text, tables_.lexicon());
+            features_.read_tokens(message_.subject, message_.certain_text, tables_.lexicon());
+features_.read_terms(message_);
             score_terms(TextSource::certain, false);
             score_passage(TextSource::certain);
         }
@@ -105,7 +106,7 @@ private:
             const std::size_t tokens = features_.body().size();
             const bool is_passage = source == TextSource::visible || tokens <= visible_tokens_;
             if (is_passage && (!wants_passages_ || tokens < min_passage_tokens)) continue;
-            features_.read_terms(message_, tables_.lexicon());
+            features_.read_terms(message_);
             score_terms(source, is_passage);
             score_passage(source);
         }

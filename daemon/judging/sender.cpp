@@ -84,6 +84,7 @@ void prepare_questions(Assessment& assessment) {
         sender.verification.emplace(delivery.raw, sender.author.site, std::time(nullptr));
         std::ranges::move(sender.verification->questions(), std::back_inserter(sender.questions));
     }
+    sender.answers = assessment.options.resolver->recall(sender.questions, assessment.config.dns);
 }
 
 // True if the author's site certainly did not sign this message as it stands.
@@ -181,8 +182,9 @@ bool needs_dns(const Assessment& assessment) { return !assessment.sender.questio
 
 void ask_dns(Assessment& assessment) {
     const PipelineOptions& options = assessment.options;
-    assessment.sender.answers = options.resolver->ask(assessment.sender.questions,
-                                                      assessment.config.dns, options.wait_until);
+    SenderInquiry& sender = assessment.sender;
+    sender.answers.merge(
+        options.resolver->ask(sender.questions, assessment.config.dns, options.wait_until));
 }
 
 void weigh_sender(Assessment& assessment) {

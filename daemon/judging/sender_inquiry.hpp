@@ -24,7 +24,7 @@ struct SenderInquiry {
 
     std::optional<dkim::Verification> verification;
     std::optional<BlockListQuery> block_lists;
-    std::vector<dns::Question> questions;
+    std::vector<dns::Question> questions;  // those that the cache could not answer
     dns::Answers answers;
 };
 

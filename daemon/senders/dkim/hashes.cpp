@@ -5,6 +5,7 @@
 
 #include "classifier/hashing/sha256.hpp"
 #include "classifier/text/ascii.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword::dkim {
 namespace {
@@ -12,16 +13,20 @@ namespace {
 constexpr std::string_view crlf = "\r\n";
 constexpr std::size_t hashed_at_once = 16 << 10;
 
+std::size_t skip_spaces(std::string_view text, std::size_t from) {
+    return find_where(text, from, [](Bytes here, Bytes) { return (here != ' ') & (here != '\t'); });
+}
+
 // Makes each run of blanks one space, and drops the run at the end.
 void append_relaxed(std::string& to, std::string_view text) {
-    bool after_blank = false;
-    for (const char c : text) {
-        if (c == ' ' || c == '\t') {
-            after_blank = true;
-            continue;
-        }
-        if (std::exchange(after_blank, false)) to += ' ';
-        to += c;
+    for (std::size_t at = 0; at < text.size();) {
+        // A single space between words needs no change.
+        const std::size_t run = find_where(text, at, [](Bytes here, Bytes next) {
+            return (here == '\t') | ((here == ' ') & (next <= ' '));
+        });
+        to += text.substr(at, run - at);
+        at = skip_spaces(text, run);
+        if (at < text.size()) to += ' ';
     }
 }
 
@@ -37,7 +42,7 @@ std::string canonical_header(std::string_view text, Canonicalisation form) {
     if (form == Canonicalisation::simple) return joined;
     std::string_view value = joined;
     std::string relaxed = lowered(trimmed(take_until(value, ':'))) + ':';
-    append_relaxed(relaxed, value.substr(std::min(value.size(), value.find_first_not_of(" \t"))));
+    append_relaxed(relaxed, value.substr(skip_spaces(value, 0)));
     return relaxed;
 }
 
@@ -57,7 +62,7 @@ std::string hash_of_body(std::string_view body, Canonicalisation form) {
     const bool relaxed = form == Canonicalisation::relaxed;
     while (!body.empty()) {
         const std::string_view line = take_line(body);
-        if (line.find_first_not_of(relaxed ? " \t" : "") == std::string_view::npos) {
+        if (relaxed ? skip_spaces(line, 0) == line.size() : line.empty()) {
             ++empty_lines;
             continue;
         }

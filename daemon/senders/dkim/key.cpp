@@ -1,6 +1,8 @@
 #include "daemon/senders/dkim/key.hpp"
 
+#include <array>
 #include <memory>
+#include <string>
 
 #include <openssl/err.h>
 #include <openssl/evp.h>
@@ -33,12 +35,24 @@ EVP_PKEY* new_rsa_key(std::string_view der) {
     return d2i_PublicKey(EVP_PKEY_RSA, nullptr, &start, std::ssize(der));
 }
 
+// Null if it is none. OpenSSL takes five times as long to read a key as to verify with it.
+EVP_PKEY* rsa_key(std::string_view der) {
+    struct Known {
+        std::string der;
+        Owned<EVP_PKEY> key{nullptr, EVP_PKEY_free};
+    };
+    thread_local std::array<Known, 256> recent;
+    Known& known = recent.at(std::hash<std::string_view>()(der) % recent.size());
+    if (known.der != der) known = {std::string(der), {new_rsa_key(der), EVP_PKEY_free}};
+    return known.key.get();
+}
+
 KeyCheck check_rsa(std::string_view der, std::string_view signature, std::string_view hash) {
-    const Owned<EVP_PKEY> key(new_rsa_key(der), EVP_PKEY_free);
-    if (!key || EVP_PKEY_get_base_id(key.get()) != EVP_PKEY_RSA) return KeyCheck::unusable;
-    const int bits = EVP_PKEY_get_bits(key.get());
+    EVP_PKEY* const key = der.size() > max_rsa_bits / 4 ? nullptr : rsa_key(der);
+    if (key == nullptr || EVP_PKEY_get_base_id(key) != EVP_PKEY_RSA) return KeyCheck::unusable;
+    const int bits = EVP_PKEY_get_bits(key);
     if (bits > max_rsa_bits) return KeyCheck::unusable;
-    const Owned<EVP_PKEY_CTX> context(EVP_PKEY_CTX_new(key.get(), nullptr), EVP_PKEY_CTX_free);
+    const Owned<EVP_PKEY_CTX> context(EVP_PKEY_CTX_new(key, nullptr), EVP_PKEY_CTX_free);
     const KeyCheck check =
         key_check_of(context && EVP_PKEY_verify_init(context.get()) == 1 &&
                      EVP_PKEY_CTX_set_signature_md(context.get(), EVP_sha256()) == 1 &&

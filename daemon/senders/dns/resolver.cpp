@@ -7,30 +7,35 @@
 
 namespace nearword::dns {
 
-Answers Resolver::ask(const std::vector<Question>& questions, const DnsSettings& settings,
-                      Time deadline) {
-    const Time now = std::chrono::steady_clock::now();
+Answers Resolver::recall(std::vector<Question>& questions, const DnsSettings& settings) {
     Answers answers;
-    std::vector<Question> unknown;
-    std::unique_lock lock(mutex_);
+    if (questions.empty()) return answers;
+    const Time now = std::chrono::steady_clock::now();
+    const std::lock_guard lock(mutex_);
     if (std::exchange(servers_, settings.servers) != settings.servers) cache_ = {};
-    for (const Question& question : questions) {
-        if (const Answer* answer = cache_.find(question, now)) {
-            answers[question] = *answer;
-            ++counts_.cached;
-        } else {
-            unknown.push_back(question);
-        }
-    }
-    if (unknown.empty() || waiting_ == max_waiting) {
-        counts_.failed += unknown.size();
+    std::erase_if(questions, [&](const Question& question) {
+        const Answer* answer = cache_.find(question, now);
+        if (answer == nullptr) return false;
+        answers[question] = *answer;
+        ++counts_.cached;
+        return true;
+    });
+    return answers;
+}
+
+Answers Resolver::ask(std::vector<Question> questions, const DnsSettings& settings, Time deadline) {
+    Answers answers = recall(questions, settings);
+    const Time now = std::chrono::steady_clock::now();
+    std::unique_lock lock(mutex_);
+    if (questions.empty() || waiting_ == max_waiting) {
+        counts_.failed += questions.size();
         return answers;
     }
 
     ++waiting_;
     lock.unlock();
     Answers fresh =
-        exchange(unknown, settings.servers,
+        exchange(questions, settings.servers,
                  std::min(deadline, now + std::chrono::milliseconds(settings.timeout_ms)));
     lock.lock();
     --waiting_;

@@ -23,9 +23,12 @@ public:
         std::atomic<std::uint64_t> failed{};
     };
 
+    // Takes out the questions that the cache can answer. It never waits.
+    Answers recall(std::vector<Question>& questions, const DnsSettings& settings);
+
     // Waits for dns.timeout_ms at most, and not past `deadline`. Whatever goes wrong shows as a
     // failed answer.
-    Answers ask(const std::vector<Question>& questions, const DnsSettings& settings,
+    Answers ask(std::vector<Question> questions, const DnsSettings& settings,
                 Time deadline = Time::max());
 
     [[nodiscard]] const Counts& counts() const { return counts_; }
