@@ -3,7 +3,7 @@ target_compile_options(classifier PRIVATE -ftree-vectorize)  # -O2 alone leaves 
 target_link_libraries(classifier
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE ${MIMETIC} Boost::json Eigen3::Eigen ICU::i18n ICU::uc ICU::data OpenSSL::Crypto
-          PkgConfig::psl PkgConfig::seccomp PkgConfig::xxhash PkgConfig::zstd
+          PkgConfig::psl PkgConfig::seccomp PkgConfig::xxhash
           ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_include_directories(classifier SYSTEM PRIVATE ${archive_INCLUDE_DIRS})
 

@@ -89,6 +89,7 @@ public:
         std::vector<CorpusWord>& words = corpus_.words;
         std::ranges::stable_sort(words, std::greater{}, &CorpusWord::messages);
         words.resize(std::min(words.size(), max_learned_words));
+        words.shrink_to_fit();
         numbers_ = {};
         for (const CorpusWord& word : words) numbers_.add(word.key);
 
@@ -132,6 +133,7 @@ public:
     Corpus make_rows() && {
         const Lexicon lexicon{HashIndex(corpus_.lexicon), corpus_.established,
                               AnagramFilter(anagram_bits())};
+        corpus_.rows.reserve(samples_.size());
         std::vector<Cell> cells;
         read_each(samples_, lexicon, [&](const Sample& sample, const Features& features) {
             cells.clear();
@@ -142,7 +144,7 @@ public:
                     if (number != HashIndex::absent) cells.emplace_back(number, term.emphasis);
                 }
             }
-            corpus_.rows.push_back({cells, {}, features.scales(), sample.label, sample.weight});
+            corpus_.rows.push_back({cells, {}, {}, features.scales(), sample.label, sample.weight});
         });
         share_out_families();
         return std::move(corpus_);

@@ -7,26 +7,10 @@
 #include <vector>
 
 #include "classifier/features/features.hpp"
+#include "classifier/learning/sample.hpp"
 #include "classifier/model/verdict.hpp"
 
 namespace nearword::learning {
-
-// A message waiting to be learned, compressed so that a hundred thousand fit in memory.
-struct Sample {
-    Sample(const Message& message, Label label, float weight);
-    [[nodiscard]] Message message() const;
-
-    std::string packed;
-    std::uint64_t digest;  // of the message
-    std::uint64_t family;  // shared by a thread or a campaign
-    Label label;
-    float weight;
-};
-
-using Samples = std::vector<const Sample*>;
-
-// By label, then by family, whatever order they came in. The learners need this order.
-Samples in_learning_order(const std::vector<Sample>& samples);
 
 using GivenWords = std::map<std::string, Label>;
 
@@ -48,12 +32,19 @@ private:
 };
 
 struct Row {
-    std::vector<Cell> cells;   // the text's terms and the facts, less rare ones; then near words
-    std::vector<float> dense;  // the words' mean vector, whitened, then their starter log ratio
+    std::vector<Cell> cells;       // the text's terms and the facts, less rare ones
+    std::vector<Cell> near_words;  // apart, as growing `cells` would leave holes in the heap
+    std::vector<float> dense;      // the words' mean vector, whitened, then their starter log ratio
     ByGroup<float> scales;
     Label label;
     float weight;
     float share = 1;  // in counting, a thread or a campaign is worth one message
+
+    template <class Visit>
+    void for_each_cell(Visit visit) const {
+        for (const Cell cell : cells) visit(cell);
+        for (const Cell cell : near_words) visit(cell);
+    }
 };
 
 struct CorpusWord {

@@ -225,10 +225,10 @@ void EmbeddingFeatures::extend(Row& row) const {
 
     const float scale = row.scales[Group::near_word] =
         *std::ranges::max_element(near) / full_emphasis;
-    row.cells.reserve(row.cells.size() + near.size() - std::ranges::count(near, 0.0F));
+    row.near_words.reserve(near.size() - std::ranges::count(near, 0.0F));
     for (std::size_t anchor = 0; anchor < near.size(); ++anchor) {
         if (near[anchor] == 0) continue;
-        row.cells.emplace_back(first_anchor_term_ + anchor, std::lround(near[anchor] / scale));
+        row.near_words.emplace_back(first_anchor_term_ + anchor, std::lround(near[anchor] / scale));
     }
 }
 

@@ -30,7 +30,7 @@ Scores Evaluation::online() const {
     }
     Scores scores(mail_.size());
     while (seen < mail_.size()) {
-        const std::size_t next = seen + seen / 10;
+        const std::size_t next = seen + seen / 2;
         learn_and_judge([&](std::size_t at) { return at < seen; },
                         [&](std::size_t at) { return at >= seen && at < next; }, scores);
         seen = next;
@@ -41,7 +41,7 @@ Scores Evaluation::online() const {
 void Evaluation::learn_and_judge(const Choice& learns, const Choice& judges, Scores& scores) const {
     Trainer trainer(vectors_);
     for (std::size_t at = 0; at < mail_.size(); ++at) {
-        if (learns(at)) trainer.add(mail_[at].message(), mail_[at].label);
+        if (learns(at)) trainer.add(mail_[at]);
     }
     const auto model = trainer.fit().model;
     parallel_for(mail_.size(), [&](std::size_t at) {

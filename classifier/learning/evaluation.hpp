@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "classifier/learning/corpus.hpp"
+#include "classifier/learning/sample.hpp"
 #include "classifier/model/model.hpp"
 
 namespace nearword {
@@ -25,8 +25,8 @@ public:
 
     [[nodiscard]] Scores by_cross_validation(std::size_t folds) const;
 
-    // Judges, then learns. Like a site that trains nightly, it trains again after each batch; a
-    // batch is a tenth of the mail so far. Judging starts once the milter would act.
+    // Judges a batch, then trains anew with it. Judging starts once the milter would act. A batch
+    // is half of the mail so far, so that all the trainings together cost as much as three.
     [[nodiscard]] Scores online() const;
 
 private:

@@ -57,11 +57,12 @@ float count_of(Cell cell, Group group) {
 
 class MarginLearner {
 public:
-    MarginLearner(const Corpus& corpus, const Rows& rows, Fit& fit) : corpus_(corpus), fit_(fit) {
+    MarginLearner(const Corpus& corpus, const Rows& rows, Fit& fit) : fit_(fit) {
         const auto count = static_cast<float>(rows.size());
         const float trust_in_facts = count / (count + messages_to_trust_facts);
         terms_.resize(fit.terms.size());
         for (std::size_t term = 0; term < terms_.size(); ++term) {
+            terms_[term].group = corpus.groups[term];
             if (is_copyable(corpus.groups[term])) terms_[term].least = 0;
             if (fit.support[term] < min_support) continue;
             const bool is_fact =
@@ -106,8 +107,9 @@ private:
         float unbounded = 0;
         float scale_squared = 0;
         float least = -HUGE_VALF;
+        Group group{};  // a copy, which saves a look into other memory
 
-        [[nodiscard]] float margin() const { return std::max(unbounded, least); }
+        [[nodiscard]] float margin() const { return unbounded > least ? unbounded : least; }
     };
 
     struct Example {
@@ -120,9 +122,10 @@ private:
 
     template <class Visit>
     void for_each_value(const Row& row, Visit visit) {
-        for (const Cell cell : row.cells) {
-            visit(terms_[cell.term()], row.scales[corpus_.groups[cell.term()]] * cell.emphasis());
-        }
+        row.for_each_cell([&](Cell cell) {
+            Scaled& term = terms_[cell.term()];
+            visit(term, row.scales[term.group] * cell.emphasis());
+        });
     }
 
     // Returns how far the example was from its optimum.
@@ -147,7 +150,6 @@ private:
         return std::abs(gradient);
     }
 
-    const Corpus& corpus_;
     Fit& fit_;
     std::vector<Scaled> terms_;
     std::vector<Example> examples_;
@@ -165,10 +167,10 @@ Fit fit_log_ratios(const Corpus& corpus, const Rows& rows, float smoothing) {
     std::vector<ByLabel> seen(count);
     for (const Row* row : rows) {
         const float weight = row->weight * row->share * totals[row->label] / shares[row->label];
-        for (const Cell cell : row->cells) {
+        row->for_each_cell([&](Cell cell) {
             seen[cell.term()][row->label] += weight * count_of(cell, corpus.groups[cell.term()]);
             fit.support[cell.term()] += row->weight;
-        }
+        });
     }
     for (std::size_t term = 0; term < count; ++term) {
         if (corpus.groups[term] == Group::pair && fit.support[term] < min_support) continue;

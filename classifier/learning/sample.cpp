@@ -1,22 +1,15 @@
+#include "classifier/learning/sample.hpp"
+
 #include <algorithm>
 #include <memory>
-#include <stdexcept>
 #include <tuple>
 
-#include <zstd.h>
-
 #include "classifier/hashing/hash.hpp"
-#include "classifier/learning/corpus.hpp"
 #include "classifier/mail/stored.hpp"
 #include "classifier/text/ascii.hpp"
 
 namespace nearword::learning {
 namespace {
-
-std::size_t checked(std::size_t size) {
-    if (ZSTD_isError(size) != 0) throw std::runtime_error(ZSTD_getErrorName(size));
-    return size;
-}
 
 // The subject without "Re:", numbers and spacing, or failing that the start of the text.
 std::uint64_t family_of(const Message& message) {
@@ -32,27 +25,22 @@ std::uint64_t family_of(const Message& message) {
     return hash_of(letters);
 }
 
+std::function<Message()> reader_of_copy(const Message& message) {
+    const auto bytes = std::make_shared<std::string>(serialise(message));
+    bytes->shrink_to_fit();
+    return [bytes] { return deserialise(*bytes); };
+}
+
 }  // namespace
 
 Sample::Sample(const Message& message, Label label, float weight)
-    : family(family_of(message)), label(label), weight(weight) {
-    thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(
-        ZSTD_createCCtx(), ZSTD_freeCCtx);
-    const std::string bytes = serialise(message);
-    digest = hash_of(bytes);
-    packed.resize(ZSTD_compressBound(bytes.size()));
-    packed.resize(checked(ZSTD_compressCCtx(context.get(), packed.data(), packed.size(),
-                                            bytes.data(), bytes.size(), 1)));
-    packed.shrink_to_fit();
-}
+    : Sample(reader_of_copy(message), label, weight) {}
 
-Message Sample::message() const {
-    thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(
-        ZSTD_createDCtx(), ZSTD_freeDCtx);
-    std::string bytes(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
-    checked(ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), packed.data(),
-                                packed.size()));
-    return deserialise(bytes);
+Sample::Sample(std::function<Message()> read, Label label, float weight)
+    : message(std::move(read)), label(label), weight(weight) {
+    const Message content = message();
+    digest = hash_of(serialise(content));
+    family = family_of(content);
 }
 
 Samples in_learning_order(const std::vector<Sample>& samples) {

@@ -111,9 +111,7 @@ Trainer::Trainer(std::shared_ptr<const VectorTable> vectors) : state_(std::make_
 
 Trainer::~Trainer() = default;
 
-void Trainer::add(const Message& message, Label label, double weight) {
-    state_->samples.emplace_back(message, label, static_cast<float>(weight));
-}
+void Trainer::add(Sample sample) { state_->samples.push_back(std::move(sample)); }
 
 void Trainer::add_known_word(std::string_view word, Label label) {
     for (std::string& folded : words_of(word)) {

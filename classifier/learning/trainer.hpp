@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "classifier/learning/sample.hpp"
 #include "classifier/model/model.hpp"
 
 namespace nearword {
@@ -22,8 +23,8 @@ public:
     explicit Trainer(std::shared_ptr<const VectorTable> vectors);
     ~Trainer();
 
-    // Keeps the message's features, not the message. `weight` is above 0 and at most 1.
-    void add(const Message& message, Label label, double weight = 1);
+    void add(learning::Sample sample);
+    void add(const Message& message, Label label) { add({message, label}); }
     void add_known_word(std::string_view word, Label label);
 
     // Throws Failure unless there is something of both classes.

@@ -7,6 +7,9 @@
 #include "classifier/mailbox/folder_role.hpp"
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/text/ascii.hpp"
+#include "classifier/text/name_table.hpp"
+#include "classifier/text/scan.hpp"
+#include "classifier/mail/fields.hpp"
 
 namespace nearword {
 namespace {
@@ -30,6 +33,24 @@ std::string_view without_final_blank_line(std::string_view message) {
     else if (message.ends_with("\n\n"))
         message.remove_suffix(1);
     return message;
+}
+
+// One pass, in place of one for each of them.
+bool has_mailbox_header(std::string_view message) {
+    static constexpr auto names =
+        name_list({"x-mozilla-status", "x-status", "x-imap", "x-gmail-labels"});
+    FieldReader fields(without_file_prefix(message));
+    while (const auto field = fields.next()) {
+        if (names.has(field->name)) return true;
+    }
+    return false;
+}
+
+std::size_t find_line_of_from(std::string_view text, std::size_t from) {
+    for (; (from = find_pair(text, from, '\n', 'F')) < text.size(); ++from) {
+        if (text.substr(from).starts_with(line_of_from)) return from;
+    }
+    return std::string_view::npos;
 }
 
 }  // namespace
@@ -92,7 +113,7 @@ std::size_t MboxSplitter::find_separator(std::size_t from) {
             buffer_.erase(kept_end, from - kept_end);
             from = kept_end;
         }
-        const std::size_t found = buffer_.find(line_of_from, from);
+        const std::size_t found = find_line_of_from(buffer_, from);
         if (found == std::string::npos) {
             from = std::max(from, buffer_.size() - std::min(buffer_.size(), line_of_from.size()));
             if (!fill_to(buffer_.size() + 1)) return buffer_.size();
@@ -122,6 +143,7 @@ std::optional<std::size_t> MboxSplitter::declared_end(std::size_t first_separato
 }
 
 std::string_view reason_to_leave_out(std::string_view mbox_entry, std::optional<Label> label) {
+    if (!has_mailbox_header(mbox_entry)) return {};
     if ((number_in(raw_header(mbox_entry, "x-mozilla-status"), 16) & mozilla_expunged) != 0 ||
         raw_header(mbox_entry, "x-status").find('D') != std::string::npos) {
         return "deleted";

@@ -226,13 +226,19 @@ bool SampleStore::forget_known_word(std::string_view word) {
 }
 
 KnownFiles SampleStore::known_files() {
-    KnownFiles files;
-    Statement& rows = database_.sql(
-        "SELECT stamp, identity, flagged, id, state FROM files LEFT JOIN samples USING (identity)");
+    // Two scans are quicker than a join, which would jump about in the file.
+    const ReadTransaction consistent(database_);
+    std::unordered_map<std::string, SampleRef> samples;
+    for (Statement& rows = database_.sql("SELECT identity, id, state FROM samples"); rows.next_row();) {
+        samples.emplace(rows.bytes(0), sample_at(rows, 1));
+    }
+    KnownFiles files(samples.size());
+    Statement& rows = database_.sql("SELECT stamp, identity, flagged FROM files");
     while (rows.next_row()) {
         KnownFile& file = files[static_cast<std::uint64_t>(rows.integer(0))];
         file = {std::string(rows.bytes(1)), static_cast<SpamFlag>(rows.integer(2))};
-        if (!rows.is_null(3)) file.sample = sample_at(rows, 3);
+        if (const auto found = samples.find(file.identity); found != samples.end())
+            file.sample = found->second;
     }
     return files;
 }

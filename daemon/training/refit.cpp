@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <mutex>
 #include <set>
 
 #include <fmt/core.h>
@@ -78,9 +79,14 @@ std::uint64_t recipe_of(const TrainingSet& set, const VectorTable* vectors) {
 
 TrainedModel fit(SampleStore& samples, const TrainingSet& set, const RefitOptions& options) {
     Trainer trainer(options.vectors);
+    std::mutex store_in_use;
     double done = 0;
     for (const Example& example : set.examples) {
-        trainer.add(samples.content(example.sample), example.label, example.weight);
+        const auto read = [&samples, &store_in_use, id = example.sample] {
+            const std::lock_guard lock(store_in_use);
+            return samples.content(id);
+        };
+        trainer.add({read, example.label, static_cast<float>(example.weight)});
         if (options.progress) options.progress(++done / set.examples.size());
     }
     for (const auto& [word, label] : set.words) trainer.add_known_word(word, label);
