@@ -33,18 +33,20 @@ bool read_digits(std::string& word, const Lexicon& lexicon) {
 }
 
 bool mend_repeats(std::string& word, const Lexicon& lexicon) {
-    if (std::ranges::adjacent_find(word) == word.end()) return false;
     std::string mended;
     const auto accept = [&] {
         if (mended.size() < min_respelled_letters || !is_established(mended, lexicon)) return false;
         word = mended;
         return true;
     };
+    std::size_t repeats = 0;
     for (std::size_t at = 1; at < word.size(); ++at) {
         if (word[at] != word[at - 1]) continue;
+        ++repeats;
         mended.assign(word).erase(at, 1);
         if (accept()) return true;
     }
+    if (repeats < 2) return false;
     for (const std::size_t longest : {2, 1}) {
         mended.clear();
         for (std::size_t at = 0, run = 0; at < word.size(); ++at) {
@@ -113,7 +115,11 @@ bool respell(std::string& word, const Lexicon& lexicon, bool slips) {
     // Digits and a slip together would find words in serial numbers.
     const bool plain = std::ranges::none_of(word, is_digit);
     if (read_digits(word, lexicon)) return true;
-    return slips && plain && (mend_repeats(word, lexicon) || mend_one_slip(word, lexicon));
+    return slips && plain && mend_slips(word, lexicon);
+}
+
+bool mend_slips(std::string& word, const Lexicon& lexicon) {
+    return mend_repeats(word, lexicon) || mend_one_slip(word, lexicon);
 }
 
 bool may_have_slip(std::string_view word, const Lexicon& lexicon) {

@@ -23,7 +23,8 @@ char letter_for_symbol(std::string_view mark);
 // for i. If that gives an established word, it is left in `word` and the result is true.
 bool respell(std::string& word, const Lexicon& lexicon, bool slips);
 
-// A quick test, which most strange words of plain letters fail. respell() could not mend those.
+// The second half of respell(), and a quick test for it that most strange words fail.
+bool mend_slips(std::string& word, const Lexicon& lexicon);
 bool may_have_slip(std::string_view word, const Lexicon& lexicon);
 
 // Letters that have lost their spaces, as words. Empty unless most of them make established words.

@@ -93,9 +93,16 @@ private:
 
     TextToken respelled(const TextToken& token) {
         const std::string_view spelling = tokens_.spelling(token);
-        if (token.kind == TokenKind::word && !may_have_slip(spelling, lexicon_)) return token;
-        Disguise disguise =
-            token.kind == TokenKind::word ? Disguise::misspelling : Disguise::symbols;
+        const auto mended = [&](Disguise disguise) {
+            return make(word_, token.after_space,
+                        token.disguise == Disguise::none ? disguise : token.disguise);
+        };
+        if (token.kind == TokenKind::word) {
+            const bool slipped =
+                may_have_slip(spelling, lexicon_) && mend_slips(word_ = spelling, lexicon_);
+            return slipped ? mended(Disguise::misspelling) : token;
+        }
+        Disguise disguise = Disguise::symbols;
         if (std::ranges::all_of(spelling, is_ascii)) {
             word_ = spelling;
         } else {
@@ -105,9 +112,7 @@ private:
             if (disguise == Disguise::other_alphabet && foreign) return token;
             if (!into_ascii(spelling, word_)) return token;
         }
-        if (!respell(word_, lexicon_, disguise != Disguise::accents)) return token;
-        return make(word_, token.after_space,
-                    token.disguise == Disguise::none ? disguise : token.disguise);
+        return respell(word_, lexicon_, disguise != Disguise::accents) ? mended(disguise) : token;
     }
 
     // "f r e e" and "f.r.e.e". Returns how many tokens it used.
