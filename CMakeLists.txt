@@ -10,6 +10,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")  # assertions stay on: a broken invariant must not judge mail
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(NEARWORD_TESTS "Build the unit tests" OFF)
+option(NEARWORD_BY_FOLDER "Compile the files of each folder as one unit, in under half the time" ON)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR})
@@ -18,8 +19,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 
-# A library of every source file below the current directory, less the program's main. The files of
-# a folder compile as one unit, which halves the build and lets them inline each other.
+# A library of every source file below the current directory, less the program's main.
 function(add_component name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -28,6 +28,9 @@ function(add_component name)
 endfunction()
 
 function(compile_by_folder target)
+  if(NOT NEARWORD_BY_FOLDER)
+    return()
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   # GCC would take the files of a unit for headers.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -2,10 +2,9 @@ add_component(classifier)
 target_compile_options(classifier PRIVATE -ftree-vectorize)  # -O2 alone leaves byte loops scalar
 target_link_libraries(classifier
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ${MIMETIC} Boost::json Eigen3::Eigen ICU::i18n ICU::uc ICU::data OpenSSL::Crypto
+  PRIVATE ${MIMETIC} Boost::json Eigen3::Eigen ICU::i18n ICU::uc ICU::data
           PkgConfig::psl PkgConfig::seccomp PkgConfig::xxhash
           ZLIB::ZLIB ${CMAKE_DL_LIBS})
-target_include_directories(classifier SYSTEM PRIVATE ${archive_INCLUDE_DIRS})
 
 file(GLOB starter_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/starter/mail/*.txt)
 set(starter_records ${CMAKE_CURRENT_BINARY_DIR}/starter_records.txt)

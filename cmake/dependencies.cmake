@@ -9,7 +9,6 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 find_library(MIMETIC mimetic REQUIRED)
 pkg_check_modules(highway REQUIRED libhwy)  # headers only: see classifier/support/simd.hpp
@@ -21,7 +20,5 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Headers only: see classifier/support/late_library.hpp.
-pkg_check_modules(archive REQUIRED libarchive)
-pkg_check_modules(curl REQUIRED libcurl)
-pkg_check_modules(pq REQUIRED libpq)
-pkg_check_modules(systemd REQUIRED libsystemd)
+pkg_check_modules(late REQUIRED libarchive libcrypto>=3 libcurl libpq libsystemd)
+include_directories(SYSTEM ${late_INCLUDE_DIRS})

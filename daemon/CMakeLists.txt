@@ -3,9 +3,8 @@ target_compile_definitions(daemon PRIVATE NEARWORD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(daemon
   PUBLIC classifier milter starter Boost::json
   PRIVATE CLI11::CLI11 PkgConfig::zstd SQLite::SQLite3 spdlog::spdlog
-          tomlplusplus::tomlplusplus OpenSSL::Crypto PkgConfig::cares resolv
+          tomlplusplus::tomlplusplus PkgConfig::cares resolv
           PkgConfig::acl)
-target_include_directories(daemon SYSTEM PRIVATE ${curl_INCLUDE_DIRS} ${pq_INCLUDE_DIRS} ${systemd_INCLUDE_DIRS})
 embed_folder(daemon embedded_dovecot_files ${PROJECT_SOURCE_DIR}/etc/dovecot)
 embed_folder(daemon embedded_assets ${CMAKE_CURRENT_SOURCE_DIR}/web/assets)
 

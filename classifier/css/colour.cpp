@@ -4,9 +4,9 @@
 #include <string>
 
 #include "classifier/css/length.hpp"
-#include "classifier/text/name_table.hpp"
 #include "classifier/css/syntax.hpp"
 #include "classifier/text/encodings.hpp"
+#include "classifier/text/name_table.hpp"
 
 namespace nearword::css {
 namespace {

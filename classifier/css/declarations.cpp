@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "classifier/css/effects.hpp"
-#include "classifier/text/name_table.hpp"
 #include "classifier/css/syntax.hpp"
+#include "classifier/text/name_table.hpp"
 
 namespace nearword::css {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "classifier/text/name_table.hpp"
 #include "classifier/css/syntax.hpp"
+#include "classifier/text/name_table.hpp"
 
 namespace nearword::css {
 namespace {

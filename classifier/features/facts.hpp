@@ -8,6 +8,7 @@ namespace nearword {
 
 void add_structure_facts(Features& features, const Message& message);
 void add_header_facts(Features& features, const Message& message, const Address& from);
-void add_link_facts(Features& features, const Message& message, const Address& from, const Lexicon& lexicon);
+void add_link_facts(Features& features, const Message& message, const Address& from,
+                    const Lexicon& lexicon);
 
 }  // namespace nearword

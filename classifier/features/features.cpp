@@ -111,12 +111,14 @@ void Features::read(const Message& message, const Lexicon& lexicon) {
     const Address from = parse_address(message.header("from"));
     add_header_facts(*this, message, from);
     add_link_facts(*this, message, from, lexicon);
-    of_message_ = {facts().size(), fact_counts_, descriptions_.size(), signals_, key_of_sender(from)};
+    of_message_ = {facts().size(), fact_counts_, descriptions_.size(), signals_,
+                   key_of_sender(from)};
     read_tokens(message.subject, message.text, lexicon);
     read_terms(message);
 }
 
-void Features::read_tokens(std::string_view subject, std::string_view text, const Lexicon& lexicon) {
+void Features::read_tokens(std::string_view subject, std::string_view text,
+                           const Lexicon& lexicon) {
     const std::string_view middle = unread_middle(text);
     text_.assign(shortened(subject, max_subject_bytes)) += ' ';
     text_.append(end_of_subject) += ' ';
@@ -142,7 +144,8 @@ void Features::read_terms(const Message& message) {
     unpaired_facts_ = facts().size();
     if (!of_message_.sender) return;
     for (const Term& fact : facts().first(unpaired_facts_)) {
-        facts_.add({key_of_pair(fact.key, *of_message_.sender), fact.source, Group::sender, UINT8_MAX});
+        facts_.add(
+            {key_of_pair(fact.key, *of_message_.sender), fact.source, Group::sender, UINT8_MAX});
     }
 }
 

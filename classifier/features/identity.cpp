@@ -8,9 +8,9 @@
 #include "classifier/mail/shared_domains.hpp"
 #include "classifier/mail/site.hpp"
 #include "classifier/text/ascii.hpp"
+#include "classifier/text/name_table.hpp"
 #include "classifier/text/unicode.hpp"
 #include "classifier/words/look_alikes.hpp"
-#include "classifier/text/name_table.hpp"
 
 namespace nearword {
 namespace {

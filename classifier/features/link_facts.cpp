@@ -108,7 +108,8 @@ private:
 
 }  // namespace
 
-void add_link_facts(Features& features, const Message& message, const Address& from, const Lexicon& lexicon) {
+void add_link_facts(Features& features, const Message& message, const Address& from,
+                    const Lexicon& lexicon) {
     const std::string_view sender = site_of(from.domain());
     if (imitates_a_word(sender, lexicon)) features.add_signal(Signal::look_alike_host);
     if (!message.links.empty()) features.add_count(Group::link, "links", message.links.size());

@@ -59,8 +59,8 @@ public:
                                                          std::uint32_t otherwise = absent) const {
         const std::uint64_t* slot = slots_ + home_of(key);
         for (const std::uint64_t* const end = slot + max_probes; slot != end; slot += 8) {
-            const unsigned ends = ends_among_four(slot, tag_of(key)) |
-                                  ends_among_four(slot + 4, tag_of(key)) << 16U;
+            const unsigned ends =
+                ends_among_four(slot, tag_of(key)) | ends_among_four(slot + 4, tag_of(key)) << 16U;
             if (ends == 0) [[unlikely]]
                 continue;
             const std::uint64_t found = slot[std::countr_zero(ends) / 4];

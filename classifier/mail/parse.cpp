@@ -13,8 +13,8 @@
 #include "classifier/mail/part_text.hpp"
 #include "classifier/mail/transit.hpp"
 #include "classifier/text/ascii.hpp"
-#include "classifier/text/scan.hpp"
 #include "classifier/text/name_table.hpp"
+#include "classifier/text/scan.hpp"
 
 namespace nearword {
 namespace {

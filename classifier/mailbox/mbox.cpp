@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <charconv>
 
+#include "classifier/mail/fields.hpp"
 #include "classifier/mail/parse.hpp"
 #include "classifier/mailbox/folder_role.hpp"
 #include "classifier/mailbox/recognition.hpp"
 #include "classifier/text/ascii.hpp"
 #include "classifier/text/name_table.hpp"
 #include "classifier/text/scan.hpp"
-#include "classifier/mail/fields.hpp"
 
 namespace nearword {
 namespace {

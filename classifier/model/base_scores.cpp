@@ -26,7 +26,8 @@ void TermFactors::read(const Features& features) {
     for (const auto terms : {features.text_terms(), features.facts()}) {
         for (const Term& term : terms) {
             values[at] = scales[term.group] * term.emphasis;
-            relevance[at++] = relevance_by_group[term.group] * (term.emphasis * (1 / full_emphasis));
+            relevance[at++] =
+                relevance_by_group[term.group] * (term.emphasis * (1 / full_emphasis));
         }
     }
 }

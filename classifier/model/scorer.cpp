@@ -87,7 +87,7 @@ public:
         if (wants_passages_) score_text(TextSource::visible, unread_middle(message_.text));
         if (goes_on_ && !message_.certain_text.empty()) {
             features_.read_tokens(message_.subject, message_.certain_text, tables_.lexicon());
-features_.read_terms(message_);
+            features_.read_terms(message_);
             score_terms(TextSource::certain, false);
             score_passage(TextSource::certain);
         }

@@ -45,10 +45,9 @@ std::span<const std::uint32_t> look_up_all(std::span<const std::uint64_t> table,
     thread_local std::vector<std::uint32_t> room;
     room.resize(std::max(room.size(), terms.size()));
     std::uint32_t* const found = room.data();
-    HashIndex(table).find_each(terms, HashIndex::absent,
-                               [next = found](const Term&, std::uint32_t packed) mutable {
-                                   *next++ = packed;
-                               });
+    HashIndex(table).find_each(
+        terms, HashIndex::absent,
+        [next = found](const Term&, std::uint32_t packed) mutable { *next++ = packed; });
     float* const margins = columns.margins.data() + first;
     float* const log_ratios = columns.log_ratios.data() + first;
     for (std::size_t at = 0; at < terms.size(); ++at) {
@@ -113,7 +112,8 @@ void WeightTables::look_up_words(const Features& features, bool near_words,
     for (std::uint32_t at = 0; at < words.size(); ++at) {
         const TextToken& token = features.token(words[at]);
         const bool is_listed = token.entry < parts_.words.size();
-        const WordEntry& entry = *std::array{&unlisted, parts_.words.data() + (token.entry & -is_listed)}[is_listed];
+        const WordEntry& entry =
+            *std::array{&unlisted, parts_.words.data() + (token.entry & -is_listed)}[is_listed];
         const Weights own = entry.own.get();
         weights.site.margins[at] = own.margin;
         weights.site.log_ratios[at] = own.log_ratio;
@@ -122,7 +122,8 @@ void WeightTables::look_up_words(const Features& features, bool near_words,
         unknown_count += !is_listed & token.is_word() & (unknown_count < max_searched_words);
     }
     if (!near_words) return weights.borrowed.assign(words.size(), {});
-    if (unknown_count > 0) search(features, std::span(unknown).first(unknown_count), weights.borrowed);
+    if (unknown_count > 0)
+        search(features, std::span(unknown).first(unknown_count), weights.borrowed);
     for (std::size_t at = 0; at < words.size(); ++at) {
         weights.site.margins[at] += weights.borrowed[at].weights.margin;
         weights.site.log_ratios[at] += weights.borrowed[at].weights.log_ratio;

@@ -11,7 +11,7 @@ struct TermWeights {
     WeightColumns site;              // with what is borrowed
     std::vector<Borrowed> borrowed;  // of the words
     WeightColumns starter;           // without the facts; empty if there is no starter model
-    float foreign = 0;                  // as in Predictors
+    float foreign = 0;               // as in Predictors
     float novel = 0;
     bool is_from_ham_sender = false;
 };

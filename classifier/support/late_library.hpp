@@ -1,7 +1,7 @@
 // A shared library that is loaded when one of its functions is first called.
 //
-// It is for the few that most commands never use, and that are optional or bring many others with
-// them. Linking those would double the cost of the `verdict` that Dovecot starts for each message.
+// It is for those that most commands never use, and that are optional or slow to load. Linked, they
+// would double the cost of the `verdict` that Dovecot starts for each message.
 #pragma once
 
 #include <atomic>

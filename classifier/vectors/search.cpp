@@ -69,7 +69,8 @@ HWY_INLINE FourSums totals(hn::Vec<Sums> a, hn::Vec<Sums> b, hn::Vec<Sums> c, hn
 }
 
 // A query times each of four rows.
-HWY_INLINE FourSums four_dots(const std::int16_t* query, const std::array<const std::int8_t*, 4>& four,
+HWY_INLINE FourSums four_dots(const std::int16_t* query,
+                              const std::array<const std::int8_t*, 4>& four,
                               std::size_t dimensions) {
     const Sums d;
     auto sum0 = hn::Zero(d), sum1 = sum0, sum2 = sum0, sum3 = sum0;
@@ -157,7 +158,8 @@ void search_interleaved(const InterleavedRows& rows, std::span<const float> quer
     std::fill(&shorts[queries.size() - 1], &shorts[4 * size - 1] + 1, 0);
     to_shorts(queries, shorts.data());
     for (std::size_t first = 0; first < rows.count; first += hn::Lanes(Sums())) {
-        const std::int16_t* pairs = &rows.values[(first - first % block) * size + first % block * 2];
+        const std::int16_t* pairs =
+            &rows.values[(first - first % block) * size + first % block * 2];
         auto sum0 = hn::Zero(Sums()), sum1 = sum0, sum2 = sum0, sum3 = sum0;
         auto odd0 = sum0, odd1 = sum0, odd2 = sum0, odd3 = sum0;
 #pragma GCC unroll 4
@@ -169,7 +171,8 @@ void search_interleaved(const InterleavedRows& rows, std::span<const float> quer
         }
         const auto finish = [&](std::size_t query, auto sum, auto odd) HWY_ATTR {
             if (query * k >= nearest.size()) return;
-            admit_lanes(rows, first, hn::RearrangeToOddPlusEven(sum, odd), nearest.subspan(query * k, k));
+            admit_lanes(rows, first, hn::RearrangeToOddPlusEven(sum, odd),
+                        nearest.subspan(query * k, k));
         };
         finish(0, sum0, odd0);
         finish(1, sum1, odd1);

@@ -87,7 +87,8 @@ Vocabulary::Vocabulary(const SealedFile& file)
     lengths_.resize(start_buckets);
     for (const auto [offset, length, continues] : entries_) {
         if (length < start_bytes) continue;
-        lengths_[bucket_of_start({&texts_[offset], length}, continues != 0)] |= bit_of_length(length);
+        lengths_[bucket_of_start({&texts_[offset], length}, continues != 0)] |=
+            bit_of_length(length);
     }
 }
 
@@ -116,7 +117,7 @@ std::size_t Vocabulary::split_greedily(std::string_view word, std::span<std::uin
         std::optional<std::uint32_t> id;
         std::size_t length = std::min<std::size_t>(word.size(), header_.longest_token);
         const unsigned lengths =
- word.size() < start_bytes ? 0 : lengths_[bucket_of_start(word, count > 0)];
+            word.size() < start_bytes ? 0 : lengths_[bucket_of_start(word, count > 0)];
         if (lengths < bit_of_length(max_word_bytes))
             length = std::min<std::size_t>(length, start_bytes - 1 + std::bit_width(lengths));
         for (; length > 0; --length) {

@@ -48,7 +48,8 @@ private:
                 const bool starts = token.after_space | (before.after_space & is_mark(before));
                 const bool is_punctuation =
                     is_mark(after) & is_ordinary_punctuation(tokens_.spellings[after.offset]);
-                const bool goes_on = !after.after_space & !(is_punctuation & all[at + 2].after_space);
+                const bool goes_on =
+                    !after.after_space & !(is_punctuation & all[at + 2].after_space);
                 const bool is_spaced = (token.length == 1) & (token.kind == TokenKind::word) &
                                        ((after.length == 1) | is_mark(after));
                 is_suspect |= (starts & goes_on) | is_spaced;

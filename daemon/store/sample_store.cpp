@@ -229,7 +229,8 @@ KnownFiles SampleStore::known_files() {
     // Two scans are quicker than a join, which would jump about in the file.
     const ReadTransaction consistent(database_);
     std::unordered_map<std::string, SampleRef> samples;
-    for (Statement& rows = database_.sql("SELECT identity, id, state FROM samples"); rows.next_row();) {
+    for (Statement& rows = database_.sql("SELECT identity, id, state FROM samples");
+         rows.next_row();) {
         samples.emplace(rows.bytes(0), sample_at(rows, 1));
     }
     KnownFiles files(samples.size());

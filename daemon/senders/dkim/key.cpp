@@ -4,10 +4,7 @@
 #include <memory>
 #include <string>
 
-#include <openssl/err.h>
-#include <openssl/evp.h>
-#include <openssl/x509.h>
-
+#include "classifier/hashing/libcrypto.hpp"
 #include "daemon/senders/dkim/tags.hpp"
 
 namespace nearword::dkim {
