@@ -17,6 +17,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
 from milter_client import Milter  # noqa: E402
@@ -106,7 +107,12 @@ def look_ups(nearword: Nearword) -> list[str]:
 
 def views(site: Site) -> list[str]:
     newest = site.json("/api/decisions")[0]["id"]
-    return [f"/api/{path}" for path in (*FIRST_VIEWS, f"decisions/{newest}", "overview?since=90d")]
+    old = site.json("/api/decisions?until=60d")[0]
+    searches = [f"{key}={quote(old[key])}" for key in ("queue_id", "message_id")]
+    searches += [f"sender={old['envelope_sender']}", f"recipient={old['recipients'][0]}"]
+    searches += ["recipient=@example.org", "mistakes=1"]
+    paths = [*FIRST_VIEWS, f"decisions/{newest}", "overview?since=90d"]
+    return [f"/api/{path}" for path in paths + [f"decisions?{search}" for search in searches]]
 
 
 def time_commands(nearword: Nearword) -> None:
