@@ -141,9 +141,9 @@ void Features::read_terms(const Message& message) {
     descriptions_.resize(of_message_.description_bytes);
     signals_ = of_message_.signals;
     add_structure_facts(*this, message);
-    unpaired_facts_ = facts().size();
+    unpaired_fact_count_ = facts().size();
     if (!of_message_.sender) return;
-    for (const Term& fact : facts().first(unpaired_facts_)) {
+    for (const Term& fact : facts().first(unpaired_fact_count_)) {
         facts_.add(
             {key_of_pair(fact.key, *of_message_.sender), fact.source, Group::sender, UINT8_MAX});
     }

@@ -75,7 +75,7 @@ public:
     }
     // Those of the group `sender` come last.
     [[nodiscard]] std::span<const Term> facts() const { return facts_.terms(); }
-    [[nodiscard]] std::size_t unpaired_facts() const { return unpaired_facts_; }
+    [[nodiscard]] std::size_t unpaired_fact_count() const { return unpaired_fact_count_; }
     [[nodiscard]] const Term& term(std::size_t index) const {  // of the text, and then the facts
         const std::size_t of_text = text_terms().size();
         return index < of_text ? text_terms()[index] : facts()[index - of_text];
@@ -143,7 +143,7 @@ private:
     std::vector<TokenTerms> of_tokens_;
     TermSet facts_;
     MessageFacts of_message_;
-    std::size_t unpaired_facts_ = 0;
+    std::size_t unpaired_fact_count_ = 0;
     ByGroup<std::size_t> fact_counts_;
     std::string descriptions_;  // each ends in NUL
     Signals signals_;

@@ -81,7 +81,7 @@ TermScorer::TermScorer(const Features& features, const TermFactors& factors,
     // Pairs, and facts that are paired with the sender, would repeat the others.
     find_extremes(0, features.words().size());
     find_extremes(features.words().size() + features.pairs().size(),
-                  features.text_terms().size() + features.unpaired_facts());
+                  features.text_terms().size() + features.unpaired_fact_count());
     scores_ = {dot(std::span(factors.values).first(weights.size()), weights.margins),
                dot(relevance, magnitudes) / total_importance_,
                spammiest_.mean() - hammiest_discount * hammiest_.mean()};

@@ -62,10 +62,13 @@ std::optional<TokenRange> spammiest_passage(const Features& features, const Term
         best = std::max(best, sums[last] - lowest);
     }
     if (best < min_passage_sum || best - total < min_padding_sum) return std::nullopt;
-    for (std::size_t first = 0, last = min_passage_tokens;; ++last) {
+    std::size_t first = 0;
+    std::size_t last = min_passage_tokens;
+    for (;; ++last) {
         if (sums[last - min_passage_tokens] < sums[first]) first = last - min_passage_tokens;
-        if (sums[last] - sums[first] == best) return {{body.first + first, body.first + last}};
+        if (sums[last] - sums[first] >= best || last == body.size()) break;
     }
+    return TokenRange{body.first + first, body.first + last};
 }
 
 class MessageScorer {

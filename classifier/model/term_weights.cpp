@@ -90,14 +90,14 @@ void WeightTables::look_up_facts(const Features& features, TermWeights& weights)
     const auto found = look_up_all(parts_.terms, facts, weights.site, first);
     int habits = 3;  // so that a few facts prove nothing
     int new_habits = 0;
-    for (std::size_t at = 0; at < features.unpaired_facts(); ++at) {
+    for (std::size_t at = 0; at < features.unpaired_fact_count(); ++at) {
         if (facts[at].group == Group::link) continue;
         ++habits;
         new_habits += found[at] == HashIndex::absent ? 1 : 0;
     }
     weights.novel = parts_.in_ham.empty() ? 0 : ramp(1.0 * new_habits / habits, 0.12, 0.24);
     const auto of_sender =
-        std::span(weights.site.log_ratios).subspan(first + features.unpaired_facts());
+        std::span(weights.site.log_ratios).subspan(first + features.unpaired_fact_count());
     weights.is_from_ham_sender = std::reduce(of_sender.begin(), of_sender.end()) < 0;
 }
 

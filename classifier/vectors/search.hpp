@@ -1,5 +1,5 @@
-// Nearest rows of an int8 matrix by cosine, on the widest SIMD that the
-// processor has. The sums are whole numbers, so every processor gives the same results.
+// Nearest rows of an int8 matrix by cosine, on the widest SIMD that the processor has. The sums are
+// whole numbers, so every processor gives the same results.
 #pragma once
 
 #include <cstddef>

@@ -100,22 +100,21 @@ void note_erasure(SampleStore& samples, const PersonalData& data) {
     }
 }
 
-void erase_spooled_labels(const Store& store, const Config& config) {
+void erase_spooled_labels(const Store& store, const Config& config, const std::stop_token& stop) {
     SampleStore samples = store.samples();
     for (const LabelSpool& spool : {LabelSpool::of(store), LabelSpool::of(config)}) {
         std::optional<Erasures> erasures;  // since the oldest label
         spool.drain([&](const SpooledLabel& label) {
             if (!erasures) erasures.emplace(samples, label.time);
-            if (erasures->empty()) return false;
+            if (erasures->empty() || stop.stop_requested()) return false;
+            std::optional<LabelRequest> request;
             try {
-                const LabelRequest request =
-                    read_label_request(label.request, label.uid, config.training);
-                return erasures->cover(
-                    request.submitter.user,
-                    parse_whole_message(request.raw_message, config.read_options()), label.time);
+                request = read_label_request(label.request, label.uid, config.training);
             } catch (const Failure&) {
                 return true;  // it would be refused
             }
+            return erasures->cover(request->submitter.user,
+                                   parse_whole_message(request->raw_message, config.read_options()), label.time);
         });
     }
 }

@@ -165,7 +165,6 @@ bool take_spooled_labels(const Store& store, const Config& config, const std::st
     };
     LabelSpool::of(store).drain(take);
     LabelSpool::of(config).drain(take);
-    if (!deferred.empty() && !stop.stop_requested()) erase_spooled_labels(store, config);
     return deferred.empty();
 }
 

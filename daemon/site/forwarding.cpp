@@ -38,10 +38,8 @@ void forward_losses(DecisionLog& spool, const Store& store) {
     spool.add_losses(-lost);
 }
 
-}  // namespace
-
-bool forward_some_decisions(const Store& store, bool is_backlog) {
-    const FileDescriptor one_at_a_time = store.lock_forwarding();
+// The caller holds the lock on forwarding.
+bool forward_oldest(const Store& store, bool is_backlog) {
     DecisionLog spool = store.decision_spool();
     forward_losses(spool, store);
     if (spool.count(1) == 0) return false;
@@ -69,9 +67,19 @@ bool forward_some_decisions(const Store& store, bool is_backlog) {
     return true;
 }
 
+}  // namespace
+
+bool forward_some_decisions(const Store& store, bool is_backlog) {
+    const FileDescriptor one_at_a_time = store.try_lock_forwarding();
+    return one_at_a_time && forward_oldest(store, is_backlog);
+}
+
 void empty_spools(const Store& store, const Config& config) {
-    while (store.is_shared() && forward_some_decisions(store)) continue;
-    take_spooled_labels(store, config);
+    if (store.is_shared()) {
+        const FileDescriptor one_at_a_time = store.lock_forwarding();
+        while (forward_oldest(store, true)) continue;
+    }
+    if (!take_spooled_labels(store, config)) erase_spooled_labels(store, config);
     // The daemon removes them, and storing them twice does no harm.
     if (const std::vector<Acquaintance> waiting = store.spooled_acquaintances(); !waiting.empty()) {
         SampleStore samples = store.samples();

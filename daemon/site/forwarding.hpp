@@ -10,8 +10,8 @@ namespace nearword {
 
 struct Config;
 
-// The oldest, in one transaction. True if there were any. Throws Failure.
-// A backlog, however young, gets the labels that were given while it waited.
+// The oldest, in one transaction. True if there were any, and no command is forwarding them.
+// A backlog, however young, gets the labels that were given while it waited. Throws Failure.
 bool forward_some_decisions(const Store& store, bool is_backlog = true);
 
 // Also labels and sent mail, for a command that must not overlook what waits. Throws Failure.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "daemon/labels/erasure.hpp"
 #include "daemon/labels/protocol.hpp"
 #include "daemon/log.hpp"
 #include "daemon/pause.hpp"
@@ -9,6 +10,7 @@
 #include "daemon/site/limits.hpp"
 #include "daemon/store/decision_meaning.hpp"
 #include "daemon/store/hosts.hpp"
+#include "daemon/store/sample_store.hpp"
 #include "daemon/store/vector_store.hpp"
 
 namespace nearword {
@@ -69,6 +71,7 @@ std::jthread SiteLink::keep_doing(Job job, std::string name) {
 void SiteLink::follow_changes(const std::stop_token& stop, const std::function<void()>& succeeded) {
     const auto await_change = store_.listen_for_changes();
     for (bool is_first = true; !stop.stop_requested(); is_first = false) {
+        if (!following_) following_ = store_.announce_following();  // a probe was in the way
         store_.catch_up(is_first);
         report();
         succeeded();
@@ -109,6 +112,7 @@ void SiteLink::forward_decisions(const std::stop_token& stop,
 
 void SiteLink::forward_labels(const std::stop_token& stop, const std::function<void()>& succeeded) {
     std::uint64_t seen = 0;
+    decltype(store_.samples().erasures_since(0)) applied;
     auto next_attempt = Clock::now();
     do {
         const std::shared_ptr<const Config> config = daemon_.config();
@@ -119,7 +123,10 @@ void SiteLink::forward_labels(const std::stop_token& stop, const std::function<v
         if (waiting_labels(store_, *config) == 0) continue;
         store_.catch_up();  // so that an outage is one warning, and not one for each label
         if (!take_spooled_labels(store_, *config, stop)) {
-            store_.catch_up();
+            // Deferred labels may wait for days, and each erasure must reach them once.
+            const auto erasures = store_.samples().erasures_since(0);
+            if (erasures != applied) erase_spooled_labels(store_, *config, stop);
+            applied = erasures;
             next_attempt = Clock::now() + deferred_labels_interval;
         }
         succeeded();

@@ -37,7 +37,7 @@ private:
 
     const Store& store_;
     const Daemon daemon_;
-    const FileDescriptor following_ = store_.announce_following();
+    FileDescriptor following_ = store_.announce_following();
     std::vector<std::jthread> threads_;
 };
 

@@ -125,6 +125,7 @@ public:
     [[nodiscard]] bool is_followed() const;
     [[nodiscard]] DecisionLog decision_spool() const;
     [[nodiscard]] FileDescriptor lock_forwarding() const;  // waits for another on this host
+    [[nodiscard]] FileDescriptor try_lock_forwarding() const;  // empty if another holds it
     [[nodiscard]] Path label_spool() const { return state_.label_spool(); }
     // The result waits up to the time that it is given, and tells whether to catch up.
     [[nodiscard]] std::function<bool(std::chrono::milliseconds)> listen_for_changes() const;

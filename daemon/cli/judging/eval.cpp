@@ -168,7 +168,7 @@ void add_eval_command(Command& program) {
     command.option("--split", arguments.split, "Learn the earliest share, judge the rest (70%)")
         .shown_as("SHARE");
     command.option("--folds", arguments.folds, "Cross-validate instead").between(2, 100);
-    command.flag("--online", arguments.online, "Judge each message, then learn it");
+    command.flag("--online", arguments.online, "Judge a batch, learn it, and go on to the next");
     command.flag("--live", arguments.live, "Score it all as the milter would now");
     command.flag("--no-near-words", arguments.no_near_words, "Count words only, for comparison");
     command.option("--format", arguments.format, "How to print the result")

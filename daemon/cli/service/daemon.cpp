@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
+#include "classifier/hashing/sha256.hpp"
 #include "classifier/support/late_library.hpp"
 #include "classifier/support/parallel.hpp"
 #include "classifier/text/ascii.hpp"
@@ -163,6 +164,7 @@ void run_daemon(const Store& store, Config config, std::vector<ListeningSocket>&
                 const std::function<Config()>& read_config) {
     const std::size_t threads = scoring_threads(config);
     prepare_process(threads);
+    Sha256().finish();  // loads OpenSSL, so that no message waits for that or finds it missing
     Service service(store, std::move(config));
     const std::shared_ptr<const Config> at_start = service.config();
 
