@@ -84,6 +84,11 @@ std::vector<std::string> addresses_in(std::string_view value) {
     return addresses;
 }
 
+std::string plain_address(std::string_view address) {
+    const std::string_view local = address.substr(0, address.rfind('@'));
+    return lowered(local.substr(0, local.find('+', 1))) + lowered(address.substr(local.size()));
+}
+
 std::string host_of(std::string_view url) {
     url = trimmed(url);
     if (!starts_ignoring_case(url, "www.") && !url.starts_with("//")) {

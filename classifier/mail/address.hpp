@@ -21,6 +21,10 @@ Address parse_address(std::string_view value);
 // Every address in the value of a header such as To.
 std::vector<std::string> addresses_in(std::string_view value);
 
+// In lower case and without a +detail: "ann@example.org" of "Ann+shop@example.org". A login without
+// a domain is treated alike.
+std::string plain_address(std::string_view address);
+
 // The lower-case host that a link leads to, without user, port or final dot. Empty for a link that
 // has none, such as "mailto:..." or "#top". A link may start with "www.".
 std::string host_of(std::string_view url);

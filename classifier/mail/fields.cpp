@@ -48,7 +48,7 @@ void FieldReader::skip_to_last_fields() {
 }
 
 std::string_view without_file_prefix(std::string_view raw) {
-    if (raw.starts_with("\xEF\xBB\xBF")) raw.remove_prefix(3);
+    raw = without_byte_order_mark(raw);
     // A mailbox adds one such line, and a forwarding script may have left another.
     for (int line = 0; line < 2; ++line) {
         if (!without_mbox_quoting(raw).starts_with("From ") || raw.starts_with("From :")) break;

@@ -103,7 +103,7 @@ bool is_binary(std::string_view start) {
 }
 
 bool looks_like_mail(std::string_view start) {
-    if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+    start = without_byte_order_mark(start);
     start = trimmed(start);
     if (start.starts_with("From ") || start.starts_with(">From ")) take_line(start);
     if (!starts_with_header(start)) return false;

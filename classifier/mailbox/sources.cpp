@@ -16,7 +16,7 @@ template <class Add>
 void read_list(const Path& list, std::string_view value_name, Add add) {
     const std::string content = read_input(list);
     std::string_view text = content;
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    text = without_byte_order_mark(text);
     if (text.find('\0') != std::string_view::npos) {
         throw Failure(Exit::bad_data, list.string() + ": not plain text; save it as UTF-8");
     }

@@ -91,7 +91,8 @@ ModelParts read_model(const SealedFile& file) {
     const std::size_t rows = dimensions == 0 ? 0 : parts.anchors.size();
     file.require(
         HashIndex::can_read(parts.lexicon) && HashIndex::can_read(parts.terms) &&
-            dimensions % dimension_multiple == 0 && dimensions <= max_dimensions && parts.anagrams.size() == AnagramFilter::size && parts.anchors.size() < no_anchor &&
+            dimensions % dimension_multiple == 0 && dimensions <= max_dimensions &&
+            parts.anagrams.size() == AnagramFilter::size && parts.anchors.size() < no_anchor &&
             parts.anchor_scales.size() == rows && parts.anchor_rows.size() == rows * dimensions &&
             parts.margin_direction.size() == dimensions &&
             (parts.ratio_direction.empty() || parts.ratio_direction.size() == dimensions) &&

@@ -37,6 +37,12 @@ constexpr std::string_view trimmed(std::string_view text) {
     return text;
 }
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";  // of UTF-8
+
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+    return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
 // Removes and returns what precedes the first `separator`, or everything if there is none.
 constexpr std::string_view take_until(std::string_view& text, char separator) {
     const std::string_view taken = text.substr(0, text.find(separator));

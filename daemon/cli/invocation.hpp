@@ -32,7 +32,8 @@ public:
 
     // Creates the directory if need be. Root becomes the directory's owner here, and what a
     // killed command left is finished. The cache of a shared store is refreshed if the database
-    // answers; `as_it_is` does that only for an empty one, and `left_to_daemon` also if no daemon runs.
+    // answers; `as_it_is` does that only for an empty one, and `left_to_daemon` also if no daemon
+    // runs.
     enum class Cache { refreshed, left_to_daemon, as_it_is };
     const Store& store(Cache cache = Cache::refreshed);
 

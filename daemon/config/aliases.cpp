@@ -5,7 +5,7 @@
 namespace nearword {
 
 void read_aliases(std::string_view text, Aliases& aliases) {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    text = without_byte_order_mark(text);
     Strings ignored;
     Strings* targets = &ignored;
     while (!text.empty()) {

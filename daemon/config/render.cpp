@@ -55,6 +55,7 @@ std::string dump_config(Config config, bool only_set_in_files) {
             const auto origin = config.origins.find(section.path_of(setting.key));
             const bool set_in_file = origin != config.origins.end();
             if (only_set_in_files && !set_in_file) continue;
+            if (!setting.has_default && !set_in_file) lines += '#';
             lines += fmt::format("{} = {}{}\n", setting.key, toml_of(setting),
                                  set_in_file ? "  # " + printable(origin->second) : "");
         }

@@ -215,10 +215,14 @@ std::vector<Setting> settings_of(LogSettings& log) {
 
 std::vector<Setting> settings_of(TrainingSettings& training) {
     return {
-        {"maildirs", &training.maildirs,
-         "Folders that hold users' Maildirs, such as /var/vmail, for the nightly training to read. "
-         "If it is not set, those that `train --maildirs` was given are read.",
-         absolute_path},
+        {.key = "maildirs",
+         .field = &training.maildirs,
+         .help =
+             "Folders that hold users' Maildirs, such as /var/vmail, for the nightly training to "
+             "read. "
+             "If it is not set, those that `train --maildirs` was given are read; [] reads none.",
+         .syntax = absolute_path,
+         .has_default = false},
         number("ham_after_days", training.ham_after_days, 0, 3650,
                "Days that mail must have been read and kept before it counts as ham."),
         number("keep_days", training.keep_days, 1, 36'500,

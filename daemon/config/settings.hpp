@@ -32,6 +32,7 @@ struct Setting {
     std::int64_t lowest = 0;  // of a whole number
     std::int64_t highest = 0;
     bool needs_restart = false;
+    bool has_default = true;  // if not, setting any value differs from leaving it out
 };
 
 struct Section {

@@ -65,7 +65,7 @@ std::string store_password_of(const Config& config) {
     if (file.empty()) return {};
     const std::string text = read_input(file);
     std::string_view rest = text;
-    if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
+    rest = without_byte_order_mark(rest);
     return std::string(trimmed(rest));
 }
 

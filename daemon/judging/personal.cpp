@@ -4,6 +4,7 @@
 #include <fmt/chrono.h>
 #include <fmt/core.h>
 
+#include "classifier/mail/address.hpp"
 #include "daemon/judging/policy.hpp"
 #include "daemon/judging/stages.hpp"
 #include "daemon/personal/corrections.hpp"
@@ -112,7 +113,7 @@ public:
         const Delivery& delivery = assessment_.delivery;
         std::vector<Reader> all;
         for (const std::string& recipient : delivery.envelope.recipients) {
-            const Strings names = delivery.is_final ? Strings{reader_name_of(recipient)}
+            const Strings names = delivery.is_final ? Strings{plain_address(recipient)}
                                                     : readers_of(assessment_.config, recipient);
             for (const std::string& name : names) all.push_back(reader_named(name, recipient));
         }
@@ -126,7 +127,7 @@ private:
         const Config& config = assessment_.config;
         // Settings for an alias hold for those behind it, unless they have their own.
         const RecipientSettings* configured = settings_for(config, name);
-        if (configured == nullptr || config.recipients.contains(reader_name_of(recipient))) {
+        if (configured == nullptr || config.recipients.contains(plain_address(recipient))) {
             configured = settings_for(config, recipient);
         }
         Reader reader{.settings = configured != nullptr ? *configured

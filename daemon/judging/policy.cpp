@@ -131,7 +131,7 @@ const RecipientSettings* settings_for(const Config& config, std::string_view rec
     if (config.recipients.empty()) return nullptr;
     const std::string address = lowered(recipient);
     for (const std::string& key :
-         {address, reader_name_of(address), std::string(domain_of(address))}) {
+         {address, plain_address(address), std::string(domain_of(address))}) {
         const auto found = config.recipients.find(key);
         if (found != config.recipients.end()) return &found->second;
     }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "classifier/mail/address.hpp"
 #include "daemon/labels/influence.hpp"
 #include "daemon/labels/spreading.hpp"
 #include "daemon/personal/corrections.hpp"
@@ -79,7 +80,7 @@ std::vector<SharedCorrection> shared_corrections(const Store& store, const Confi
                 learned.contains({example.sample, example.label}) &&
                 covered.insert(example.sample).second) {
                 share(alone ? Kind::learned_alone : Kind::learned, example,
-                      {reader_name_of(example.submitter)});
+                      {plain_address(example.submitter)});
             }
         }
     }
@@ -90,7 +91,7 @@ std::vector<SharedCorrection> shared_corrections(const Store& store, const Confi
 void publish_profile(const Store& store, SampleStore& samples, const std::string& reader) {
     std::vector<Correction> corrections;
     for (const Example& example : samples.corrections_from(reader)) {
-        if (reader_name_of(example.submitter) == reader)
+        if (plain_address(example.submitter) == reader)
             corrections.push_back(correction_in(example));
     }
     const std::vector<PersonalSetting> settings = samples.personal_settings(reader);
@@ -130,7 +131,7 @@ void publish_corrections(const Store& store, const Config& config, std::string_v
     if (!store.has_corrections()) return publish_all_corrections(store, config);
     SampleStore samples = store.samples();
     samples.transaction([&] {
-        if (!reader.empty()) publish_profile(store, samples, reader_name_of(reader));
+        if (!reader.empty()) publish_profile(store, samples, plain_address(reader));
         publish_shared(store, config, samples);
     });
 }
@@ -142,7 +143,7 @@ void publish_all_corrections(const Store& store, const Config& config) {
         add_missing_sketches(store, samples);
         std::set<std::string> files{std::string(Corrections::shared_file)};
         for (const std::string& name : samples.readers()) {
-            files.insert(Corrections::file_of(*readers.insert(reader_name_of(name)).first));
+            files.insert(Corrections::file_of(*readers.insert(plain_address(name)).first));
         }
         store.keep_only_corrections(files);
     });

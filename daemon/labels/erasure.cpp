@@ -5,6 +5,7 @@
 #include <ctime>
 #include <functional>
 
+#include "classifier/mail/address.hpp"
 #include "classifier/mail/stored.hpp"
 #include "classifier/mail/unread_files.hpp"
 #include "classifier/text/ascii.hpp"
@@ -44,13 +45,9 @@ bool names_address(const Message& message, const AddressTest& is_sought) {
 }  // namespace
 
 bool is_address_of(std::string_view written, std::string_view address) {
-    const std::size_t local = address.rfind('@');
-    if (written.size() <= address.size() || local == std::string_view::npos) {
-        return equal_ignoring_case(written, address);
-    }
-    const std::string_view domain = address.substr(local);
-    return starts_ignoring_case(written, address.substr(0, local)) && written[local] == '+' &&
-           equal_ignoring_case(written.substr(written.size() - domain.size()), domain);
+    return equal_ignoring_case(written, address) ||
+           (written.find('+') != written.npos &&
+            equal_ignoring_case(plain_address(written), address));
 }
 
 PersonalData find_personal_data(const Store& store, const Config& config, const Dataset& dataset,
@@ -114,7 +111,8 @@ void erase_spooled_labels(const Store& store, const Config& config, const std::s
                 return true;  // it would be refused
             }
             return erasures->cover(request->submitter.user,
-                                   parse_whole_message(request->raw_message, config.read_options()), label.time);
+                                   parse_whole_message(request->raw_message, config.read_options()),
+                                   label.time);
         });
     }
 }

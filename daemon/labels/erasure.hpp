@@ -41,7 +41,8 @@ PersonalData find_personal_data(const Store& store, const Config& config, const 
 void note_erasure(SampleStore& samples, const PersonalData& data);
 
 // Deletes the labels that a noted erasure covers from this host's spools.
-void erase_spooled_labels(const Store& store, const Config& config, const std::stop_token& stop = {});
+void erase_spooled_labels(const Store& store, const Config& config,
+                          const std::stop_token& stop = {});
 
 // The names and messages erased since some time, for what has waited in a spool. Only their hashes
 // are known.

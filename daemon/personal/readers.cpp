@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "classifier/mail/address.hpp"
 #include "classifier/text/ascii.hpp"
 
 namespace nearword {
@@ -30,15 +31,9 @@ const Strings* alias_of(const Config& config, const std::string& name) {
 
 }  // namespace
 
-std::string reader_name_of(std::string_view address_or_login) {
-    const std::string name = lowered(address_or_login);
-    const std::string local = local_part_of(name);
-    return local.substr(0, local.find('+', 1)) + at_domain_of(name);
-}
-
 Strings readers_of(const Config& config, std::string_view recipient) {
     Strings readers;
-    Strings waiting{reader_name_of(recipient)};
+    Strings waiting{plain_address(recipient)};
     if (config.aliases.empty()) return waiting;
     std::set<std::string> seen;
     while (!waiting.empty() && seen.size() < max_readers_of_an_alias) {
@@ -49,11 +44,11 @@ Strings readers_of(const Config& config, std::string_view recipient) {
         if (targets == nullptr) readers.push_back(name);
         for (const std::string& target : targets == nullptr ? Strings() : *targets) {
             // An alias that names itself delivers to that mailbox too.
-            (reader_name_of(target) == name ? readers : waiting).push_back(reader_name_of(target));
+            (plain_address(target) == name ? readers : waiting).push_back(plain_address(target));
         }
     }
     // Whoever was not reached has said nothing, and so stands for the site's verdict.
-    if (readers.empty() || !waiting.empty()) readers.push_back(reader_name_of(recipient));
+    if (readers.empty() || !waiting.empty()) readers.push_back(plain_address(recipient));
     return readers;
 }
 

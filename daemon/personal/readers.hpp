@@ -10,9 +10,6 @@
 
 namespace nearword {
 
-// In lower case and without a +detail.
-std::string reader_name_of(std::string_view address_or_login);
-
 // The recipient itself, or whom its alias leads to.
 Strings readers_of(const Config& config, std::string_view recipient);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "daemon/personal/sketch.hpp"
 #include "daemon/store/decision_query.hpp"
@@ -25,22 +26,36 @@ std::vector<Doubt> most_doubtful(DecisionLog& log) {
     return candidates;
 }
 
+// By id, of the first candidates whose content is kept.
+std::map<std::int64_t, Sketch> sketches_of(DecisionLog& log, std::span<const Doubt> candidates) {
+    std::map<std::int64_t, Sketch> sketches;
+    while (!candidates.empty() && sketches.size() < messages_compared) {
+        std::vector<DecisionId> ids(
+            std::min(candidates.size(), messages_compared - sketches.size()));
+        std::ranges::transform(candidates.first(ids.size()), ids.begin(), &Doubt::id);
+        candidates = candidates.subspan(ids.size());
+        visit_contents(log, ids, [&](DecisionId id, const Message& message) {
+            sketches.emplace(id.number, Sketch::of(message));
+        });
+    }
+    return sketches;
+}
+
 }  // namespace
 
 std::vector<LabelGroup> worth_labelling(DecisionLog& log, std::size_t limit) {
     std::vector<Cluster> clusters;
-    std::size_t compared = 0;
-    for (const Doubt& candidate : most_doubtful(log)) {
-        const auto message = log.content(candidate.id);
-        if (!message) continue;
-        const Sketch sketch = Sketch::of(*message);
+    const std::vector<Doubt> candidates = most_doubtful(log);
+    const std::map<std::int64_t, Sketch> sketches = sketches_of(log, candidates);
+    for (const Doubt& candidate : candidates) {
+        if (!sketches.contains(candidate.id.number)) continue;
+        const Sketch& sketch = sketches.at(candidate.id.number);
         auto home = std::ranges::find_if(
             clusters, [&](const Cluster& cluster) { return cluster.sketch.repeats(sketch); });
         if (home == clusters.end()) {
             home = clusters.insert(home, {sketch, candidate.distance});
         }
         if (home->members.size() < max_label_group) home->members.push_back(candidate.id);
-        if (++compared == messages_compared) break;
     }
     // The chance that the verdict is wrong falls about as exp(-distance), and counts for each copy.
     std::ranges::stable_sort(clusters, {}, [](const Cluster& cluster) {

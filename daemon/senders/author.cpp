@@ -68,11 +68,4 @@ std::string list_address_of(const Message& message) {
     return plain_address(value.substr(0, value.find_first_of(">?")));
 }
 
-std::string plain_address(std::string_view address) {
-    const std::size_t at = address.rfind('@');
-    if (at == std::string_view::npos) return lowered(address);
-    return lowered(address.substr(0, std::min(at, address.find('+', 1)))) +
-           lowered(address.substr(at));
-}
-
 }  // namespace nearword

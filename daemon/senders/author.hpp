@@ -38,7 +38,4 @@ bool seems_provable(const Message& message, const Author& author);
 // The address in List-Post, if a discussion list passed the message on.
 std::string list_address_of(const Message& message);
 
-// "ann@example.org" of "Ann+shop@example.org".
-std::string plain_address(std::string_view address);
-
 }  // namespace nearword

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "classifier/hashing/hash.hpp"
+#include "classifier/mail/address.hpp"
 #include "daemon/senders/author.hpp"
 
 namespace nearword {

@@ -9,6 +9,7 @@
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
 
+#include "classifier/mail/stored.hpp"
 #include "classifier/text/ascii.hpp"
 #include "daemon/store/decision_row.hpp"
 #include "daemon/store/decision_schema.hpp"
@@ -173,6 +174,15 @@ private:
     std::vector<Value> values_;
 };
 
+// In one query, as each costs a round trip to a shared store.
+Statement select_by_ids(DecisionLog& log, std::string_view columns, std::string_view table,
+                        std::span<const DecisionId> ids) {
+    std::string list = "NULL";
+    for (const DecisionId id : ids) list += fmt::format(",{}", id.number);
+    return log.database().stream(
+        fmt::format("SELECT {} FROM {} WHERE id IN ({})", columns, table, list));
+}
+
 }  // namespace
 
 Statement select_decisions(DecisionLog& log, std::string_view columns, const DecisionQuery& query) {
@@ -208,11 +218,19 @@ void visit_decisions(DecisionLog& log, DecisionQuery query,
 
 std::vector<LoggedDecision> decisions_with_ids(DecisionLog& log, std::span<const DecisionId> ids) {
     std::vector<LoggedDecision> found;
-    Statement row = log.database().prepare(select_decision_by_id());
-    for (const DecisionId id : ids) {
-        if (row.with(id.number).next_row()) found.push_back(read_decision(row));
-    }
+    Statement rows = select_by_ids(log, decision_columns, "decision AS d", ids);
+    while (rows.next_row()) found.push_back(read_decision(rows));
+    std::ranges::sort(found, {}, [&](const LoggedDecision& decision) {
+        return std::ranges::find(ids, decision.id.number, &DecisionId::number);
+    });
     return found;
+}
+
+void visit_contents(DecisionLog& log, std::span<const DecisionId> ids,
+                    const std::function<void(DecisionId, const Message&)>& visit) {
+    for (Statement rows = select_by_ids(log, "id, message", "content", ids); rows.next_row();) {
+        visit({rows.integer(0)}, deserialise(rows.bytes(1)));
+    }
 }
 
 std::vector<Doubt> unlabelled_among_latest(DecisionLog& log, std::int64_t latest) {

@@ -50,6 +50,10 @@ void visit_decisions(DecisionLog& log, DecisionQuery query,
 std::vector<LoggedDecision> find_decisions(DecisionLog& log, const DecisionQuery& query);
 std::vector<LoggedDecision> decisions_with_ids(DecisionLog& log, std::span<const DecisionId> ids);
 
+// Of those whose content is kept, in any order. `visit` must not use the log.
+void visit_contents(DecisionLog& log, std::span<const DecisionId> ids,
+                    const std::function<void(DecisionId, const Message&)>& visit);
+
 struct Doubt {
     DecisionId id;
     double distance = 0;  // from its spam threshold, in log-odds; 0 if there was no model

@@ -77,7 +77,9 @@ DecisionLog Store::decision_spool() const { return DecisionLog(state_.decisions(
 
 FileDescriptor Store::lock_forwarding() const { return locked(state_.forwarding_lock(), LOCK_EX); }
 
-FileDescriptor Store::try_lock_forwarding() const { return locked(state_.forwarding_lock(), LOCK_EX | LOCK_NB); }
+FileDescriptor Store::try_lock_forwarding() const {
+    return locked(state_.forwarding_lock(), LOCK_EX | LOCK_NB);
+}
 
 void Store::spool_acquaintances(std::span<const Acquaintance> all) const {
     if (!server_) return;

@@ -124,7 +124,7 @@ public:
     [[nodiscard]] FileDescriptor announce_following() const;
     [[nodiscard]] bool is_followed() const;
     [[nodiscard]] DecisionLog decision_spool() const;
-    [[nodiscard]] FileDescriptor lock_forwarding() const;  // waits for another on this host
+    [[nodiscard]] FileDescriptor lock_forwarding() const;      // waits for another on this host
     [[nodiscard]] FileDescriptor try_lock_forwarding() const;  // empty if another holds it
     [[nodiscard]] Path label_spool() const { return state_.label_spool(); }
     // The result waits up to the time that it is given, and tells whether to catch up.

@@ -105,7 +105,7 @@ json::object verdict_as_json(const Decision& decision) {
 
 // Text that does not begin with a header is taken as a body.
 std::string as_mail(std::string_view pasted) {
-    if (pasted.starts_with("\xEF\xBB\xBF")) pasted.remove_prefix(3);
+    pasted = without_byte_order_mark(pasted);
     pasted = trimmed(pasted);
     std::string_view rest = pasted;
     if (rest.starts_with("From ")) take_line(rest);

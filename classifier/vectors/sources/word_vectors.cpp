@@ -50,7 +50,7 @@ public:
         for (const auto& [magic, advice] : other_formats) {
             if (ahead().starts_with(magic)) refuse(fmt::format("this is {}", advice));
         }
-        if (ahead().starts_with("\xEF\xBB\xBF")) taken_ += 3;
+        if (ahead().starts_with(byte_order_mark)) taken_ += byte_order_mark.size();
         bool more = next_line();
         if (more && read_header()) {
             binary_ = std::ranges::any_of(ahead().substr(0, 1024), is_control);

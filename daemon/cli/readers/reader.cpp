@@ -84,7 +84,7 @@ void print_profile(const json::object& profile) {
 }
 
 void show_or_change_reader(Invocation& invocation, const ReaderArguments& arguments) {
-    const std::string reader = reader_name_of(submitter_named(arguments.name).user);
+    const std::string reader = plain_address(submitter_named(arguments.name).user);
     if (reader.empty()) throw Failure(Exit::usage, "name a reader");
     const Store& store = invocation.store();
     if (const auto added = settings_in(arguments); !added.empty() || !arguments.remove.empty()) {

@@ -2,6 +2,7 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
+#include "classifier/mail/address.hpp"
 #include "classifier/text/unicode.hpp"
 #include "daemon/cli/invocation.hpp"
 #include "daemon/cli/review/commands.hpp"
@@ -42,7 +43,7 @@ void undo_rules(Invocation& invocation, const SendersArguments& arguments) {
     for (const std::string& name : arguments.names)
         undone.push_back({std::string(PersonalSetting::undo), name});
     for (const std::string& login :
-         logins_of(invocation.config(), reader_name_of(arguments.recipient))) {
+         logins_of(invocation.config(), plain_address(arguments.recipient))) {
         if (invocation.store().samples().corrections_from(login).empty()) continue;
         change_personal_settings(invocation.store(), invocation.config(), login, undone);
     }

@@ -104,7 +104,7 @@ void check_training(const LearningHealth& health, bool reads_mail, Findings& fin
     if (!reads_mail && !health.samples.last_user_label) {
         Findings::advice("training",
                          "the nightly run reads no mailbox, and no user has sent a label",
-                         "set training.maildirs, or install the Dovecot hook");
+                         "set training.maildirs, or run `nearword setup dovecot --apply`");
     }
     if (!health.last_training) return;
     const auto& [time, outcome, reason, host] = *health.last_training;

@@ -37,13 +37,17 @@ bool has_events(int socket, int events, std::chrono::milliseconds time) {
 
 }  // namespace
 
-std::int64_t integer_in(const PGresult* result, int column, int row) {
-    const std::string_view bytes(PQgetvalue(result, row, column), PQgetlength(result, row, column));
+std::int64_t from_big_endian(std::string_view bytes) {
     if (bytes.empty()) return 0;
-    if (PQfformat(result, column) != binary_format) return std::stoll(std::string(bytes));
     std::uint64_t value = static_cast<signed char>(bytes.front()) < 0 ? ~std::uint64_t{0} : 0;
     for (const char byte : bytes) value = value << 8 | static_cast<unsigned char>(byte);
     return static_cast<std::int64_t>(value);
+}
+
+std::int64_t integer_in(const PGresult* result, int column) {
+    const std::string_view bytes(PQgetvalue(result, 0, column), PQgetlength(result, 0, column));
+    const bool is_text = !bytes.empty() && PQfformat(result, column) != binary_format;
+    return is_text ? std::stoll(std::string(bytes)) : from_big_endian(bytes);
 }
 
 PostgresConnection::PostgresConnection(const PostgresAddress& address)

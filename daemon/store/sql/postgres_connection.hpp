@@ -69,7 +69,10 @@ private:
     std::map<std::string, std::string> queued_;    // rows, by command
 };
 
-// Of the first row, or of the one given. NULL is zero.
-std::int64_t integer_in(const pg_result* result, int column, int row = 0);
+// Signed, of any width. Nothing is zero.
+std::int64_t from_big_endian(std::string_view bytes);
+
+// Of the first row. NULL is zero.
+std::int64_t integer_in(const pg_result* result, int column);
 
 }  // namespace nearword

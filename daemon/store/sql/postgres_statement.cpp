@@ -82,10 +82,10 @@ public:
         return PQgetisnull(rows_.get(), row_, column) != 0;
     }
     [[nodiscard]] std::int64_t integer(int column) const override {
-        if (PQftype(rows_.get(), column) == numeric_type) {
+        if (row_ == 0 && PQftype(rows_.get(), column) == numeric_type) {
             throw Failure(Exit::our_bug, "a sum is not cast to BIGINT in: " + sql_);
         }
-        return integer_in(rows_.get(), column, row_);
+        return from_big_endian(bytes(column));
     }
     [[nodiscard]] double real(int column) const override {
         return std::bit_cast<double>(integer(column));

@@ -33,6 +33,10 @@ TEST_CASE("config: the committed example and manual page are current") {
     CHECK(settings_in(annotated_defaults()) == dump_config({}, false));
 }
 
+TEST_CASE("config: saving a dump does not stop the nightly reading of Maildirs") {
+    CHECK_THAT(dump_config({}, false), Contains("\n#maildirs = []\n"));
+}
+
 TEST_CASE("config: a dump reads back as the same settings") {
     const std::string dump = settings_in(R"(
         policy.reject_text = 'say "no" \ 100%'
