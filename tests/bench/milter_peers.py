@@ -20,7 +20,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import milter_load
-from peers import report
+from peers import cpu_of, report
 from rigs import (
     ROOT,
     Daemon,
@@ -37,19 +37,34 @@ SIGNERS = [f"sender{number}.example" for number in range(20)]
 SIGNED_MESSAGES = 600  # dkimpy signs slowly
 RUNS = 3
 
+Meter = Callable[[], float]  # CPU seconds so far
 
-def least_cpu(processes: list[int], replay: Callable[[], int]) -> float:
+
+def meter_of(daemon: Daemon) -> Meter:
+    """The daemon indexes its log by meaning once a minute. A search does it now, and is counted."""
+    search = daemon.nearword.command("log", "--since", "1s", "--like", "money")
+    indexing = 0.0
+
+    def meter() -> float:
+        nonlocal indexing
+        indexing += cpu_of(search, runs=1) - cpu_of(search, runs=1)
+        return milter_load.cpu([daemon.process.pid]) + indexing
+
+    return meter
+
+
+def least_cpu(meter: Meter, replay: Callable[[], int]) -> float:
     """For one message. `replay` returns how many it sent."""
 
     def once() -> float:
-        before, count = milter_load.cpu(processes), replay()
+        before, count = meter(), replay()
         time.sleep(1.2)  # until the log is written
-        return (milter_load.cpu(processes) - before) / count
+        return (meter() - before) / count
 
     return min(once() for _ in range(RUNS))
 
 
-def through_milter(address: str, processes: list[int], files: list[Path]) -> float:
+def through_milter(address: str, meter: Meter, files: list[Path]) -> float:
     mail = [milter_load.parse(path) for path in files]
 
     def replay() -> int:
@@ -59,10 +74,10 @@ def through_milter(address: str, processes: list[int], files: list[Path]) -> flo
             session.close()
         return len(mail)
 
-    return least_cpu(processes, replay)
+    return least_cpu(meter, replay)
 
 
-def through_spamd(address: str, processes: list[int], messages: list[bytes]) -> float:
+def through_spamd(address: str, meter: Meter, messages: list[bytes]) -> float:
     def replay() -> int:
         for raw in messages:
             with connect(address) as client:
@@ -71,7 +86,7 @@ def through_spamd(address: str, processes: list[int], messages: list[bytes]) -> 
                 assert b"EX_OK" in client.makefile("rb").read()
         return len(messages)
 
-    return least_cpu(processes, replay)
+    return least_cpu(meter, replay)
 
 
 def write_mail(folder: Path, messages: list[bytes]) -> list[Path]:
@@ -98,7 +113,9 @@ def beside_rspamd(folder: Path) -> None:
     dns = DnsServer(port=53)
     dns.records, dns.ttl = json.loads((folder / "keys").read_text()), 3600
     processes = [int(number) for number in os.environ["PEER_PIDS"].split(",")]
-    seconds = through_milter(os.environ["MILTER"], processes, sorted(folder.glob("*.eml")))
+    seconds = through_milter(
+        os.environ["MILTER"], lambda: milter_load.cpu(processes), sorted(folder.glob("*.eml"))
+    )
     valid = Path(os.environ["PEER_DIR"], "rspamd.log").read_bytes().count(b"R_DKIM_ALLOW(")
     print(f"result: {seconds} {valid // RUNS}")
 
@@ -129,11 +146,11 @@ def main(task: Path, alone: bool) -> None:
         plain, with_keys = nearword.folder / "plain", nearword.folder / "signed"
         with Daemon(nearword) as daemon:
             daemon.dns.ttl = 3600
-            processes = [daemon.process.pid]
-            of_plain = through_milter(daemon.listen, processes, write_mail(plain, messages))
-            print(f"spamd: {through_spamd(spamd, processes, messages) * 1e6:.0f} µs")
+            meter = meter_of(daemon)
+            of_plain = through_milter(daemon.listen, meter, write_mail(plain, messages))
+            print(f"spamd: {through_spamd(spamd, meter, messages) * 1e6:.0f} µs")
             files = write_mail(with_keys, signed_anew(messages, daemon.dns))
-            of_signed = through_milter(daemon.listen, processes, files)
+            of_signed = through_milter(daemon.listen, meter, files)
         print(f"milter: {of_plain * 1e6:.0f} µs, and {of_signed * 1e6:.0f} µs for signed mail")
         print(f"of {len(files)} signatures, nearword found {valid_signatures(nearword)} valid")
         if alone:

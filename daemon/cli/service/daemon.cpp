@@ -164,7 +164,7 @@ void run_daemon(const Store& store, Config config, std::vector<ListeningSocket>&
                 const std::function<Config()>& read_config) {
     const std::size_t threads = scoring_threads(config);
     prepare_process(threads);
-    Sha256().finish();  // loads OpenSSL, so that no message waits for that or finds it missing
+    const Sha256 loads_openssl;  // so that no message waits for that, or finds it missing
     Service service(store, std::move(config));
     const std::shared_ptr<const Config> at_start = service.config();
 
