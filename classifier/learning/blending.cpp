@@ -74,6 +74,7 @@ public:
 
     void fit(std::span<Input> inputs) const {
         std::vector<double> scores;
+        scores.reserve(points_.size());
         for (const Point& point : points_) scores.push_back(point.offset);
         std::vector<double> starts;
         for (const Input& input : inputs) {

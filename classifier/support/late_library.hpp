@@ -36,5 +36,7 @@ private:
 }  // namespace nearword
 
 // Within our namespace, `name` then hides the function that the library's header declares.
+// NOLINTBEGIN(bugprone-macro-parentheses): it is declared there
 #define NEARWORD_LATE_FUNCTION(library, name) \
     inline constinit const LateFunction<decltype(::name)> name { library, #name }
+// NOLINTEND(bugprone-macro-parentheses)

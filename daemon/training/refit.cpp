@@ -115,6 +115,7 @@ void check_unchecked_labels(DatasetEdit& edit, const TrainingSet& set,
 
 std::vector<ScoredSample> scores_of(const TrainingSet& set, const TrainedModel& trained) {
     std::vector<ScoredSample> scores;
+    scores.reserve(set.examples.size());
     for (const Example& example : set.examples) {
         scores.push_back({example.sample, example.info.arrived, trained.out_of_fold[scores.size()],
                           example.label, static_cast<float>(example.weight)});

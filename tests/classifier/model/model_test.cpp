@@ -100,6 +100,7 @@ TEST_CASE("held-out scores separate the samples, and show nothing in random labe
     const auto misranked = [](const std::vector<Labelled>& mail) {
         const std::vector<double> scores = trained_on(mail).out_of_fold;
         std::vector<LabelledScore> outcomes;
+        outcomes.reserve(mail.size());
         for (std::size_t at = 0; at < mail.size(); ++at)
             outcomes.push_back({mail[at].second, scores[at]});
         return TradeOff(outcomes).misranked();

@@ -74,9 +74,9 @@ TEST_CASE("int8 search finds at least 95% of the ten nearest by float32") {
     const Found found = search(rows, queries.floats, 10);
     int agreed = 0;
     for (std::size_t query = 0; query < 30; ++query) {
-        std::vector<float> exact;
+        std::vector<float> exact(2000);
         for (std::size_t row = 0; row < 2000; ++row)
-            exact.push_back(dot(rows.row(row), queries.row(query)));
+            exact[row] = dot(rows.row(row), queries.row(query));
         for (const auto& [row, cosine] : std::span(found).subspan(query * 10, 10)) {
             CHECK(cosine == Approx(exact[row]).margin(0.005));
             const auto nearer = [&, row = row](float other) { return other > exact[row]; };
