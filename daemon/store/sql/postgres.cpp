@@ -134,17 +134,17 @@ PostgresServer::Connection PostgresServer::connection() {
 PostgresServer::Connection PostgresServer::new_connection() {
     std::unique_lock lock(mutex_);
     if (refusal_ && (impatient_ || std::chrono::steady_clock::now() < next_attempt_)) {
-        std::rethrow_exception(refusal_);
+        throw DatabaseFailure(refusal_->first, refusal_->second);
     }
     lock.unlock();
     try {
         auto made = std::make_unique<PostgresConnection>(address_);
         lock.lock();
-        refusal_ = nullptr;
+        refusal_.reset();
         return made;
-    } catch (const DatabaseFailure&) {
+    } catch (const DatabaseFailure& failure) {
         lock.lock();
-        refusal_ = std::current_exception();
+        refusal_.emplace(failure.exit(), failure.what());
         next_attempt_ = std::chrono::steady_clock::now() + pause_after_refusal;
         throw;
     }

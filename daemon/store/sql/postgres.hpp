@@ -7,11 +7,12 @@
 
 #include <atomic>
 #include <chrono>
-#include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "daemon/store/sql/database.hpp"
@@ -76,7 +77,9 @@ private:
 
     std::mutex mutex_;
     std::vector<Connection> idle_;
-    std::exception_ptr refusal_;  // of the last connection; it is repeated for a moment
+    // Of the last connection; it is repeated for a moment. Each thread gets an exception of its
+    // own.
+    std::optional<std::pair<Exit, std::string>> refusal_;
     std::chrono::steady_clock::time_point next_attempt_;
 };
 
