@@ -2,7 +2,7 @@ add_component(daemon)
 target_compile_definitions(daemon PRIVATE NEARWORD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(daemon
   PUBLIC classifier milter starter Boost::json
-  PRIVATE CLI11::CLI11 PkgConfig::zstd SQLite::SQLite3 spdlog::spdlog
+  PRIVATE CLI11::CLI11 SQLite::SQLite3 spdlog::spdlog
           tomlplusplus::tomlplusplus PkgConfig::cares resolv
           PkgConfig::acl)
 embed_folder(daemon embedded_dovecot_files ${PROJECT_SOURCE_DIR}/etc/dovecot)
