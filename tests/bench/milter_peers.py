@@ -42,7 +42,7 @@ Meter = Callable[[], float]  # CPU seconds so far
 
 def meter_of(daemon: Daemon) -> Meter:
     """The daemon indexes its log by meaning once a minute. A search does it now, and is counted."""
-    search = daemon.nearword.command("log", "--since", "1s", "--like", "money")
+    search = daemon.nearword.command("log", "--since", "1s", "--like", "money", "--format", "json")
     indexing = 0.0
 
     def meter() -> float:

@@ -4,7 +4,7 @@
 Usage, as root: tests/bench/postfix_throughput.py [--messages N] [--rounds N]
 smtp-source sends a sample message on a connection each, four at a time, and the clock runs until
 all are delivered. The set-ups take turns, so that noise falls on all alike. "idle" is a daemon with
-no model and no log that changes nothing: what any milter costs Postfix.
+no usable model and no log, that changes nothing: what any milter costs Postfix.
 """
 
 import argparse
@@ -57,6 +57,8 @@ def main() -> None:
             milter = ""
             if name == "idle":
                 nearword.configure("[policy]\nshadow = true\n[log]\nenabled = false\n")
+                nearword.state.mkdir()
+                (nearword.state / "model").write_text("unreadable, so that nothing is judged")
             elif name != "none":
                 train(nearword)
             if name != "none":
