@@ -25,16 +25,15 @@ std::uint64_t family_of(const Message& message) {
     return hash_of(letters);
 }
 
-std::function<Message()> reader_of_copy(const Message& message) {
-    const auto bytes = std::make_shared<std::string>(serialise(message));
-    bytes->shrink_to_fit();
-    return [bytes] { return deserialise(*bytes); };
-}
-
 }  // namespace
 
 Sample::Sample(const Message& message, Label label, float weight)
-    : Sample(reader_of_copy(message), label, weight) {}
+    : family(family_of(message)), label(label), weight(weight) {
+    const auto bytes = std::make_shared<std::string>(serialise(message));
+    bytes->shrink_to_fit();
+    digest = hash_of(*bytes);
+    this->message = [bytes] { return deserialise(*bytes); };
+}
 
 Sample::Sample(std::function<Message()> read, Label label, float weight)
     : message(std::move(read)), label(label), weight(weight) {

@@ -16,12 +16,6 @@ namespace nearword {
 struct Weights {
     float margin = 0;     // its weight in the linear classifier
     float log_ratio = 0;  // the log-odds of a message that has it
-
-    Weights& operator+=(const Weights& other) {
-        margin += other.margin;
-        log_ratio += other.log_ratio;
-        return *this;
-    }
 };
 
 // The weights of a text's terms and then of its facts, as columns, so that SIMD can sum them.

@@ -155,7 +155,7 @@ void search_interleaved(const InterleavedRows& rows, std::span<const float> quer
     constexpr std::size_t block = InterleavedRows::block_rows;
     const std::size_t size = rows.dimensions;
     HWY_ALIGN std::array<std::int16_t, 4 * max_dimensions> shorts;
-    std::fill(&shorts[queries.size() - 1], &shorts[4 * size - 1] + 1, 0);
+    std::fill(shorts.begin() + queries.size(), shorts.begin() + 4 * size, 0);
     to_shorts(queries, shorts.data());
     for (std::size_t first = 0; first < rows.count; first += hn::Lanes(Sums())) {
         const std::int16_t* pairs =

@@ -39,7 +39,7 @@ void find_nearest(const QuantisedRows& rows, std::span<const float> query,
                   std::span<Neighbour> nearest, float floor = -2);
 
 // A copy of a few rows that are searched often. Each lane of a register works on a row of its own,
-// which is about three times as fast.
+// so no sum has to be gathered across lanes.
 struct InterleavedRows {
     static constexpr std::size_t block_rows = 16;
 

@@ -63,10 +63,7 @@ std::string without_password(std::string_view url) {
 std::string store_password_of(const Config& config) {
     const Path file = password_file_of(config);
     if (file.empty()) return {};
-    const std::string text = read_input(file);
-    std::string_view rest = text;
-    rest = without_byte_order_mark(rest);
-    return std::string(trimmed(rest));
+    return std::string(trimmed(without_byte_order_mark(read_input(file))));
 }
 
 }  // namespace nearword

@@ -16,7 +16,6 @@
 #include "daemon/account.hpp"
 #include "daemon/client_socket.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/labels/erasure.hpp"
 #include "daemon/log.hpp"
 
 namespace nearword {

@@ -105,8 +105,7 @@ json::object verdict_as_json(const Decision& decision) {
 
 // Text that does not begin with a header is taken as a body.
 std::string as_mail(std::string_view pasted) {
-    pasted = without_byte_order_mark(pasted);
-    pasted = trimmed(pasted);
+    pasted = trimmed(without_byte_order_mark(pasted));
     std::string_view rest = pasted;
     if (rest.starts_with("From ")) take_line(rest);
     const std::string_view name = rest.substr(0, rest.find_first_of(": \r\n"));

@@ -32,8 +32,10 @@ EVP_PKEY* new_rsa_key(std::string_view der) {
     return d2i_PublicKey(EVP_PKEY_RSA, nullptr, &start, std::ssize(der));
 }
 
-// Null if it is none. OpenSSL takes five times as long to read a key as to verify with it.
+// Null if it is none. OpenSSL takes several times as long to read a key as to verify with it.
 EVP_PKEY* rsa_key(std::string_view der) {
+    constexpr std::size_t max_der_bytes = max_rsa_bits / 4;  // bounds the cache
+    if (der.size() > max_der_bytes) return nullptr;
     struct Known {
         std::string der;
         Owned<EVP_PKEY> key{nullptr, EVP_PKEY_free};
@@ -45,7 +47,7 @@ EVP_PKEY* rsa_key(std::string_view der) {
 }
 
 KeyCheck check_rsa(std::string_view der, std::string_view signature, std::string_view hash) {
-    EVP_PKEY* const key = der.size() > max_rsa_bits / 4 ? nullptr : rsa_key(der);
+    EVP_PKEY* const key = rsa_key(der);
     if (key == nullptr || EVP_PKEY_get_base_id(key) != EVP_PKEY_RSA) return KeyCheck::unusable;
     const int bits = EVP_PKEY_get_bits(key);
     if (bits > max_rsa_bits) return KeyCheck::unusable;
